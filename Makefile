@@ -1,0 +1,43 @@
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test test-services test-ollama lint pins
+
+demo: .venv/installed
+	@$(BIN)/retry-ladder demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+test-services: .venv/installed-dev
+	$(BIN)/pytest -m services tests/services
+
+# Needs `ollama` on PATH; see docs/architecture.md.
+test-ollama: .venv/installed-dev
+	$(INSTALL) huggingface-hub
+	$(BIN)/pytest -m ollama tests/services
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+pins: .venv/installed
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --upgrade \
+		--group dev pyproject.toml --output-file constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	@test -n "$(PYTHON)" || { echo "Python 3.11 or newer was not found; pass PYTHON=/path/to/python"; exit 1; }
+	@echo "Installing into .venv; the first time takes a minute or two."
+	$(PYTHON) -m venv .venv
+	$(INSTALL) 'pip>=25.1'
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --group dev
+	@touch $@
