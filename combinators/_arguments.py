@@ -1,0 +1,73 @@
+"""Checks that run when a ladder is built, so that a mistake surfaces at DAG parse time."""
+
+import inspect
+import math
+from datetime import timedelta
+from numbers import Real
+from typing import TypeAlias
+
+Duration: TypeAlias = float | timedelta
+
+
+def number(value: object, name: str, low: float, high: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    if not (math.isfinite(value) and low <= float(value) <= high):
+        allowed = f"from {low:g} to {high:g}" if math.isfinite(high) else f"finite and at least {low:g}"
+        raise ValueError(f"{name} must be {allowed}, not {value!r}")
+    return float(value)
+
+
+def probability(value: object, name: str) -> float:
+    return number(value, name, 0, 1)
+
+
+def duration(value: object, name: str) -> timedelta:
+    seconds = value.total_seconds() if isinstance(value, timedelta) else value
+    if not isinstance(seconds, Real):
+        raise TypeError(f"{name} must be seconds or a timedelta, not {type(value).__name__}")
+    try:
+        return timedelta(seconds=number(seconds, name, 0))
+    except OverflowError:
+        raise ValueError(f"{name} is too long to be a duration: {value!r}") from None
+
+
+def positive_duration(value: object, name: str) -> timedelta:
+    if checked := duration(value, name):
+        return checked
+    raise ValueError(f"{name} must be more than 0 seconds")
+
+
+def positive_int(value: object, name: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, int):
+        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
+    if value < 1:
+        raise ValueError(f"{name} must be positive, not {value}")
+    return value
+
+
+def optional_text(value: object, name: str) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    raise TypeError(f"{name} must be a string, not {type(value).__name__}")
+
+
+def require_function(value: object, name: str, of: str) -> None:
+    """Refuse anything but a plain function of one argument."""
+    wanted = f"{name} must be a function of {of}"
+    if not callable(value):
+        raise TypeError(f"{wanted}, not {type(value).__name__}")
+    if inspect.iscoroutinefunction(value):
+        raise TypeError(f"{wanted}, and not an async one")
+    try:
+        signature = inspect.signature(value)
+    except ValueError:  # some built-ins publish no signature
+        return
+    try:
+        signature.bind(None)
+    except TypeError:
+        called = getattr(value, "__name__", type(value).__name__)
+        hint = "" if signature.parameters else f"; did you mean {called}()?"
+        raise TypeError(
+            f"{wanted} alone, but {called} takes ({', '.join(signature.parameters)}){hint}"
+        ) from None

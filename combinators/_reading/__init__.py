@@ -1,0 +1,1 @@
+"""Adapters that turn a live exception or pasted text into plain records."""

@@ -1,0 +1,60 @@
+"""Reading a live exception, which may misbehave in any way."""
+
+import os
+import traceback
+from collections.abc import Iterator
+from datetime import datetime
+
+from .error import Error, Link, walk
+from .evidence import attribute, evidence
+
+
+def read(root: BaseException, now: datetime) -> Iterator[Error]:
+    for exception, parent, only_handled in walk(root, _links):
+        cls, message = type(exception), message_of(exception)
+        yield Error(
+            exception_type=cls.__name__,
+            message=message,
+            module=cls.__module__,
+            **evidence(cls.__name__, message, now, exception),
+            exception=exception,
+            _live_class=cls,
+            _parent=parent,
+            _only_handled=only_handled,
+        )
+
+
+def _links(exception: BaseException) -> Iterator[tuple[Link, BaseException]]:
+    if isinstance(exception, BaseExceptionGroup):
+        yield from (("member", member) for member in attribute(exception, "exceptions", tuple) or ())
+    if (cause := attribute(exception, "__cause__", BaseException)) is not None:
+        yield "cause", cause
+    context = attribute(exception, "__context__", BaseException)
+    if context is not None and not attribute(exception, "__suppress_context__"):
+        yield "context", context
+
+
+def message_of(exception: BaseException) -> str:
+    try:
+        return str(exception)
+    except KeyboardInterrupt:
+        raise
+    except BaseException:
+        return " ".join(arg for arg in attribute(exception, "args", tuple) or () if isinstance(arg, str))
+
+
+def formatted(exception: BaseException) -> str:
+    try:
+        return "".join(traceback.format_exception(exception)).rstrip("\n")
+    except Exception:
+        return f"{type(exception).__name__}: {message_of(exception)}"
+
+
+def describe_crash(crash: BaseException) -> str:
+    """A rung's crash and where it happened. Not yet masked."""
+    places = [
+        f" at {os.path.basename(frame.f_code.co_filename)}:{line}"
+        for frame, line in traceback.walk_tb(crash.__traceback__)
+        if not frame.f_globals.get("__name__", "").startswith("retry_ladder.")
+    ]
+    return f"{type(crash).__name__}{''.join(places[-1:])}: {message_of(crash)}"
