@@ -1,0 +1,87 @@
+"""Kinds of failure, and what to do about each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from types import MappingProxyType
+
+from ..combinators import Decision
+from ..combinators._arguments import duration, probability
+from ..combinators._spelling import constructor
+
+
+@dataclass(frozen=True)
+class ErrorCategory:
+    """One answer that a classifier may give. The model reads the description; the rest stays here.
+
+    A `delay` of None keeps the task's own. `min_confidence` is a bar for this category alone.
+    """
+
+    description: str
+    retry: bool = True
+    delay: timedelta | None = None
+    min_confidence: float | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.description, str) and self.description.strip()):
+            raise ValueError("description must say, in text, which failures belong to the category")
+        if not isinstance(self.retry, bool):
+            raise TypeError(f"retry must be True or False, not {self.retry!r}")
+        if self.delay is not None:
+            if not isinstance(self.delay, timedelta):
+                raise TypeError(
+                    f"delay must be a timedelta, such as timedelta(seconds=30), not {self.delay!r}"
+                )
+            duration(self.delay, "delay")
+            if not self.retry:
+                raise ValueError("a category with retry=False takes no delay")
+        if self.min_confidence is not None:
+            object.__setattr__(self, "min_confidence", probability(self.min_confidence, "min_confidence"))
+
+    def __repr__(self) -> str:
+        return str(constructor(self))
+
+
+DEFAULT_CATEGORIES: Mapping[str, ErrorCategory] = MappingProxyType(
+    {
+        "rate_limit": ErrorCategory(
+            "The service is throttling requests, or a quota is used up for now.", delay=timedelta(seconds=60)
+        ),
+        "auth": ErrorCategory("A login, key or token was rejected, or lacks a needed right.", retry=False),
+        "network": ErrorCategory(
+            "The other side could not be reached, or the link dropped or timed out.",
+            delay=timedelta(seconds=10),
+        ),
+        "data": ErrorCategory("The input has the wrong shape, type or values.", retry=False),
+        "resource": ErrorCategory("A table, bucket, file or other named thing does not exist.", retry=False),
+        "transient": ErrorCategory(
+            "Other trouble that passes unaided, like a deadlock or an overloaded server.",
+            delay=timedelta(seconds=30),
+        ),
+        "permanent": ErrorCategory("A bug or a wrong setting that someone has to mend.", retry=False),
+    }
+)
+
+
+def checked_categories(categories: Mapping[str, ErrorCategory] | None) -> dict[str, ErrorCategory]:
+    """A copy in the author's order; the default seven for None."""
+    if categories is None:
+        return dict(DEFAULT_CATEGORIES)
+    if not isinstance(categories, Mapping):
+        raise TypeError(
+            f"categories must map names to ErrorCategory values; got a {type(categories).__name__}"
+        )
+    if len(categories) < 2:
+        raise ValueError("categories must offer at least two choices; add to {**DEFAULT_CATEGORIES, ...}")
+    for name, category in categories.items():
+        if not (isinstance(name, str) and name.strip()):
+            raise ValueError(f"categories has the name {name!r}; each must be a non-empty string")
+        if not isinstance(category, ErrorCategory):
+            raise TypeError(
+                f"the category {name!r} is a {type(category).__name__}; wrap it in ErrorCategory(...)"
+            )
+    return dict(categories)
+
+
+def decide(name: str, category: ErrorCategory, reason: str, confidence: float | None = None) -> Decision:
+    return Decision(category.retry, category.delay, reason, name, confidence)

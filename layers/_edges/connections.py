@@ -1,0 +1,128 @@
+"""From an Airflow connection, or a model's name, to pydantic-ai models."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from pydantic_ai.exceptions import UserError
+from pydantic_ai.models import Model, infer_model
+from pydantic_ai.providers import Provider, infer_provider_class
+
+from . import NotConfigured
+
+if TYPE_CHECKING:
+    from airflow.sdk import Connection
+
+_CONN_TYPE = "pydanticai"
+_SHORTEST_KEY = 5  # Airflow's default too: anything shorter is a placeholder
+EXTRAS = frozenset({"anthropic", "bedrock", "cohere", "google", "groq", "mistral", "openai", "typesafe"})
+
+
+@dataclass(frozen=True)
+class Source:
+    """The models to try, in order."""
+
+    models: tuple[Model, ...]
+    keys: tuple[str, ...] = field(default=(), repr=False)
+    borrowed: bool = False  # the user's own object, which outlives the call
+
+
+def source(conn_id: str | None, model_id: str | None, model: Model | str | None) -> Source:
+    if isinstance(model, Model):
+        return Source((model,), borrowed=True)
+    try:
+        return _chain(conn_id, model_id) if conn_id else Source((infer_model(str(model)),))
+    except ImportError as error:
+        raise NotConfigured(_missing_sdk(error)) from None
+    except (UserError, ValueError) as error:
+        named = f"connection {conn_id!r}" if conn_id else f"model {model!r}"
+        raise NotConfigured(f"{named} cannot be used: {error}") from None
+
+
+def _missing_sdk(error: ImportError) -> str:
+    found = re.search(r"pydantic-ai-slim\[([\w-]+)\]", str(error))
+    if found and found[1] in EXTRAS:
+        return f"the {found[1]} SDK is not installed; install the extra retry-ladder[{found[1]}]"
+    return f"a package that the model needs is not installed: {error}"
+
+
+def _chain(conn_id: str, model_id: str | None) -> Source:
+    first = _connection(conn_id)
+    # Another type's hook follows its own chain.
+    rest = [_connection(name) for name in _fallback_ids(first)] if first.conn_type == _CONN_TYPE else []
+    if len({connection.conn_id for connection in (first, *rest)}) <= len(rest):
+        raise ValueError("its fallback_conn_ids repeat a connection")
+    if nested := next(filter(_fallback_ids, rest), None):
+        raise ValueError(
+            f"its fallback {nested.conn_id!r} has fallback_conn_ids too; list them all on the first"
+        )
+    models = (_model(first, model_id), *(_model(connection, None) for connection in rest))
+    keys = (connection.password or "" for connection in (first, *rest))
+    return Source(models, tuple(key for key in keys if len(key) >= _SHORTEST_KEY))
+
+
+def _connection(conn_id: str) -> Connection:
+    from airflow.sdk import Connection
+    from airflow.sdk.exceptions import AirflowNotFoundException
+
+    try:
+        connection: Connection = Connection.get(conn_id)
+    except AirflowNotFoundException:
+        raise NotConfigured(f"connection {conn_id!r} was not found") from None
+    if not (connection.conn_type or "").startswith(_CONN_TYPE):
+        raise NotConfigured(
+            f"connection {conn_id!r} has the type {connection.conn_type!r}, not {_CONN_TYPE!r}"
+        )
+    return connection
+
+
+def _fallback_ids(connection: Connection) -> list[str]:
+    names = connection.extra_dejson.get("fallback_conn_ids")
+    if not (names is None or (isinstance(names, list) and all(isinstance(name, str) for name in names))):
+        raise ValueError("fallback_conn_ids must be a list of connection IDs")
+    return [name.strip() for name in names or () if name.strip()]  # the form saves blank lines
+
+
+def _model(connection: Connection, model_id: str | None) -> Model:
+    if connection.conn_type != _CONN_TYPE:
+        return _through_hook(connection, model_id)
+    name = model_id or connection.extra_dejson.get("model")
+    if not (name and isinstance(name, str)):
+        raise NotConfigured(
+            f"connection {connection.conn_id!r} names no model; "
+            'set its extra to {"model": "provider:name"}, or pass model_id'
+        )
+    return infer_model(name, provider_factory=partial(_provider, connection))
+
+
+def _through_hook(connection: Connection, model_id: str | None) -> Model:
+    from airflow.sdk.exceptions import AirflowException
+
+    try:
+        hook = connection.get_hook(hook_params={"model_id": model_id})  # type: ignore[no-untyped-call]
+    except AirflowException:
+        raise NotConfigured(
+            f"connection {connection.conn_id!r} has the type {connection.conn_type!r}, and no hook for it is "
+            "installed; apache-airflow-providers-common-ai has those for Azure, Bedrock and Vertex"
+        ) from None
+    return infer_model(hook.get_conn())
+
+
+def _provider(connection: Connection, name: str) -> Provider[Any]:
+    cls = infer_provider_class(name)
+    accepted = inspect.signature(cls).parameters
+    given = {"api_key": connection.password, "base_url": connection.host}
+    provider = cls(**{key: value for key, value in given.items() if value and key in accepted})
+    # Error text must not go to a public endpoint when the connection names a private one.
+    if connection.host and "base_url" not in accepted and _host(connection.host) != _host(provider.base_url):
+        raise ValueError(f"the provider {name!r} takes no base URL; clear the host, or use 'openai-chat:...'")
+    return provider
+
+
+def _host(url: str) -> str | None:
+    return urlsplit(url if "//" in url else f"//{url}").hostname

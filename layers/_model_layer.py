@@ -1,0 +1,109 @@
+"""What the model rungs share: a pure prompt, one call, and a pure reading of the answer."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ..combinators import Layer, TaskFailure, Trace
+from ..combinators._arguments import optional_text
+from ..combinators._edges import clock
+from ..combinators._spelling import Code, call
+from ..combinators._timeout import within
+from ._edges import CallFailed, NotConfigured, Reply, is_model
+from ._redactor import redactor
+from ._truncator import truncator
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+DEFAULT_TIMEOUT = timedelta(seconds=30)
+
+
+@dataclass(frozen=True, repr=False)
+class ModelLayer(Layer):
+    _factory: ClassVar[str]
+    _default_instructions: ClassVar[str]
+
+    conn_id: str | None
+    model_id: str | None
+    model: Model | str | None = field(hash=False)
+    instructions: str | None
+    include_traceback: bool
+
+    def __post_init__(self) -> None:
+        if self.conn_id is not None and not (isinstance(self.conn_id, str) and self.conn_id.strip()):
+            raise TypeError("the connection ID must be a non-empty string; pass a model as model=")
+        if (self.conn_id is None) == (self.model is None):
+            raise TypeError(f"{self._factory}() takes either an Airflow connection ID or model=")
+        if self.model is not None and self.model_id is not None:
+            raise TypeError("model_id overrides a connection's model, so it does not go with model=")
+        if not (self.model is None or isinstance(self.model, str) or is_model(self.model)):
+            raise TypeError(f"model must be a pydantic-ai model or its name, not {type(self.model).__name__}")
+        optional_text(self.model_id, "model_id")
+        optional_text(self.instructions, "instructions")
+
+    @abstractmethod
+    def _output(self) -> type | Mapping[str, str]:
+        """A pydantic model to fill, or described names to choose from."""
+
+    @abstractmethod
+    def _read(self, reply: Reply, failure: TaskFailure) -> Trace: ...
+
+    def _explain(self, failure: TaskFailure) -> Trace:
+        # Always on a thread of its own, since the caller's may be running an event loop.
+        above = failure._deadline
+        limit = DEFAULT_TIMEOUT if above is None else timedelta(seconds=clock.seconds_until(above))
+        return within(limit, self, failure, self._consult)
+
+    def _consult(self, failure: TaskFailure) -> Trace:
+        question = prompt(failure, self.include_traceback)
+        instructions = self.instructions or self._default_instructions
+        try:
+            from ._edges import agent, connections  # imports pydantic-ai
+
+            source = connections.source(self.conn_id, self.model_id, self.model)
+            reply = agent.ask(source, instructions, question, self._output(), failure._deadline)
+        except NotConfigured as problem:
+            return self._warn("skipped", str(problem))
+        except CallFailed as problem:
+            return self._warn("crashed", str(problem))
+        return self._abstain("timed out") if reply is None else self._read(reply, failure)
+
+    def _spell(self, **options: Any) -> str:
+        # A model's own repr may show its settings, and so its headers.
+        model = (
+            Code(f"{type(self.model).__name__}({self.model.model_name!r})")
+            if is_model(self.model)
+            else self.model
+        )
+        return call(
+            self._factory, *filter(None, [self.conn_id]), model_id=self.model_id, model=model, **options
+        )
+
+    def _options(self) -> dict[str, Any]:
+        return {"instructions": self.instructions, "include_traceback": self.include_traceback or None}
+
+    @cached_property
+    def _label(self) -> str:
+        return self._spell()
+
+    def __repr__(self) -> str:
+        return self._spell(**self._options())
+
+
+def prompt(failure: TaskFailure, include_traceback: bool) -> str:
+    """All that a model sees of a failure. Whatever preparation is missing above is done here."""
+    if not failure._redacted:
+        failure = redactor()._prepare(failure)
+    if not failure._truncated:
+        failure = truncator()._prepare(failure)
+    error = failure.traceback if include_traceback else f"{failure.exception_type}: {failure.message}"
+    text = (
+        f"An Airflow task failed on attempt {failure.try_number} of {failure.max_tries + 1} with:\n\n{error}"
+    )
+    return text.encode(errors="replace").decode()  # no SDK can send a lone surrogate
