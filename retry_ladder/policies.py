@@ -1,0 +1,193 @@
+"""Prebuilt ladders that stand in for `airflow.providers.common.ai.policies.retry`.
+
+Each class builds `.ladder` from public parts. It adds only the wording of the reason.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from . import _wording, layers
+from .combinators import Layer, TaskFailure, Trace, abstain, lift, with_timeout
+from .combinators._arguments import Duration, positive_duration, positive_int, probability
+from .combinators._edges import airflow
+from .combinators._layer import OrElse, rungs_of
+from .combinators._spelling import Code, call, constructor
+from .combinators._text import redact_registered_secrets
+from .layers import CLASSIFIER_INSTRUCTIONS, DEFAULT_CATEGORIES, DEFAULT_INSTRUCTIONS, ErrorCategory
+from .layers._categories import checked_categories
+
+if TYPE_CHECKING:
+    from airflow.sdk import RetryPolicy, RetryRule
+
+    from .layers._classification import ErrorClassification
+
+__all__ = [
+    "CLASSIFIER_INSTRUCTIONS",
+    "DEFAULT_CATEGORIES",
+    "DEFAULT_INSTRUCTIONS",
+    "ClassifierRetryPolicy",
+    "ErrorCategory",
+    "ErrorClassification",
+    "LLMRetryPolicy",
+    "redact_registered_secrets",
+]
+
+
+@dataclass(frozen=True, repr=False)
+class _Prebuilt(Layer):
+    llm_conn_id: str
+    model_id: str | None = None
+    instructions: str | None = None
+    fallback_rules: Sequence[RetryRule] | None = field(default=None, hash=False)
+    timeout: Duration = 30.0
+    _: KW_ONLY
+    redactor: Callable[[str], str] | None = field(default=None, hash=False)
+    redact_exception: bool = True
+    max_exception_length: int = 4096
+    include_traceback: bool = False
+    ladder: Layer = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if not self.redact_exception and self.redactor is not None:
+            raise ValueError("redact_exception=False would leave the redactor unused; remove one of the two")
+        if not isinstance(self.fallback_rules, Sequence | None):
+            raise TypeError("fallback_rules must be a list of RetryRules")
+        positive_int(self.max_exception_length, "max_exception_length")
+        positive_duration(self.timeout, "timeout")
+        for name, default in self._defaults().items():
+            object.__setattr__(self, name, getattr(self, name) or default)
+        floor = layers.rules(*self.fallback_rules) if self.fallback_rules else abstain
+        object.__setattr__(self, "ladder", self._above_the_rules() | floor)
+
+    @abstractmethod
+    def _above_the_rules(self) -> Layer: ...
+
+    def _defaults(self) -> dict[str, Any]:
+        """What an argument left as None stands for."""
+        return {"redactor": redact_registered_secrets if self.redact_exception else None}
+
+    def _guarded(self, model: Layer) -> Layer:
+        prepare = layers.redactor(self.redactor, builtin=False) >> layers.truncator(self.max_exception_length)
+        return with_timeout(prepare >> model, self.timeout)
+
+    def _explain(self, failure: TaskFailure) -> Trace:
+        trace = self.ladder.explain(failure)
+        one_per_rung = trace.steps if isinstance(self.ladder, OrElse) and trace.steps else (trace,)
+        return self._relay(*one_per_rung)
+
+    def _floor_reason(self, trace: Trace) -> str | None:
+        reached = self.fallback_rules and len(trace.steps) == len(rungs_of(self.ladder))
+        return _wording.rule_reason(trace.steps[-1]) if reached else None
+
+    @property
+    def _parts(self) -> tuple[Layer, ...]:
+        return (self.ladder,)
+
+    @cached_property
+    def _label(self) -> str:
+        return call(type(self).__name__, self.llm_conn_id)
+
+    def __repr__(self) -> str:
+        defaults = {f.name: f.default for f in fields(self)[1:] if f.init} | self._defaults()
+        given = {
+            name: value for name, default in defaults.items() if (value := getattr(self, name)) != default
+        }
+        if "fallback_rules" in given:
+            given["fallback_rules"] = list(map(constructor, given["fallback_rules"]))
+        if "fallback_policy" in given:
+            given["fallback_policy"] = Code(repr(lift(given["fallback_policy"])))
+        return call(type(self).__name__, self.llm_conn_id, **given)
+
+
+@dataclass(frozen=True, repr=False)
+class LLMRetryPolicy(_Prebuilt):
+    """A language model decides. If it cannot be asked in time, `fallback_rules` do."""
+
+    def _defaults(self) -> dict[str, Any]:
+        return {**super()._defaults(), "instructions": DEFAULT_INSTRUCTIONS}
+
+    def _above_the_rules(self) -> Layer:
+        return self._guarded(
+            layers.llm(
+                self.llm_conn_id,
+                self.model_id,
+                instructions=self.instructions,
+                include_traceback=self.include_traceback,
+            )
+        )
+
+    def _reason(self, trace: Trace) -> str | None:
+        return _wording.llm_reason(trace, self._floor_reason(trace))
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class ClassifierRetryPolicy(_Prebuilt):
+    """A model names one of `categories`, whose entry gives the action and the delay.
+
+    If it is unsure or cannot be asked in time, `fallback_policy` decides, and then `fallback_rules`.
+    """
+
+    categories: Mapping[str, ErrorCategory] | None = field(default=None, hash=False)
+    min_confidence: float | None = None
+    fallback_policy: RetryPolicy | None = field(default=None, compare=False)
+    _escalation: Layer = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "categories", checked_categories(self.categories))
+        if self.min_confidence is not None:
+            object.__setattr__(self, "min_confidence", probability(self.min_confidence, "min_confidence"))
+        elif self._bars:
+            raise ValueError(
+                f"{', '.join(self._bars)}: a category's bar needs the policy's min_confidence too"
+            )
+        policy = self.fallback_policy
+        if not (policy is None or isinstance(policy, Layer) or airflow.is_policy(policy)):
+            raise TypeError(f"fallback_policy is a {type(policy).__name__}, which is not a RetryPolicy")
+        object.__setattr__(self, "_escalation", abstain if policy is None else lift(policy))
+        super().__post_init__()
+
+    def _defaults(self) -> dict[str, Any]:
+        own = {"instructions": CLASSIFIER_INSTRUCTIONS, "categories": DEFAULT_CATEGORIES}
+        return {**super()._defaults(), **own}
+
+    @property
+    def _table(self) -> Mapping[str, ErrorCategory]:
+        return self.categories or DEFAULT_CATEGORIES
+
+    @property
+    def _bars(self) -> dict[str, float]:
+        return {name: c.min_confidence for name, c in self._table.items() if c.min_confidence is not None}
+
+    def _above_the_rules(self) -> Layer:
+        model = self._guarded(
+            layers.classifier(
+                self.llm_conn_id,
+                self.model_id,
+                categories={name: replace(c, min_confidence=None) for name, c in self._table.items()},
+                instructions=self.instructions,
+                include_traceback=self.include_traceback,
+            )
+        )
+        if self.min_confidence is not None:
+            model = model.gated_by(layers.confidence_gate(self.min_confidence, per_category=self._bars))
+        return model | self._escalation
+
+    def _reason(self, trace: Trace) -> str | None:
+        category = trace.decision.map(lambda decision: decision.category).value_or(None)
+        bar = self._bars.get(category or "", self.min_confidence)
+        return _wording.classifier_reason(trace, self._floor_reason(trace), bar, self._escalation)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name != "ErrorClassification":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .layers._classification import ErrorClassification
+
+        return ErrorClassification
