@@ -1,0 +1,16 @@
+"""The `retry-ladder` command."""
+
+import typer
+
+from .demo import demo
+from .explain import explain
+
+# Typer's own tracebacks can print local variables, which here hold unredacted errors.
+app = typer.Typer(
+    help="Composable retry policies for Airflow.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(explain)
+app.command()(demo)

@@ -1,0 +1,70 @@
+"""The DAG that `retry-ladder demo` runs. Every failure in it is real, and stays on this machine."""
+
+import socket
+import subprocess
+import tempfile
+import threading
+import urllib.request
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from socketserver import TCPServer
+from typing import Any
+
+from airflow.sdk import DAG, task
+
+from retry_ladder import fail_on, retry_on, signals, with_backoff
+
+ladder = with_backoff(fail_on(PermissionError) | retry_on(ConnectionError, delay=1) | signals())
+
+
+class ThrottledAtFirst(BaseHTTPRequestHandler):
+    served = 0
+
+    def do_GET(self) -> None:
+        ThrottledAtFirst.served += 1
+        self.send_response(429 if self.served == 1 else 200)
+        if self.served == 1:
+            self.send_header("Retry-After", "2")
+        self.end_headers()
+
+
+# dag.test() runs every try in this process, so these outlive a try.
+api = TCPServer(("127.0.0.1", 0), ThrottledAtFirst)
+database = socket.socket()
+database.bind(("127.0.0.1", 0))
+
+defaults = {"retries": 4, "retry_delay": timedelta(seconds=1), "retry_policy": ladder}
+
+with DAG("retry_ladder_demo", default_args=defaults) as dag:
+
+    @task
+    def call_throttled_api() -> None:
+        without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        without_proxy.open(f"http://127.0.0.1:{api.server_address[1]}/orders", timeout=10).close()
+
+    @task
+    def connect_to_database(**context: Any) -> None:
+        if context["ti"].try_number == 3:
+            database.listen()  # its restart is over
+        socket.create_connection(database.getsockname(), timeout=10).close()
+
+    @task
+    def parse_bad_input() -> int:
+        return sum(map(int, ["12", "7", "n/a"]))
+
+    @task
+    def run_forbidden_script() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            script = Path(folder, "export.sh")
+            script.touch(mode=0o644)  # not executable, even by root
+            subprocess.run([script], check=True)
+
+    call_throttled_api()
+    connect_to_database()
+    parse_bad_input()
+    run_forbidden_script()
+
+if __name__ == "__main__":
+    threading.Thread(target=api.serve_forever, daemon=True).start()
+    dag.test()

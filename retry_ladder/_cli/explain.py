@@ -1,0 +1,98 @@
+"""`retry-ladder explain`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from .._default import default_ladder
+from ..combinators import Decision, Layer, TaskFailure, Trace
+from ..combinators._decision import action
+from ..combinators._spelling import seconds
+from ..combinators._text import tidy
+from .loading import load_policy
+
+_LONGEST_INPUT = 10_000_000
+
+
+def explain(
+    text: Annotated[
+        str | None,
+        typer.Argument(help="An error line or a traceback. With - it is read from standard input."),
+    ] = None,
+    policy: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODULE:NAME | FILE.py:NAME", help="The policy to ask, if not default_ladder()."
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show what a policy decides about an error, and how."""
+    failure = TaskFailure.from_text(_input(text))
+    with redirect_stdout(sys.stderr):  # DAG files print, and Airflow logs there
+        ladder = default_ladder() if policy is None else load_policy(policy)
+        trace = ladder.explain(failure)
+    if as_json:
+        print(json.dumps(_report(ladder, failure, trace), indent=2))
+    else:
+        _show(failure, trace)
+
+
+def _input(text: str | None) -> str:
+    if text == "-" or (text is None and not sys.stdin.isatty()):
+        data = sys.stdin.buffer.read(_LONGEST_INPUT + 1)
+        if len(data) > _LONGEST_INPUT:
+            raise typer.BadParameter("the input is over 10 MB; pass only the traceback", param_hint="TEXT")
+        text = data.decode("utf-8-sig", errors="replace")
+    if not (text and text.strip()):
+        raise typer.BadParameter(
+            "there is no error to explain; pass its text, or pipe it in", param_hint="TEXT"
+        )
+    return text
+
+
+def _show(failure: TaskFailure, trace: Trace) -> None:
+    decision = trace.decision.value_or(None)
+    if decision is None:
+        verdict = Text("DEFAULT: no rung decided, so the task's own settings apply", "bold yellow")
+    else:
+        word, _, rest = action(decision).partition(" ")
+        verdict = Text(
+            f"{word.upper()} {rest}".strip(), "bold green" if decision.should_retry else "bold red"
+        )
+    console = Console(soft_wrap=True)
+    console.print(Text.assemble(("Read as   ", "dim"), tidy(failure.exception_type), _behind(failure)))
+    console.print(Text.assemble(("Decision  ", "dim"), verdict))
+    console.print(Text(f"\n{trace}"))
+
+
+def _behind(failure: TaskFailure) -> str:
+    names = dict.fromkeys(cause.exception_type for cause in failure.causes)
+    return tidy(f", with {', '.join(names)} behind it") if names else ""
+
+
+def _report(ladder: Layer, failure: TaskFailure, trace: Trace) -> dict[str, Any]:
+    decision: Decision | None = trace.decision.value_or(None)
+    return {
+        "exception_type": tidy(failure.exception_type),
+        "action": "default" if decision is None else "retry" if decision.should_retry else "fail",
+        "delay_seconds": decision and seconds(decision.delay),
+        "reason": ladder._reason(trace),
+        "category": decision and decision.category,
+        "confidence": decision and decision.confidence,
+        "trace": _step(trace),
+    }
+
+
+def _step(trace: Trace) -> dict[str, Any]:
+    return {
+        "layer": trace.layer,
+        "outcome": trace.outcome,
+        "why": trace.why,
+        "steps": [*map(_step, trace.steps)],
+    }

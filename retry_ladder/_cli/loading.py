@@ -1,0 +1,64 @@
+"""Finding the policy that `--policy` names."""
+
+import importlib
+import importlib.util
+import inspect
+import sys
+from functools import reduce
+from pathlib import Path
+from types import ModuleType
+
+import typer
+
+from ..combinators import Layer, lift
+from ..combinators._reading.exceptions import message_of
+from ..combinators._text import tidy
+
+
+def load_policy(target: str) -> Layer:
+    """`module:name` or `file.py:name`: a ladder, a RetryPolicy, or a function that builds one."""
+    place, _, name = target.rpartition(":")
+    if not (place and name):
+        raise _refusal(f"{target!r} is not of the form module:name or file.py:name")
+    if place.endswith(".py") and not Path(place).is_file():
+        raise _refusal(f"there is no file {place}")
+    try:
+        module = _from_file(Path(place)) if place.endswith(".py") else _from_module(place)
+    except (Exception, SystemExit) as error:
+        raise _refusal(f"importing {place} raised {type(error).__name__}: {message_of(error)}") from None
+    try:
+        found = reduce(getattr, name.split("."), module)
+    except AttributeError:
+        ladders = ", ".join(key for key, value in vars(module).items() if isinstance(value, Layer))
+        raise _refusal(
+            f"{place} has no {name!r}" + (f"; its ladders are {ladders}" if ladders else "")
+        ) from None
+    try:
+        return lift(found() if _is_factory(found) else found)  # type: ignore[operator, arg-type]
+    except Exception as error:
+        raise _refusal(f"{target} is not a policy: {message_of(error)}") from None
+
+
+def _from_module(name: str) -> ModuleType:
+    sys.path.insert(0, str(Path.cwd()))
+    return importlib.import_module(name)
+
+
+def _from_file(path: Path) -> ModuleType:
+    sys.path.append(str(path.resolve().parent))  # last, where Airflow puts the DAG folder
+    spec = importlib.util.spec_from_file_location(f"retry_ladder_policy_{path.stem}", path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _is_factory(value: object) -> bool:
+    return inspect.isfunction(value) and all(
+        parameter.default is not parameter.empty for parameter in inspect.signature(value).parameters.values()
+    )
+
+
+def _refusal(message: str) -> typer.BadParameter:
+    return typer.BadParameter(tidy(message), param_hint="--policy")
