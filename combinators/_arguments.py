@@ -12,7 +12,7 @@ Duration: TypeAlias = float | timedelta
 def number(value: object, name: str, low: float, high: float = math.inf) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
-    if not (math.isfinite(value) and low <= float(value) <= high):
+    if value < low or high < value or not value < math.inf:  # the last also catches NaN
         allowed = f"from {low:g} to {high:g}" if math.isfinite(high) else f"finite and at least {low:g}"
         raise ValueError(f"{name} must be {allowed}, not {value!r}")
     return float(value)
@@ -63,11 +63,12 @@ def require_function(value: object, name: str, of: str) -> None:
         signature = inspect.signature(value)
     except ValueError:  # some built-ins publish no signature
         return
+    called, returned = getattr(value, "__name__", type(value).__name__), signature.return_annotation
+    if getattr(returned, "__name__", returned) in ("Layer", "Preparer", "Gate"):
+        raise TypeError(
+            f"{called} was not called; did you mean {called}({'...' * bool(signature.parameters)})?"
+        )
     try:
         signature.bind(None)
     except TypeError:
-        called = getattr(value, "__name__", type(value).__name__)
-        hint = "" if signature.parameters else f"; did you mean {called}()?"
-        raise TypeError(
-            f"{wanted} alone, but {called} takes ({', '.join(signature.parameters)}){hint}"
-        ) from None
+        raise TypeError(f"{wanted} alone, but {called} takes ({', '.join(signature.parameters)})") from None

@@ -33,7 +33,7 @@ class ConfidenceGate(Gate):
 
 def confidence_gate(
     bar: float, fail: float | None = None, per_category: Mapping[str, float] | None = None
-) -> ConfidenceGate:
+) -> Gate:
     """Pass a decision whose confidence reaches its bar; veto one that reports none.
 
     The bar is its category's, else `fail` for a decision to fail, else `bar`.

@@ -18,8 +18,10 @@ _BY_STATUS = {
     **dict.fromkeys((425, 500, 502, 503, 529), "transient"),
     429: "rate_limit",
 }
-# By name, subclasses included, so that a library's own ConnectionError counts.
-_NETWORK_TYPES = frozenset({"ConnectionError", "TimeoutError", "gaierror"})
+# By name, subclasses included, so that a library's own count too. The last two are httpx's.
+_NETWORK_TYPES = frozenset(
+    {"ConnectionError", "TimeoutError", "gaierror", "NetworkError", "TimeoutException"}
+)
 # Exact built-in classes only: a library's subclass may mean anything. Each has the words that
 # its message must hold. KeyError and the like are left out, as late data raises them too.
 _FAILING_TYPES: dict[type[BaseException] | None, tuple[str, str]] = {

@@ -7,7 +7,6 @@ import re
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
@@ -115,14 +114,13 @@ def _through_hook(connection: Connection, model_id: str | None) -> Model:
 
 def _provider(connection: Connection, name: str) -> Provider[Any]:
     cls = infer_provider_class(name)
-    accepted = inspect.signature(cls).parameters
-    given = {"api_key": connection.password, "base_url": connection.host}
-    provider = cls(**{key: value for key, value in given.items() if value and key in accepted})
-    # Error text must not go to a public endpoint when the connection names a private one.
-    if connection.host and "base_url" not in accepted and _host(connection.host) != _host(provider.base_url):
-        raise ValueError(f"the provider {name!r} takes no base URL; clear the host, or use 'openai-chat:...'")
-    return provider
-
-
-def _host(url: str) -> str | None:
-    return urlsplit(url if "//" in url else f"//{url}").hostname
+    signature = inspect.signature(cls)
+    url = next((word for word in ("api_base", "azure_endpoint") if word in signature.parameters), "base_url")
+    given = {
+        key: value for key, value in {"api_key": connection.password, url: connection.host}.items() if value
+    }
+    try:
+        signature.bind(**given)
+    except TypeError as error:  # dropping the host would send the error text to a different endpoint
+        raise ValueError(f"its password or host does not suit the provider {name!r}: {error}") from None
+    return cls(**given)
