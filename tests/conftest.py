@@ -1,0 +1,51 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+from model_server import ModelServer
+
+# Before Airflow is imported: keep it away from the developer's own home, and the SDKs from real endpoints.
+for name in list(os.environ):
+    if name.startswith(("AIRFLOW", "OPENAI_", "ANTHROPIC_", "TYPESAFE_", "AZURE_", "AWS_", "OLLAMA_")):
+        del os.environ[name]
+_home = tempfile.TemporaryDirectory(prefix="retry-ladder-tests-")
+os.environ.update(AIRFLOW_HOME=_home.name, AIRFLOW__CORE__LOAD_EXAMPLES="False", NO_PROXY="127.0.0.1")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    _home.cleanup()
+
+
+@pytest.fixture(autouse=True)
+def _forget_secrets():
+    from airflow.sdk._shared.secrets_masker import reset_secrets_masker
+
+    yield
+    reset_secrets_masker()
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as running:
+        yield running
+
+
+@pytest.fixture
+def connect(server, monkeypatch):
+    """Define an Airflow connection to a loopback model server, and return its ID."""
+
+    def define(protocol="chat", conn_id="model", to=server, **extra):
+        monkeypatch.setenv(f"AIRFLOW_CONN_{conn_id.upper()}", to.connection(protocol, **extra))
+        return conn_id
+
+    return define

@@ -1,0 +1,101 @@
+"""Generated failures and ladders."""
+
+from datetime import timedelta
+
+from airflow.sdk import RetryAction, RetryRule
+from hypothesis import strategies as st
+from support import caused, context, crash
+
+from retry_ladder import (
+    Decision,
+    Nothing,
+    Some,
+    TaskFailure,
+    abstain,
+    always,
+    confidence_gate,
+    fail_on,
+    gated_by,
+    lift,
+    or_else,
+    redactor,
+    retry_on,
+    rules,
+    signals,
+    truncator,
+    when,
+    with_backoff,
+    with_timeout,
+)
+
+
+def on_first_try(failure):
+    return failure.try_number == 1
+
+
+def echo(failure):
+    """Shows what a layer saw, so that a law can tell preparers apart."""
+    return Some(Decision.retry(reason=failure.message, confidence=0.7)) if failure.message else Nothing
+
+
+types = st.sampled_from([ValueError, KeyError, OSError, ConnectionResetError, PermissionError, SystemExit])
+bars = st.sampled_from([0, 0.3, 0.5, 0.7, 0.9, 1])
+delays = st.none() | st.integers(0, 600)
+messages = st.text(max_size=30) | st.sampled_from(
+    ["HTTP 429, Retry-After: 7", "404 Not Found", "exit code 3"]
+)
+
+exceptions = st.recursive(
+    st.builds(lambda cls, text: cls(text), types, messages),
+    lambda inner: (
+        st.builds(caused, inner, inner)
+        | st.builds(BaseExceptionGroup, st.just("several"), st.lists(inner, min_size=1, max_size=3))
+    ),
+    max_leaves=4,
+)
+contexts = st.builds(context, map_index=st.integers(-1, 50))
+failures = st.builds(TaskFailure.of, exceptions, st.integers(1, 6), st.integers(0, 5), contexts)
+
+details = {"reason": st.none() | st.text(max_size=20), "confidence": st.none() | bars}
+decisions = st.builds(Decision.retry, delay=delays, **details) | st.builds(Decision.fail, **details)
+
+retry_rules = st.builds(
+    RetryRule,
+    exception=types | st.lists(types, min_size=1, max_size=2) | st.just("builtins.LookupError"),
+    action=st.sampled_from(RetryAction),
+    retry_delay=st.none() | st.just(timedelta(seconds=5)),
+    reason=st.none() | st.just("by rule"),
+    match_subclasses=st.booleans(),
+)
+gates = st.builds(confidence_gate, bars, st.none() | bars)
+redactors = st.sampled_from([redactor(), redactor(builtin=False)]) | st.builds(
+    redactor, st.sampled_from([str.upper, str.swapcase])
+)
+truncators = st.builds(truncator, st.integers(1, 20))
+
+rungs = st.one_of(
+    st.sampled_from([abstain, signals(), lift(crash), lift(echo)]),
+    st.builds(always, decisions),
+    st.builds(retry_on, types, delay=delays, matching=st.sampled_from([None, r"\d"])),
+    st.builds(fail_on, types, exit_code=st.sampled_from([None, 3, [1, 3]])),
+    st.lists(retry_rules, max_size=3).map(lambda some: rules(*some)),
+)
+
+
+def _ladders(preparers):
+    return st.recursive(
+        rungs,
+        lambda inner: st.one_of(
+            st.lists(inner, max_size=3).map(lambda some: or_else(*some)),
+            st.builds(gated_by, inner, gates),
+            st.builds(with_timeout, inner, st.just(60)),
+            st.builds(when, st.just(on_first_try), inner),
+            st.builds(with_backoff, inner, factor=st.sampled_from([1, 2]), cap=st.sampled_from([60, 3600])),
+            st.builds(lambda preparer, layer: preparer >> layer, preparers, inner),
+        ),
+        max_leaves=6,
+    )
+
+
+ladders_without_redactors = _ladders(truncators)
+ladders = _ladders(redactors) | ladders_without_redactors

@@ -1,0 +1,74 @@
+"""Small builders that several test files share."""
+
+import subprocess
+import sys
+from types import SimpleNamespace
+
+from pydantic_ai.messages import ModelResponse, ToolCallPart
+from pydantic_ai.models.function import FunctionModel
+
+from retry_ladder import TaskFailure
+
+FAILURE = TaskFailure.of(RuntimeError("boom"))
+
+
+def decided(layer, exception, *args):
+    """The layer's decision, or None."""
+    return layer(TaskFailure.of(exception, *args)).value_or(None)
+
+
+def outcome(decision):
+    return decision.action.value, decision.retry_delay, decision.reason
+
+
+def caused(exception, cause):
+    exception.__cause__ = cause
+    return exception
+
+
+def while_handling(exception, handled):
+    exception.__context__ = handled
+    return exception
+
+
+def raised(exception):
+    """The exception, with a traceback."""
+    try:
+        raise exception
+    except BaseException as caught:
+        return caught
+
+
+def context(max_retry_delay=None, **identity):
+    instance = {"dag_id": "etl", "task_id": "load", "run_id": "run", "map_index": -1, **identity}
+    return {"ti": SimpleNamespace(**instance), "task": SimpleNamespace(max_retry_delay=max_retry_delay)}
+
+
+def crash(failure):
+    raise RuntimeError("this rung is broken")
+
+
+class Unprintable(Exception):
+    def __str__(self):
+        raise RuntimeError("no text")
+
+
+def recording_model():
+    """An in-process LLM that always says retry, and the list of prompts that it received."""
+    prompts = []
+
+    async def answer(messages, info):
+        prompts.append(messages[0].parts[-1].content)
+        verdict = {"category": "network", "should_retry": True, "reasoning": "scripted"}
+        return ModelResponse([ToolCallPart(info.output_tools[0].name, verdict)])
+
+    return FunctionModel(answer), prompts
+
+
+def python(code, **options):
+    """What `code` prints in a fresh interpreter."""
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, timeout=120, **options
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -1,0 +1,112 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+DAG_FILE = """
+from airflow.sdk import ExceptionRetryPolicy, RetryRule
+from retry_ladder import fail_on
+from neighbour import TYPE
+
+print("noise from the DAG file")
+ladder = fail_on(TYPE, matching="[red]")
+plain = ExceptionRetryPolicy([RetryRule(TYPE)])
+number = 3
+"""
+
+
+def run(*arguments, stdin=b"", cwd=None, **env):
+    done = subprocess.run(
+        [Path(sys.executable).with_name("retry-ladder"), *arguments],
+        input=stdin,
+        capture_output=True,
+        cwd=cwd,
+        env={**os.environ, "COLUMNS": "200", "TERM": "dumb", **env},
+        timeout=600,
+    )
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+@pytest.fixture
+def dags(tmp_path):
+    (tmp_path / "etl.py").write_text(DAG_FILE)
+    (tmp_path / "neighbour.py").write_text("TYPE = KeyError")
+    (tmp_path / "broken.py").write_text("1 / 0")
+    return tmp_path
+
+
+def test_explain_shows_the_decision_and_the_trace():
+    code, out, _ = run("explain", "PermissionError: [Errno 13] Permission denied")
+    assert code == 0
+    assert "Decision  FAIL\n" in out
+    assert "└─ signals(): decided, fail: auth, from PermissionError" in out
+
+
+@pytest.mark.parametrize("dash", [["-"], []])
+def test_explain_reads_standard_input_and_prints_json(dash):
+    text = b"\xef\xbb\xbfHTTPError: HTTP Error 429: \xff\r\nRetry-After: 8\r\n"
+    report = json.loads(run("explain", *dash, "--json", stdin=text)[1])
+    assert (report["exception_type"], report["action"], report["category"]) == (
+        "HTTPError",
+        "retry",
+        "rate_limit",
+    )
+    assert 8 <= report["delay_seconds"] <= 10
+    assert report["trace"]["steps"][0]["layer"] == "signals()"
+
+
+@pytest.mark.parametrize(
+    ("target", "action"),
+    [("etl:ladder", "fail"), ("{dags}/etl.py:plain", "retry"), ("retry_ladder:default_ladder", "default")],
+)
+def test_explain_loads_a_policy(dags, target, action):
+    cwd = None if "{" in target else dags
+    out = run("explain", "KeyError: 'd'", "--json", "--policy", target.format(dags=dags), cwd=cwd)[1]
+    assert json.loads(out)["action"] == action
+
+
+def test_users_text_is_not_read_as_markup(dags):
+    assert "matching='[red]'" in run("explain", "KeyError: 'd'", "--policy", "etl.py:ladder", cwd=dags)[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "cause"),
+    [
+        (["-"], b" \n", "no error to explain"),
+        (["-"], b"x" * 10_000_001, "over 10 MB"),
+        (["x", "--policy", "etl.py"], b"", "module:name or file.py:name"),
+        (["x", "--policy", "absent.py:ladder"], b"", "there is no file absent.py"),
+        (["x", "--policy", "absent:ladder"], b"", "No module named 'absent'"),
+        (["x", "--policy", "broken.py:ladder"], b"", "raised ZeroDivisionError"),
+        (["x", "--policy", "etl.py:lader"], b"", "its ladders are ladder"),
+        (["x", "--policy", "etl.py:number"], b"", "is not a policy"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_names_its_cause(dags, arguments, stdin, cause):
+    code, out, err = run("explain", *arguments, stdin=stdin, cwd=dags)
+    assert (code, out) == (2, "")
+    assert cause in err
+    assert "Traceback" not in err
+
+
+def test_the_demo_shows_real_retries_and_fast_failures_and_leaves_the_users_airflow_alone(tmp_path):
+    own = {
+        "AIRFLOW_HOME": str(tmp_path),
+        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{tmp_path}/own.db",
+    }
+    code, out, err = run("demo", **own)
+    assert (code, err, list(tmp_path.iterdir())) == (0, "", [])
+    table = " ".join(re.sub(r"[─━]", "", out).split())
+    for expected in [
+        r"call_throttled_api 1 HTTPError RETRY in 2\.\ds signals\(\) 2 success",
+        r"2 ConnectionRefusedError RETRY in 2\.\ds retry_on\(ConnectionError, delay=1\) 3 success",
+        r"parse_bad_input 1 ValueError FAIL signals\(\) 4",
+        r"run_forbidden_script 1 PermissionError FAIL fail_on\(PermissionError\) 4",
+        r"2 tasks recovered, 2 failed fast, 8 retries saved\.$",
+    ]:
+        assert re.search(expected, table), table

@@ -1,0 +1,123 @@
+import dataclasses
+import subprocess
+import traceback
+from datetime import timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import Unprintable, caused, context, raised, while_handling
+
+from retry_ladder import TaskFailure
+
+
+def summary(failure):
+    return [(error.exception_type, error.message) for error in (failure, *failure.causes)]
+
+
+def test_a_snapshot_holds_the_task_and_the_try():
+    task = context(timedelta(minutes=5), map_index=4)
+    failure = TaskFailure.of(caused(RuntimeError("outer"), KeyError("k")), 2, 5, task)
+    assert summary(failure) == [("RuntimeError", "outer"), ("KeyError", "'k'")]
+    assert (failure.dag_id, failure.task_id, failure.run_id, failure.map_index) == ("etl", "load", "run", 4)
+    assert (failure.try_number, failure.max_tries, failure.max_retry_delay) == (2, 5, timedelta(minutes=5))
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        failure.message = "changed"
+
+
+def test_a_suppressed_context_is_not_a_cause():
+    assert TaskFailure.of(caused(while_handling(OSError(), KeyError()), None)).causes == ()
+
+
+def test_cycles_and_huge_chains_are_bounded():
+    one, other = KeyError(), OSError()
+    assert len(TaskFailure.of(caused(one, caused(other, one))).causes) == 1
+    deep = KeyError()
+    for _ in range(10_000):
+        deep = caused(OSError(), deep)
+    assert len(TaskFailure.of(deep).causes) == 999
+    assert len(TaskFailure.of(ExceptionGroup("wide", [OSError() for _ in range(10_000)])).causes) == 999
+
+
+def test_an_exception_that_misbehaves_is_still_read():
+    class Hostile(Unprintable):
+        def __getattr__(self, name):
+            raise RuntimeError(name)
+
+    failure = TaskFailure.of(Hostile("from its args"))
+    assert (failure.message, failure.http_status) == ("from its args", None)
+    assert "Hostile" in failure.traceback
+
+
+names = st.sampled_from([ValueError, OSError, RuntimeError, subprocess.SubprocessError, StopIteration])
+texts = st.sampled_from(["", "plain", "a: b", "two\nlines", "first\n\nKeyError: not a new one"])
+
+
+def _linked(inner):
+    return st.one_of(
+        st.builds(caused, st.builds(lambda cls, text: raised(cls(text)), names, texts), inner),
+        st.builds(while_handling, st.builds(lambda cls: raised(cls("handling")), names), inner),
+        st.lists(inner, min_size=1, max_size=3).map(lambda members: raised(ExceptionGroup("many", members))),
+    )
+
+
+@given(st.recursive(st.builds(lambda cls, text: raised(cls(text)), names, texts), _linked, max_leaves=6))
+def test_a_printed_traceback_reads_like_the_live_exception(exception):
+    def shape(failure):
+        return summary(failure), [(cause._parent, cause._only_handled) for cause in failure.causes]
+
+    printed = "".join(traceback.format_exception(exception))
+    assert shape(TaskFailure.from_text(printed)) == shape(TaskFailure.of(exception))
+
+
+TRACEBACK = """\
+Traceback (most recent call last):
+  File "/dags/load.py", line 9, in load
+    reply: Reply = fetch()
+                   ^^^^^^^
+vendor.errors.Throttled: slow down"""
+PREFIX = "[2026-03-01, 10:00:00 UTC] {subprocess.py:93} INFO - "
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TRACEBACK,
+        "vendor.errors.Throttled: slow down",
+        f"\ufeff\n\n{TRACEBACK}\n\n".replace("\n", "\r\n"),
+        TRACEBACK.replace("\n", "\n    "),
+        TRACEBACK.replace("vendor", "\x1b[1;35mvendor").replace(": slow", "\x1b[0m: slow"),
+        f"This is what I got:\n{TRACEBACK}",
+        PREFIX + TRACEBACK.replace("\n", f"\n{PREFIX}"),
+        f"{PREFIX}Task failed with exception\n{TRACEBACK}\n{PREFIX}Marking task as UP_FOR_RETRY",
+        f"{PREFIX}caught\n{TRACEBACK.replace('Throttled', 'Earlier')}\n{PREFIX}Task failed\n{TRACEBACK}",
+        TRACEBACK.partition("\n")[2],
+    ],
+)
+def test_a_traceback_as_people_paste_it(text):
+    failure = TaskFailure.from_text(text)
+    assert (failure.module, summary(failure)) == ("vendor.errors", [("Throttled", "slow down")])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("KeyError: 'a'", ("KeyError", "'a'")),
+        ("  TimeoutError  ", ("TimeoutError", "")),
+        ("socket.gaierror: no such name", ("gaierror", "no such name")),
+        ("NoSuchKey: gone", ("NoSuchKey", "gone")),
+        ("connection refused", ("Exception", "connection refused")),
+        ("FATAL: role is missing", ("Exception", "FATAL: role is missing")),
+        ("api.example.com: unreachable", ("Exception", "api.example.com: unreachable")),
+        ("it failed\nRequestId: 7", ("Exception", "it failed\nRequestId: 7")),
+        ("", ("Exception", "")),
+        (f'{PREFIX}Task failed\nValueError: bad\nFile "/dags/a.py", line 3 in run', ("ValueError", "bad")),
+    ],
+)
+def test_a_single_error(text, expected):
+    assert summary(TaskFailure.from_text(text)) == [expected]
+
+
+@given(st.text())
+def test_any_text_can_be_read(text):
+    assert TaskFailure.from_text(text).traceback == text.strip()
