@@ -1,0 +1,170 @@
+"""A full Airflow: api-server, scheduler and dag-processor, with connections in its database."""
+
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import urllib.request
+from collections import namedtuple
+from contextlib import ExitStack, closing
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from model_server import ModelServer, Reply
+from processes import free_port, running, wait_for
+
+pytestmark = pytest.mark.services
+
+AIRFLOW = [sys.executable, "-m", "airflow"]
+PASSWORD = "s3cr3t/p@ss"
+Try = namedtuple("Try", "try_number state retry_delay_override retry_reason start_date end_date")
+
+
+class Deployment:
+    def __init__(self, home, models):
+        self.home, self.models = home, models
+
+    def query(self, sql, *values):
+        with closing(sqlite3.connect(self.home / "airflow.db", timeout=60)) as database:
+            return database.execute(sql, values).fetchall()
+
+    def tries(self, task_id, dag_id="ladders", map_index=-1):
+        select = (
+            f"SELECT {', '.join(Try._fields)} FROM {{}} WHERE dag_id = ?1 AND task_id = ?2 AND map_index = ?3"
+        )
+        both = " UNION ALL ".join(map(select.format, ["task_instance_history", "task_instance"]))
+        return [Try(*row) for row in self.query(f"{both} ORDER BY 1", dag_id, task_id, map_index)]
+
+    def log(self, task_id):
+        (path,) = self.home.glob(f"logs/dag_id=ladders/*/task_id={task_id}/attempt=1.log")
+        return "\n".join(json.loads(line)["event"] for line in path.read_text().splitlines())
+
+
+def install_dags(folder):
+    shutil.copytree(Path(__file__).with_name("dags"), folder)
+    source = (folder / "written_for_the_peer.py").read_text()
+    moved = source.replace("airflow.providers.common.ai.policies.retry", "retry_ladder.policies")
+    assert moved != source
+    (folder / "moved.py").write_text(moved)
+
+
+@pytest.fixture(scope="module")
+def airflow(tmp_path_factory):
+    home, port = tmp_path_factory.mktemp("airflow"), free_port()
+    url = f"http://127.0.0.1:{port}"
+    env = os.environ | {
+        "AIRFLOW_HOME": str(home),
+        "AIRFLOW__API__HOST": "127.0.0.1",
+        "AIRFLOW__API__PORT": str(port),
+        "AIRFLOW__API__BASE_URL": url,
+        "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
+        "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
+        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "True",
+        "AIRFLOW__CORE__PARALLELISM": "2",
+    }
+    install_dags(home / "dags")
+    with ExitStack() as stack:
+        model = stack.enter_context(ModelServer(Reply(delay=2)))
+        leaky = stack.enter_context(ModelServer(Reply(delay=2, reasoning=f"saw\x00{PASSWORD}")))
+        hanging = stack.enter_context(ModelServer(Reply(fault="hang")))
+        connections = {
+            "llm": json.loads(model.connection("chat")),
+            "leaky": json.loads(leaky.connection("anthropic")),
+            "decider": json.loads(model.connection("typesafe")),
+            "hanging": json.loads(hanging.connection("chat")),
+            "warehouse": {"conn_type": "postgres", "host": "db", "login": "etl", "password": PASSWORD},
+        }
+        (home / "connections.json").write_text(json.dumps(connections))
+        for command in (["db", "migrate"], ["connections", "import", home / "connections.json"]):
+            subprocess.run([*AIRFLOW, *command], env=env, check=True)
+
+        def start(*command):
+            stack.enter_context(running([*AIRFLOW, *command], env, home / f"{command[0]}.out"))
+
+        start("api-server")
+        wait_for(lambda: urllib.request.urlopen(f"{url}/api/v2/version", timeout=10).read(), "the API", home)
+        start("dag-processor")
+        start("scheduler", "--skip-serve-logs")
+        deployment = Deployment(home, [model, leaky])
+
+        def finished():
+            assert deployment.query("SELECT stacktrace FROM import_error") == []
+            return len(deployment.query("SELECT 1 FROM dag_run WHERE state IN ('success', 'failed')")) == 3
+
+        wait_for(finished, "the DAG runs", home)
+        yield deployment
+
+
+def retried_once(tries):
+    """The first try, after checking that the second succeeded and waited for the stored delay."""
+    first, second = tries
+    assert second.state == "success"
+    waited = datetime.fromisoformat(second.start_date) - datetime.fromisoformat(first.end_date)
+    assert waited.total_seconds() >= (first.retry_delay_override or 1)
+    return first
+
+
+@pytest.mark.parametrize("prefix", ["", "group."])
+def test_rules_retry_or_fail_fast_on_a_task_and_in_a_group(airflow, prefix):
+    first = retried_once(airflow.tries(f"{prefix}ruled"))
+    assert (first.retry_delay_override, first.retry_reason) == (
+        3,
+        "retry_on(ConnectionError, delay=3): matched ConnectionResetError "
+        "(after fail_on(PermissionError): no match)",
+    )
+    assert [(row.try_number, row.state) for row in airflow.tries(f"{prefix}denied")] == [(1, "failed")]
+
+
+def test_a_model_decides_and_no_secret_leaves(airflow):
+    first = retried_once(airflow.tries("modelled"))
+    assert first.retry_delay_override == 2
+    assert first.retry_reason.startswith("llm('leaky'): network: saw *** (after ")
+    assert "classifier('decider'): vetoed, confidence 0.9 is under the bar of 0.95" in first.retry_reason
+    sent = b"".join(request.body for model in airflow.models for request in model.requests)
+    assert sent.count(b"postgres://etl:***@db") == 2
+    assert b"s3cr3t" not in sent
+
+
+def test_the_trace_is_in_the_task_log(airflow):
+    assert "├─ fail_on(PermissionError): no match\n" in airflow.log("modelled")
+    assert "s3cr3t" not in airflow.log("modelled")
+
+
+def test_a_hung_model_falls_through_to_the_floor(airflow):
+    assert "timed out, no answer within 10s" in retried_once(airflow.tries("hung")).retry_reason
+
+
+def test_what_nobody_decides_keeps_the_tasks_own_settings(airflow):
+    first = retried_once(airflow.tries("undecided"))
+    assert (first.retry_delay_override, first.retry_reason) == (None, None)
+
+
+def test_a_bash_exit_code_is_retried_until_the_retries_run_out(airflow):
+    first, last = airflow.tries("bash")
+    assert (first.retry_delay_override, last.state) == (2, "failed")
+
+
+def test_each_mapped_instance_gets_its_own_decision(airflow):
+    delays = {retried_once(airflow.tries("mapped", map_index=index)).retry_delay_override for index in (0, 1)}
+    assert len(delays) == 2
+    assert all(2 <= delay <= 2.5 for delay in delays)
+    assert [row.state for row in airflow.tries("mapped", map_index=2)] == ["failed"]
+
+
+@pytest.mark.parametrize(
+    ("group", "reason"),
+    [
+        ("llm", "network: scripted"),
+        ("classifier", "category=network confidence=0.90 threshold=0.60 action=retry delay=2s"),
+        ("escalated", "escalated (below_threshold); network: scripted"),
+        ("rules", None),
+    ],
+)
+def test_a_dag_written_for_the_peer_runs_with_its_import_changed(airflow, group, reason):
+    theirs, ours = (airflow.tries(f"{group}.load", dag_id) for dag_id in ("written_for_the_peer", "moved"))
+    assert [row[:4] for row in ours] == [row[:4] for row in theirs]
+    assert ours[0].retry_reason == reason
+    assert [row.state for row in ours] == (["failed", "success"] if reason else ["failed"])
