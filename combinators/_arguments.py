@@ -12,7 +12,7 @@ Duration: TypeAlias = float | timedelta
 def number(value: object, name: str, low: float, high: float = math.inf) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
-    if value < low or high < value or not value < math.inf:  # the last also catches NaN
+    if value < low or not (value <= high and value < math.inf):  # NaN fails too
         allowed = f"from {low:g} to {high:g}" if math.isfinite(high) else f"finite and at least {low:g}"
         raise ValueError(f"{name} must be {allowed}, not {value!r}")
     return float(value)

@@ -220,7 +220,7 @@ def test_categories_travel_in_the_authors_order_and_are_copied(server, connect):
         "ClassifierRetryPolicy('c', categories={'a': ErrorCategory('A')})",
         "ClassifierRetryPolicy('c', categories={**DEFAULT_CATEGORIES, 'a': 'A'})",
         "ClassifierRetryPolicy('c', categories={**DEFAULT_CATEGORIES, ' ': ErrorCategory('A')})",
-        "ClassifierRetryPolicy('c', categories={**DEFAULT_CATEGORIES, 'a': ErrorCategory('A', min_confidence=1)})",
+        "ClassifierRetryPolicy('c', categories=dict.fromkeys('ab', ErrorCategory('A', min_confidence=1)))",
         "ErrorCategory(' ')",
         "ErrorCategory('A', retry=1)",
         "ErrorCategory('A', delay=60)",

@@ -115,7 +115,8 @@ ladder |= ClassifierRetryPolicy("c", min_confidence=0.5)
 print(bool(ladder(TaskFailure.of(TimeoutError()))), bool(repr(ladder)))
 print({"airflow", "pydantic", "pydantic_ai", "rich", "typer"} & set(sys.modules))
 from airflow.sdk import RetryPolicy
-print(isinstance(ladder, RetryPolicy), ladder.evaluate(TimeoutError(), 1, 3).action.value, "pydantic_ai" in sys.modules)
+answer = ladder.evaluate(TimeoutError(), 1, 3)
+print(isinstance(ladder, RetryPolicy), answer.action.value, "pydantic_ai" in sys.modules)
 """
     printed = python(code).splitlines()
     assert (printed[:2], printed[-1]) == (["True True", "set()"], "True retry False")

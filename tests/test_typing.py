@@ -1,0 +1,31 @@
+import subprocess
+import sys
+from pathlib import Path
+
+DAG_FILE = """
+from airflow.sdk import BaseOperator, ExceptionRetryPolicy, RetryPolicy
+from retry_ladder import *
+
+@lift
+def mine(failure: TaskFailure) -> Option[Decision]:
+    return Some(Decision.retry(5)) if failure.http_status == 409 else Nothing
+
+ladder = (
+    ExceptionRetryPolicy([])
+    | mine
+    | gated_by(classifier("decider"), confidence_gate(0.8, fail=0.95))
+    | with_timeout(redactor() >> truncator(2000) >> llm("llm"), 5)
+    | when(lambda failure: failure.try_number > 1, retry_on(OSError, "vendor.Error", delay=10))
+)
+policies: list[RetryPolicy] = [ladder, default_ladder(), ClassifierRetryPolicy("c", fallback_policy=ladder)]
+BaseOperator(task_id="load", retry_policy=ladder)
+unfinished: RetryPolicy = redactor() >> truncator()
+"""
+
+
+def test_a_users_dag_file_passes_strict_mypy_and_an_unfinished_ladder_does_not(tmp_path):
+    (dag := tmp_path / "dag.py").write_text(DAG_FILE)
+    command = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", dag]
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
+    (error,) = done.stdout.splitlines()
+    assert f"dag.py:{len(DAG_FILE.splitlines())}: error: Incompatible types in assignment" in error
