@@ -6,7 +6,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+from urllib.parse import unquote
 
+_WORD = re.compile("[A-Za-z0-9]+")
 _OTHER_SPELLINGS = {" ": ["+"], "'": ["''", "'\"'\"'", "'\\''", "&apos;"], '"': ['""']}
 _BASE64_SPELLINGS = str.maketrans({"+": "(?:[-+]|%2[Bb])", "/": r"(?:[_/]|%2[Ff]|\\/)", "=": "(?:=|%3[Dd])?"})
 
@@ -17,23 +21,51 @@ def mask(text: str, secrets: Iterable[str]) -> str:
     >>> mask("postgres://etl:p%40ss%20word@db", ["p@ss word"])
     'postgres://etl:***@db'
     """
-    patterns = (p for secret in secrets if 0 < len(secret) <= len(text) for p in _patterns(secret))
     kept, position = [], 0
-    for start, end in sorted(found.span() for pattern in patterns for found in pattern.finditer(text)):
+    for start, end in sorted(span for secret in secrets for span in _spans(text, secret)):
         if start >= position:
             kept.append(text[position:start])
         position = max(position, end)
     return "***".join([*kept, text[position:]])
 
 
+def _spans(text: str, secret: str) -> Iterator[tuple[int, int]]:
+    """A pattern is slow to compile and to run, so each is tried only if the text has its letters."""
+    for form in _forms(secret):
+        if len(form.value) > len(text):
+            continue
+        start = text.find(form.value)
+        while start >= 0:
+            yield start, start + len(form.value)
+            start = text.find(form.value, start + len(form.value))
+        others = text.replace(form.value, "")
+        if all(word in others for word in form.words):
+            yield from (found.span() for found in _written(form.value).finditer(text))
+        for core, tail, anchors in form.base64:
+            if any(anchor in text for anchor in anchors):
+                yield from (found.span() for found in _encoded(core, tail).finditer(text))
+
+
+class _Form(NamedTuple):
+    value: str
+    words: frozenset[str]  # what no escaping changes
+    base64: tuple[tuple[str, str, tuple[str, str]], ...]
+
+
 @lru_cache(maxsize=4096)
-def _patterns(secret: str) -> tuple[re.Pattern[str], ...]:
-    """Separate patterns, because `re` searches far faster for one that starts with a literal."""
+def _forms(secret: str) -> tuple[_Form, ...]:
+    """Code strips the newline from a secret that came from a file, and HTTP clients undo needless escapes."""
+    values = {v for v in (secret, secret.strip(), unquote(secret)) if v and len(v) >= min(len(secret), 5)}
+    return tuple(_Form(value, frozenset(_WORD.findall(value)), tuple(_base64(value))) for value in values)
+
+
+@lru_cache(maxsize=4096)
+def _written(secret: str) -> re.Pattern[str]:
     # Encoders disagree on which characters to escape, so each character may take any of its forms.
-    written = "".join(map(_any_spelling, re.findall(r"\\+|.", secret, re.DOTALL)))
-    return tuple(map(re.compile, [written, *_base64_forms(secret.encode(errors="surrogatepass"))]))
+    return re.compile("".join(map(_any_spelling, re.findall(r"\\+|.", secret, re.DOTALL))))
 
 
+@lru_cache(maxsize=4096)
 def _any_spelling(char: str) -> str:
     if char.isascii() and char.isalnum():
         return char
@@ -45,18 +77,30 @@ def _any_spelling(char: str) -> str:
     escaped = [escape[1:].replace("\\", r"\\{1,8}+") for escape in escapes if re.match(r"\\\w", escape)]
     forms = [
         "(?i:{})".format("".join(f"%(?:25)?{byte:02x}" for byte in raw)),
+        f"(?i:%{ord(char):02x})",  # Latin-1
         rf"(?<=\\)(?i:{'|'.join(escaped)})",
         *map(re.escape, sorted(literal, key=len, reverse=True)),
     ]
     return rf"\\{{0,8}}+(?:{'|'.join(forms)})"
 
 
-def _base64_forms(raw: bytes) -> Iterator[str]:
-    """Inside a longer value, such as `user:password`, a secret can start at three offsets."""
-    for offset in range(3):
+def _base64(secret: str) -> Iterator[tuple[str, str, tuple[str, str]]]:
+    """Inside a longer value, such as `user:password` or JSON, a secret can start at three offsets."""
+    for value, offset in product({secret, json.dumps(secret)[1:-1]}, range(3)):
+        raw = value.encode(errors="surrogatepass")
         encoded = base64.b64encode(bytes(offset) + raw).decode()
         # The characters at either end also carry bits of the neighbouring bytes.
         start, end = (offset * 8 + 5) // 6, (offset + len(raw)) * 8 // 6
-        core, tail = (part.translate(_BASE64_SPELLINGS) for part in (encoded[start:end], encoded[end:]))
-        if core:
-            yield f"{core}(?:{tail})?"
+        if core := encoded[start:end]:
+            word = max(_WORD.findall(core), key=len, default="")[:32]
+            yield (
+                core,
+                encoded[end:],
+                (word[: len(word) // 2], word[len(word) // 2 :]),
+            )  # a wrap breaks only one
+
+
+@lru_cache(maxsize=4096)
+def _encoded(core: str, tail: str) -> re.Pattern[str]:
+    wrapped = r"(?:\r?\n|(?:\\r)?\\n)?".join(char.translate(_BASE64_SPELLINGS) for char in core)
+    return re.compile(f"{wrapped}(?:{tail.translate(_BASE64_SPELLINGS)})?")

@@ -5,6 +5,7 @@ import shlex
 from urllib.parse import quote, quote_plus
 
 import pytest
+import requests
 from airflow.sdk import Connection
 from airflow.sdk.log import mask_secret
 from hypothesis import given
@@ -40,6 +41,21 @@ ENCODINGS = [
 @given(st.just(SECRET) | st.text(max_size=12).map("ab{}yz1".format))
 def test_a_secret_is_masked_however_it_is_encoded(encode, secret):
     assert mask(f"with <{encode(secret)}> failed", [secret]) == "with <***> failed"
+
+
+@pytest.mark.parametrize(
+    ("secret", "shown"),
+    [
+        ("token-from-a-file\n", "token-from-a-file"),
+        ("pässword", quote("pässword", encoding="latin-1")),
+        ("ab%41cd 88", requests.utils.requote_uri("ab%41cd 88")),
+        ("long key " * 20, base64.encodebytes(b"long key " * 20).decode().strip()),
+        ("long key " * 20, repr(base64.encodebytes(b"long key " * 20).strip())[2:-1]),
+        (SECRET, base64.b64encode(json.dumps(SECRET)[1:-1].encode()).decode()),
+    ],
+)
+def test_a_secret_is_masked_after_other_handling(secret, shown):
+    assert mask(f"before <{shown}> after", [secret]) == "before <***> after"
 
 
 @pytest.mark.parametrize("user", ["u", "us", "usr"])
