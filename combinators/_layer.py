@@ -6,7 +6,7 @@ import logging
 import pkgutil
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
@@ -24,7 +24,7 @@ from ._text import clip, tidy
 from ._trace import Outcome, Trace
 
 if TYPE_CHECKING:
-    from airflow.sdk import RetryDecision, RetryPolicy
+    from airflow.sdk import Context, RetryDecision, RetryPolicy
 else:
     RetryPolicy = ABC  # subclassing the real one would import Airflow; see airflow.register_policy
 
@@ -47,8 +47,6 @@ class Layer(RetryPolicy):
         """Decide, and say how. A crash is an abstention."""
         if not isinstance(failure, TaskFailure):
             raise TypeError(f"expected a TaskFailure, not {type(failure).__name__}; see TaskFailure.of")
-        if clock.has_passed(failure._deadline):  # work that a timeout left behind starts nothing new
-            return self._abstain("timed out")
         try:
             return self._explain(failure)
         except KeyboardInterrupt:
@@ -61,14 +59,16 @@ class Layer(RetryPolicy):
         exception: BaseException,
         try_number: int,
         max_tries: int,
-        context: Mapping[str, Any] | None = None,
+        context: Context | None = None,
     ) -> RetryDecision:
         """Airflow's entry point. It logs the trace, and always returns a valid decision."""
         try:
             trace = self.explain(TaskFailure.of(exception, try_number, max_tries, context))
             log.info("Retry ladder trace:\n%s", trace)
             decision, reason = trace.decision, self._reason(trace)
-        except Exception as crash:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as crash:
             decision, reason = Nothing, summarize(self._warn("crashed", describe_crash(crash)))
         return airflow.to_retry_decision(decision, reason and tidy(reason))
 
@@ -77,6 +77,13 @@ class Layer(RetryPolicy):
 
     def __ror__(self, other: Liftable) -> Layer:
         return or_else(other, self)
+
+    if not TYPE_CHECKING:  # only to explain the mistake; a type checker should still refuse it
+
+        def __rshift__(self, other: object) -> None:
+            raise TypeError("the left of >> must be redactor(...) or truncator(...); join layers with |")
+
+        __rrshift__ = __rshift__
 
     def gated_by(self, gate: Callable[[Decision], Answer]) -> Layer:
         from ._gate import gated_by
@@ -131,9 +138,9 @@ class Layer(RetryPolicy):
         return trace
 
     def _decide(self, decision: Decision, *steps: Trace) -> Trace:
-        reason, category = (text and tidy(text) for text in (decision.reason, decision.category))
+        reason = decision.reason and tidy(decision.reason)
         why = action(decision) + (f": {reason}" if reason and not steps else "")
-        return self._step("decided", why, Some(replace(decision, reason=reason, category=category)), steps)
+        return self._step("decided", why, Some(replace(decision, reason=reason)), steps)
 
     def _relay(self, *steps: Trace) -> Trace:
         return self._step(steps[-1].outcome, "", steps[-1].decision, steps)
@@ -173,6 +180,8 @@ class OrElse(Layer):
             steps.append(rung.explain(failure))
             if steps[-1].decision:
                 return self._relay(*steps)
+            if clock.has_passed(failure._deadline):  # work that a timeout left behind starts nothing new
+                return self._abstain("timed out", "", *steps)
         return self._abstain("no match", "", *steps)
 
     @property
@@ -266,8 +275,8 @@ def always(decision: Decision) -> Layer:
 
 def lift(x: Liftable) -> Layer:
     """A function of the failure, or any Airflow `RetryPolicy`, as a layer. Also a decorator."""
-    if isinstance(x, Layer):
-        return x
+    if isinstance(x, Layer):  # a subclass with its own evaluate must be asked through it
+        return x if type(x).evaluate is Layer.evaluate else Foreign(x)
     if airflow.is_policy(x):
         return Foreign(x)
     if isinstance(x, type):

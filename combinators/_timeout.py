@@ -1,6 +1,5 @@
 """A wall-clock limit on a layer."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -11,25 +10,24 @@ from ._layer import Layer, Liftable, Wrapper, lift
 from ._spelling import seconds
 from ._trace import Trace
 
+# A model inside gives up at the deadline too. This is time enough to learn which rung it was.
+_GRACE_SECONDS = 0.05
+
 
 @dataclass(frozen=True, repr=False)
 class Timeout(Wrapper):
     limit: timedelta
 
     def _explain(self, failure: TaskFailure) -> Trace:
-        return within(self.limit, self, failure, lambda bounded: self._relay(self.layer.explain(bounded)))
+        deadline = clock.deadline_in(self.limit, no_later_than=failure._deadline)
+        bounded = replace(failure, _deadline=deadline)
+        step, on_time = clock.run_until(deadline, lambda: self.layer.explain(bounded), _GRACE_SECONDS)
+        if step and on_time:
+            return self._relay(step)
+        return self._abstain("timed out", f"no answer within {seconds(self.limit)}s", *filter(None, [step]))
 
     def _spell(self, inner: str) -> str:
         return f"with_timeout({inner}, {seconds(self.limit)})"
-
-
-def within(
-    limit: timedelta, layer: Layer, failure: TaskFailure, work: Callable[[TaskFailure], Trace]
-) -> Trace:
-    """Do a layer's work on its own thread, under the earlier of `limit` and any deadline from above."""
-    deadline = clock.deadline_in(limit, no_later_than=failure._deadline)
-    trace = clock.run_until(deadline, lambda: work(replace(failure, _deadline=deadline)))
-    return trace or layer._abstain("timed out", f"no answer within {seconds(limit)}s")
 
 
 def with_timeout(layer: Liftable, limit: Duration) -> Layer:

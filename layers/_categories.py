@@ -77,9 +77,7 @@ def checked_categories(categories: Mapping[str, ErrorCategory] | None) -> dict[s
         if not (isinstance(name, str) and name.strip()):
             raise ValueError(f"categories has the name {name!r}; each must be a non-empty string")
         if not isinstance(category, ErrorCategory):
-            raise TypeError(
-                f"the category {name!r} is a {type(category).__name__}; wrap it in ErrorCategory(...)"
-            )
+            raise TypeError(f"the category {name!r} is not an ErrorCategory imported from retry_ladder")
     return dict(categories)
 
 

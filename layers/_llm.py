@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..combinators import Decision, Layer, TaskFailure, Trace
 from ..combinators._decision import action
+from ..combinators._text import tidy
 from ._categories import DEFAULT_CATEGORIES, decide
 from ._edges import Reply
 from ._model_layer import ModelLayer
@@ -43,11 +44,11 @@ class LLM(ModelLayer):
 
     def _read(self, reply: Reply, failure: TaskFailure) -> Trace:
         answer = reply.output
-        reason = f"{answer.category}: {answer.reasoning}"
+        reason, category = f"{answer.category}: {answer.reasoning}", tidy(answer.category)
         if not answer.should_retry:
-            return self._decide(Decision.fail(reason, category=answer.category))
+            return self._decide(Decision.fail(reason, category=category))
         wait = min(answer.suggested_delay_seconds, failure._delay_cap.total_seconds())
-        return self._decide(Decision.retry(wait if wait > 0 else None, reason, category=answer.category))
+        return self._decide(Decision.retry(wait if wait > 0 else None, reason, category=category))
 
 
 def llm(

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from ..combinators import Layer, TaskFailure, Trace
 from ..combinators._arguments import optional_text
 from ..combinators._edges import clock
-from ..combinators._spelling import Code, call
-from ..combinators._timeout import within
+from ..combinators._spelling import Code, call, seconds
 from ._edges import CallFailed, NotConfigured, Reply, is_model
 from ._redactor import redactor
 from ._truncator import truncator
@@ -42,7 +41,7 @@ class ModelLayer(Layer):
             raise TypeError(f"{self._factory}() takes either an Airflow connection ID or model=")
         if self.model is not None and self.model_id is not None:
             raise TypeError("model_id overrides a connection's model, so it does not go with model=")
-        if not (self.model is None or isinstance(self.model, str) or is_model(self.model)):
+        if not (self.model is None or (isinstance(self.model, str) and self.model) or is_model(self.model)):
             raise TypeError(f"model must be a pydantic-ai model or its name, not {type(self.model).__name__}")
         optional_text(self.model_id, "model_id")
         optional_text(self.instructions, "instructions")
@@ -55,24 +54,28 @@ class ModelLayer(Layer):
     def _read(self, reply: Reply, failure: TaskFailure) -> Trace: ...
 
     def _explain(self, failure: TaskFailure) -> Trace:
+        deadline = failure._deadline or clock.deadline_in(DEFAULT_TIMEOUT, no_later_than=None)
         # Always on a thread of its own, since the caller's may be running an event loop.
-        above = failure._deadline
-        limit = DEFAULT_TIMEOUT if above is None else timedelta(seconds=clock.seconds_until(above))
-        return within(limit, self, failure, self._consult)
+        trace, on_time = clock.run_until(deadline, lambda: self._consult(failure, deadline))
+        if trace and on_time:
+            return trace
+        return self._abstain(
+            "timed out", "" if failure._deadline else f"no answer within {seconds(DEFAULT_TIMEOUT)}s"
+        )
 
-    def _consult(self, failure: TaskFailure) -> Trace:
+    def _consult(self, failure: TaskFailure, deadline: float) -> Trace | None:
         question = prompt(failure, self.include_traceback)
         instructions = self.instructions or self._default_instructions
         try:
             from ._edges import agent, connections  # imports pydantic-ai
 
             source = connections.source(self.conn_id, self.model_id, self.model)
-            reply = agent.ask(source, instructions, question, self._output(), failure._deadline)
+            reply = agent.ask(source, instructions, question, self._output(), deadline)
         except NotConfigured as problem:
             return self._warn("skipped", str(problem))
         except CallFailed as problem:
             return self._warn("crashed", str(problem))
-        return self._abstain("timed out") if reply is None else self._read(reply, failure)
+        return None if reply is None else self._read(reply, failure)
 
     def _spell(self, **options: Any) -> str:
         # A model's own repr may show its settings, and so its headers.

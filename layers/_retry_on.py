@@ -28,7 +28,7 @@ class OnError(Layer):
     def _matches(self, error: Error) -> bool:
         return (
             # An error that the task had caught is evidence enough to retry, but not to fail.
-            (self.decision.should_retry or not error._only_handled)
+            (self.decision.should_retry or not error._place.only_handled)
             and (not self.types or any(is_a(error, wanted) for wanted in self.types))
             and (not self.exit_codes or error.exit_code in self.exit_codes)
             and (self.matching is None or self.matching.search(error.message) is not None)

@@ -58,6 +58,8 @@ def rules(*retry_rules: RetryRule) -> Layer:
         if not airflow.is_rule(rule):
             hint = "; unpack it with *" if isinstance(rule, list | tuple) else ""
             raise TypeError(f"expected Airflow RetryRules, not {type(rule).__name__}{hint}")
+        if isinstance(rule.exception, tuple):
+            raise TypeError("a RetryRule takes several exception classes as a list; a tuple never matches")
         for wanted in _types(rule):
             if not isinstance(wanted, str):  # Airflow has checked the names
                 checked_type(wanted)

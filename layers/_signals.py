@@ -1,7 +1,7 @@
 """Decides from the evidence that an exception already carries."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 from ..combinators import Decision, Layer, TaskFailure, Trace
@@ -12,21 +12,22 @@ from ._categories import DEFAULT_CATEGORIES, decide
 _BY_STATUS = {
     **dict.fromkeys((401, 403, 407), "auth"),
     **dict.fromkeys((400, 413, 415, 422), "data"),
-    **dict.fromkeys((404, 410), "resource"),
+    404: "resource",
     **dict.fromkeys((405, 501), "permanent"),
     **dict.fromkeys((408, 504), "network"),
     **dict.fromkeys((425, 500, 502, 503, 529), "transient"),
     429: "rate_limit",
 }
-# By name, subclasses included, so that a library's own count too. The last two are httpx's.
+# By name, subclasses included, so that the HTTP clients' own count too, live or pasted.
 _NETWORK_TYPES = frozenset(
-    {"ConnectionError", "TimeoutError", "gaierror", "NetworkError", "TimeoutException"}
+    {"ConnectionError", "TimeoutError", "gaierror", "RemoteDisconnected"}
+    | {"NetworkError", "ConnectError", "TimeoutException", "ConnectTimeout", "ReadTimeout"}
 )
 # Exact built-in classes only: a library's subclass may mean anything. Each has the words that
 # its message must hold. KeyError and the like are left out, as late data raises them too.
 _FAILING_TYPES: dict[type[BaseException] | None, tuple[str, str]] = {
     PermissionError: ("auth", ""),
-    FileNotFoundError: ("resource", ""),
+    FileNotFoundError: ("resource", r"^(?!\[Errno 2\][^:]*$)"),  # with no name, a socket that is not up yet
     ValueError: ("data", "^invalid literal for|^could not convert|does not match format|^Invalid isoformat"),
     UnicodeDecodeError: ("data", ""),
     UnicodeEncodeError: ("data", ""),
@@ -37,67 +38,78 @@ _FAILING_TYPES: dict[type[BaseException] | None, tuple[str, str]] = {
         ("permanent", ""),
     ),
 }
-# A 403 can be a rate limit and a 400 a throttle.
+# A 403 can be a rate limit, a 400 a throttle, and an ImportError a sick machine.
 _MAY_PASS = re.compile(
-    r"rate.?limit|limit.?exceeded|throttl|quota|too many|try again|temporar|timed out|another process", re.I
+    r"(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too many|concurrent"
+    r"|try again|\bretry\b|temporar|timed out|request.?timeout|not (?:\w+ )?(?:ready|yet)"
+    r"|another process|allocate memory|stale file",
+    re.IGNORECASE,
 )
+# Code catches these as control flow, so one that was being handled says nothing about the failure.
+_ROUTINE = (LookupError, AttributeError, StopIteration)
 _SEARCHED = 8192
 
 
 @dataclass(frozen=True, repr=False)
 class Signals(Layer):
     def _explain(self, failure: TaskFailure) -> Trace:
-        findings = [_read(error, failure._delay_cap) for error in failure._errors]
-        retries = [found for found in findings if found and found.should_retry]
-        if retries:  # one sign that the trouble may pass outweighs any other
-            asked = [
-                f for e, f in zip(failure._errors, findings, strict=True) if f and e.retry_after is not None
-            ]
-            return self._decide(max(asked or retries, key=lambda found: found.delay or timedelta(0)))
-        fails = [f for e, f in zip(failure._errors, findings, strict=True) if f and not e._only_handled]
-        if fails and _every_branch_fails(failure._errors, findings):
-            return self._decide(fails[0])
-        return self._abstain()
+        errors = failure._errors
+        findings = [_read(error, failure._delay_cap) for error in errors]
+        found = [(error, finding) for error, finding in zip(errors, findings, strict=True) if finding]
+        if retries := [(error, finding) for error, finding in found if finding.should_retry]:
+            # One sign that the trouble may pass outweighs any other, and a server's own word comes first.
+            return self._decide(max(retries, key=lambda r: (r[0].retry_after is not None, r[1].delay))[1])
+        if not (found and _all_explained(errors, findings)):
+            return self._abstain()
+        if any(_MAY_PASS.search(error.message[:_SEARCHED]) for error in errors):
+            return self._abstain("no match", "the message suggests that it may pass")
+        return self._decide(next(finding for error, finding in found if not error._place.only_handled))
 
     def __repr__(self) -> str:
         return "signals()"
 
 
 def _read(error: Error, cap: timedelta) -> Decision | None:
-    status = f"HTTP {error.http_status}" if error.http_status else error.exception_type
-    by_status = _BY_STATUS.get(error.http_status or 0)
-    if error.retry_after is not None:
-        name = by_status if by_status and DEFAULT_CATEGORIES[by_status].retry else "rate_limit"
-        found = _finding(name, f"{status} with Retry-After {seconds(error.retry_after)}s")
-        return replace(found, delay=min(error.retry_after, cap))
-    text = error.message[:_SEARCHED]
-    category = by_status if error.http_status else _by_type(error, text)
-    if category is None or (not DEFAULT_CATEGORIES[category].retry and _MAY_PASS.search(text)):
-        return None
-    return _finding(category, status)
+    by_status = _finding(_BY_STATUS.get(error.http_status or 0), f"HTTP {error.http_status}")
+    by_type = _finding(_by_type(error), error.exception_type)
+    passing = next((found for found in (by_status, by_type) if found and found.should_retry), None)
+    if error.retry_after is None:
+        return passing or (by_status if error.http_status else by_type)
+    category = passing.category if passing else "rate_limit"
+    source = f"HTTP {error.http_status}" if error.http_status else error.exception_type
+    reason = f"{category}, from {source} with Retry-After {seconds(error.retry_after)}s"
+    return Decision.retry(min(error.retry_after, cap), reason, category=category)
 
 
-def _by_type(error: Error, text: str) -> str | None:
+def _by_type(error: Error) -> str | None:
     cls = error._class
     if _NETWORK_TYPES & {error.exception_type, *(base.__name__ for base in (cls.__mro__ if cls else ()))}:
         return "network"
     category, words = _FAILING_TYPES.get(cls, (None, ""))
-    return category if re.search(words, text) else None
+    return category if re.search(words, error.message[:_SEARCHED]) else None
 
 
-def _finding(category: str, evidence: str) -> Decision:
-    return decide(category, DEFAULT_CATEGORIES[category], f"{category}, from {evidence}")
+def _finding(category: str | None, evidence: str) -> Decision | None:
+    return (
+        decide(category, DEFAULT_CATEGORIES[category], f"{category}, from {evidence}") if category else None
+    )
 
 
-def _every_branch_fails(errors: tuple[Error, ...], findings: list[Decision | None]) -> bool:
-    """A group with a member that nothing explains, or that was too large to read, is not failed."""
-    raised = {position: error for position, error in enumerate(errors) if not error._only_handled}
+def _all_explained(errors: tuple[Error, ...], findings: list[Decision | None]) -> bool:
+    """Whether each chain of causes, in each member of a group, has a finding.
+
+    An error that was being handled needs its own: the outer one may only be a clean-up that went wrong.
+    """
     explained: set[int] = set()
-    for position, error in raised.items():
-        if findings[position] or error._parent in explained:
+    for position, error in enumerate(errors):
+        if error._place.link == "context":
+            inherits = issubclass(error._class or Exception, _ROUTINE)
+        else:
+            inherits = error._place.parent in explained
+        if inherits or findings[position]:
             explained.add(position)
-    leaves = raised.keys() - {error._parent for error in raised.values()}
-    return leaves <= explained and len(errors) < MOST_ERRORS
+    wrappers = {error._place.parent for error in errors if error._place.link != "context"}
+    return set(range(len(errors))) - wrappers <= explained and len(errors) < MOST_ERRORS
 
 
 def signals() -> Layer:

@@ -57,6 +57,8 @@ class _Prebuilt(Layer):
             raise ValueError("redact_exception=False would leave the redactor unused; remove one of the two")
         if not isinstance(self.fallback_rules, Sequence | None):
             raise TypeError("fallback_rules must be a list of RetryRules")
+        if not isinstance(self.llm_conn_id, str):
+            raise TypeError("llm_conn_id must be a connection ID, such as 'pydanticai_default'")
         positive_int(self.max_exception_length, "max_exception_length")
         positive_duration(self.timeout, "timeout")
         for name, default in self._defaults().items():

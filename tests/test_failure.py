@@ -64,7 +64,7 @@ def _linked(inner):
 @given(st.recursive(st.builds(lambda cls, text: raised(cls(text)), names, texts), _linked, max_leaves=6))
 def test_a_printed_traceback_reads_like_the_live_exception(exception):
     def shape(failure):
-        return summary(failure), [(cause._parent, cause._only_handled) for cause in failure.causes]
+        return summary(failure), [cause._place for cause in failure.causes]
 
     printed = "".join(traceback.format_exception(exception))
     assert shape(TaskFailure.from_text(printed)) == shape(TaskFailure.of(exception))
@@ -77,6 +77,7 @@ Traceback (most recent call last):
                    ^^^^^^^
 vendor.errors.Throttled: slow down"""
 PREFIX = "[2026-03-01, 10:00:00 UTC] {subprocess.py:93} INFO - "
+FAILED = f"{PREFIX}Task failed with exception"
 
 
 @pytest.mark.parametrize(
@@ -92,6 +93,18 @@ PREFIX = "[2026-03-01, 10:00:00 UTC] {subprocess.py:93} INFO - "
         f"{PREFIX}Task failed with exception\n{TRACEBACK}\n{PREFIX}Marking task as UP_FOR_RETRY",
         f"{PREFIX}caught\n{TRACEBACK.replace('Throttled', 'Earlier')}\n{PREFIX}Task failed\n{TRACEBACK}",
         TRACEBACK.partition("\n")[2],
+        f"{TRACEBACK.replace('Throttled', 'Earlier')}\n{TRACEBACK}",
+        f"ImportError: an optional package is missing\n{TRACEBACK}",
+        f"{FAILED}\n{TRACEBACK}\n{PREFIX}callback\n{TRACEBACK.replace('slow', 'x')}",
+        f"{PREFIX}ImportError: optional\n{FAILED}\nvendor.errors.Throttled: slow down",
+        *(
+            "\n".join(label.format(i) + line for i, line in enumerate(TRACEBACK.splitlines()))
+            for label in (
+                PREFIX.replace("{", "").replace("}", "") + "[base] ",
+                "worker-1  | ",
+                "2026-03-01T10:00:0{}Z ",
+            )
+        ),
     ],
 )
 def test_a_traceback_as_people_paste_it(text):
@@ -105,6 +118,10 @@ def test_a_traceback_as_people_paste_it(text):
         ("KeyError: 'a'", ("KeyError", "'a'")),
         ("  TimeoutError  ", ("TimeoutError", "")),
         ("socket.gaierror: no such name", ("gaierror", "no such name")),
+        ("Forbidden: 403 denied", ("Forbidden", "403 denied")),
+        ("ftplib.error_temp: 421 busy", ("error_temp", "421 busy")),
+        ("Output:\nKeyError: 'a'", ("KeyError", "'a'")),
+        ("Killed", ("Exception", "Killed")),
         ("NoSuchKey: gone", ("NoSuchKey", "gone")),
         ("connection refused", ("Exception", "connection refused")),
         ("FATAL: role is missing", ("Exception", "FATAL: role is missing")),

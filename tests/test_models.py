@@ -8,15 +8,16 @@ from datetime import timedelta
 from importlib.metadata import metadata
 
 import pytest
+from airflow.sdk.log import mask_secret
 from model_server import MODELS, ModelServer, Reply
 from pydantic_ai.models import infer_model
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.providers.openai import OpenAIProvider
-from support import FAILURE, context, decided, python
+from support import FAILURE, context, crash, decided, python
 
-from retry_ladder import DEFAULT_CATEGORIES, Decision, classifier, llm, with_timeout
+from retry_ladder import DEFAULT_CATEGORIES, Decision, classifier, confidence_gate, llm, with_timeout
 from retry_ladder.layers import _model_layer
 from retry_ladder.layers._edges.connections import EXTRAS
 
@@ -53,6 +54,20 @@ def test_a_classifier_applies_a_categorys_own_bar(server, connect):
     server.script(Reply("auth", confidence=0.8), Reply("auth", confidence=0.9), Reply("data", confidence=0.2))
     layer = classifier(connect("typesafe"), categories=strict)
     assert [layer.explain(FAILURE).outcome for _ in range(3)] == ["vetoed", "decided", "decided"]
+
+
+def test_a_category_that_holds_a_secret_keeps_its_bar(server, connect):
+    mask_secret("network")
+    gate = confidence_gate(0.5, per_category={"network": 0.99})
+    assert classifier(connect("typesafe")).gated_by(gate).explain(FAILURE).outcome == "vetoed"
+    assert llm(connect())(FAILURE).unwrap().category == "***"  # there it is the model's own text
+
+
+def test_a_timeout_keeps_the_steps_that_led_to_it(server, connect):
+    server.script(Reply(fault="hang"))
+    reason = with_timeout(crash | llm(connect()), 0.5).evaluate(KeyError(), 1, 3).reason
+    assert "lift(crash): crashed" in reason
+    assert reason.endswith("llm('model'): timed out, no answer within 0.5s)")
 
 
 def test_a_model_can_be_named_and_take_its_key_from_the_environment(server, monkeypatch):
@@ -154,7 +169,6 @@ def test_a_vendor_connection_goes_through_its_hook(server, monkeypatch):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"conn_type": "http"}, "has the type 'http', not 'pydanticai'"),
         ({"conn_type": "pydanticai_other"}, "no hook for it is installed"),
         ({"extra": {}}, "names no model"),
         ({"extra": {"model": "gpt-4o-mini"}}, "Unknown model"),

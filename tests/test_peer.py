@@ -122,6 +122,10 @@ class Says(RetryPolicy):
         return self.answer or 1 / 0
 
 
+def always_fail(self, exception, try_number, max_tries, context=None):
+    return RetryDecision.fail("overridden")
+
+
 ESCALATIONS = {
     "llm": lambda lib: lib.LLMRetryPolicy("spare"),
     "classifier": lambda lib: lib.ClassifierRetryPolicy("spare"),
@@ -129,6 +133,7 @@ ESCALATIONS = {
         "spare", None, None, [RETRY_RULE], min_confidence=1
     ),
     "rules": lambda lib: ExceptionRetryPolicy(RULE_LISTS["fail"]),
+    "subclass": lambda lib: type("Own", (lib.LLMRetryPolicy,), {"evaluate": always_fail})("spare"),
     "no reason": lambda lib: Says(RetryDecision.fail()),
     "default": lambda lib: Says(RetryDecision(reason="not mine")),
     "crash": lambda lib: Says(None),
@@ -158,6 +163,12 @@ def test_escalation(same, connect, escalation, why, protocol, reply, rules):
     assert reason.startswith(
         f"classifier answer not applied ({why}); " if undecided else f"escalated ({why})"
     )
+
+
+@pytest.mark.parametrize("conn_type", ["generic", "http"])
+def test_another_connection_type_is_read_as_a_plain_one(same, server, monkeypatch, conn_type):
+    monkeypatch.setenv("AIRFLOW_CONN_OTHER", server.connection("chat").replace("pydanticai", conn_type))
+    assert same(lambda lib: lib.LLMRetryPolicy("other"), Reply())[0] == "retry"
 
 
 @pytest.mark.parametrize("name", CLASSES)

@@ -67,9 +67,7 @@ def test_no_secret_or_control_character_reaches_a_reason_a_trace_or_the_log(capl
     def quotes_the_message(failure):
         raise ValueError("x" * 440 + failure.message)
 
-    ladder = quotes_the_message | always(
-        Decision.fail("\x00\x1b[0m\ud800\nhunter2\x00hunter2", category=secret)
-    )
+    ladder = quotes_the_message | always(Decision.fail("\x00\x1b[0m\ud800\nhunter2\x00hunter2"))
     with caplog.at_level(logging.INFO, "retry_ladder"):
         reason = ladder.evaluate(OSError(secret), 1, 3).reason
     assert reason.isprintable()

@@ -7,7 +7,7 @@ import pytest
 import requests
 from airflow.sdk import ExceptionRetryPolicy, RetryAction, RetryRule
 from airflow.sdk.exceptions import AirflowException
-from support import caused, decided, while_handling
+from support import Unprintable, caused, decided, while_handling
 
 from retry_ladder import TaskFailure, fail_on, lift, retry_on, rules
 
@@ -91,7 +91,8 @@ def test_exit_codes(error):
         (requests.RequestException, "requests.exceptions.HTTPError: 500", True),
         (requests.HTTPError, "HTTPError: 500", True),
         ("vendor.Throttled", "vendor.Throttled: wait", True),
-        ("vendor.Throttled", "Throttled: wait", False),  # reads as untyped text, like "Note: wait"
+        ("vendor.Throttled", "Throttled: wait", True),
+        (Unprintable, "unusual_prefix_ab12_etl.Unprintable: defined in a DAG file", True),
         ("vendor.RateError", "RateError: wait", True),
         ("vendor.RateError", "other.RateError: wait", False),
         (Exception, "vendor.Throttled: wait", True),
@@ -109,3 +110,10 @@ def test_a_foreign_policy_is_asked_about_pasted_text_through_a_stand_in():
     policy = lift(ExceptionRetryPolicy([RetryRule(KeyError, match_subclasses=False)]))
     assert policy(TaskFailure.from_text("KeyError: 'k'")).unwrap().reason == "Matched rule for KeyError"
     assert policy.explain(TaskFailure.from_text("vendor.OddError: k")).outcome == "no match"
+
+
+@pytest.mark.parametrize(
+    "name", ["subprocess.CalledProcessError", "UnicodeDecodeError", "OSError", "a.OddError"]
+)
+def test_a_stand_in_prints_the_pasted_message(name):
+    assert str(TaskFailure.from_text(f"{name}: as pasted")._as_exception()) == "as pasted"

@@ -28,31 +28,28 @@ def has_passed(deadline: float | None) -> bool:
     return deadline is not None and time.monotonic() >= deadline
 
 
-def run_until(deadline: float, work: Callable[[], T]) -> T | None:
-    """The result of `work`, or None if it is not ready by the deadline.
+def run_until(deadline: float, work: Callable[[], T], grace: float = 0) -> tuple[T | None, bool]:
+    """The result of `work` if it comes within `grace` seconds of the deadline, and whether it was on time.
 
     It runs on a daemon thread. A signal would corrupt the task's exchange with Airflow's
     supervisor, and an executor would wait for its worker at exit.
     """
-    finished: queue.SimpleQueue[T | BaseException] = queue.SimpleQueue()
+    finished: queue.SimpleQueue[tuple[T | BaseException, bool]] = queue.SimpleQueue()
 
     def run() -> None:
         try:
             outcome: T | BaseException = work()
         except BaseException as error:
             outcome = error
-        if not has_passed(deadline):  # a late result must not win a race with the waiter
-            finished.put(outcome)
+        finished.put((outcome, not has_passed(deadline)))
 
     threading.Thread(
         target=contextvars.copy_context().run, args=(run,), name="retry-ladder", daemon=True
     ).start()
-    while not (has_passed(deadline) and finished.empty()):
-        try:
-            outcome = finished.get(timeout=seconds_until(deadline))
-        except queue.Empty:
-            continue
-        if isinstance(outcome, BaseException):
-            raise outcome
-        return outcome
-    return None
+    try:
+        outcome, on_time = finished.get(timeout=seconds_until(deadline + grace))
+    except queue.Empty:
+        return None, False
+    if isinstance(outcome, BaseException):
+        raise outcome
+    return outcome, on_time

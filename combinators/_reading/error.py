@@ -5,13 +5,21 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import islice
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 # "context" is an error that was only being handled when its parent was raised.
-Link: TypeAlias = Literal["cause", "context", "member"]
+Link: TypeAlias = Literal["raised", "cause", "context", "member"]
 Node = TypeVar("Node")
 
 MOST_ERRORS = 1000
+
+
+class Place(NamedTuple):
+    """Where an error hangs in its failure."""
+
+    link: Link = "raised"
+    parent: int = -1  # a position in TaskFailure._errors
+    only_handled: bool = False  # reached through some __context__
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,8 +33,7 @@ class Error:
     exception: BaseException | None = field(default=None, repr=False, compare=False)
 
     _live_class: type[BaseException] | None = field(default=None, repr=False)
-    _parent: int = field(default=-1, repr=False)  # its position in TaskFailure._errors
-    _only_handled: bool = field(default=False, repr=False)  # reached through some __context__
+    _place: Place = field(default=Place(), repr=False)
 
     @property
     def _class(self) -> type[BaseException] | None:
@@ -44,19 +51,20 @@ class Error:
         cls = self._class
         if cls is None or issubclass(cls, BaseExceptionGroup):
             cls = type(self.exception_type, (Exception,), {"__module__": self.module or "builtins"})
+        elif cls.__str__ not in (BaseException.__str__, OSError.__str__, KeyError.__str__):
+            # Its own __str__ would read attributes that only its constructor sets.
+            cls = type(cls.__name__, (cls,), {"__module__": cls.__module__, "__str__": BaseException.__str__})
         stand_in = cls.__new__(cls)
         stand_in.args = (self.message,)
         return stand_in
 
 
-def walk(
-    root: Node, links: Callable[[Node], Iterable[tuple[Link, Node]]]
-) -> Iterator[tuple[Node, int, bool]]:
-    """Each error once, outermost first, with its parent's position and whether it was only being handled."""
-    found, seen = [(root, -1, False)], {id(root)}
-    for position, (node, parent, handled) in enumerate(found):
-        yield node, parent, handled
+def walk(root: Node, links: Callable[[Node], Iterable[tuple[Link, Node]]]) -> Iterator[tuple[Node, Place]]:
+    """Each error once, outermost first."""
+    found, seen = [(root, Place())], {id(root)}
+    for position, (node, place) in enumerate(found):
+        yield node, place
         unseen = ((link, child) for link, child in links(node) if id(child) not in seen)
         for link, child in islice(unseen, MOST_ERRORS - len(found)):
             seen.add(id(child))
-            found.append((child, position, handled or link == "context"))
+            found.append((child, Place(link, position, place.only_handled or link == "context")))

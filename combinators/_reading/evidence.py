@@ -46,11 +46,13 @@ def evidence(type_name: str, message: str, now: datetime, exception: object = No
 def _statuses(carriers: tuple[object, ...], text: str) -> Iterator[int]:
     codes = (attribute(carrier, name, int) for carrier in carriers for name in ("status_code", "status"))
     yield from (int(code) for code in codes if code is not None and 400 <= code <= 599)
-    yield from (int(found[1]) for found in _LABELLED_STATUS.finditer(text))
+    printed = [int(found[1]) for found in _LABELLED_STATUS.finditer(text)]
     for found in _STATUS_THEN_PHRASE.finditer(text):
         code = int(found[1])
         if found[2].lower().startswith(("client error", "server error", _PHRASES.get(code, "client error"))):
-            yield code
+            printed.append(code)
+    # Of several, as in a batch's summary, one that can pass by itself matters most.
+    yield from sorted(printed, key=lambda code: code not in (408, 425, 429) and code < 500)
 
 
 def _retry_afters(carriers: tuple[object, ...], text: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from .evidence import attribute, evidence
 
 
 def read(root: BaseException, now: datetime) -> Iterator[Error]:
-    for exception, parent, only_handled in walk(root, _links):
+    for exception, place in walk(root, _links):
         cls, message = type(exception), message_of(exception)
         yield Error(
             exception_type=cls.__name__,
@@ -19,8 +19,7 @@ def read(root: BaseException, now: datetime) -> Iterator[Error]:
             **evidence(cls.__name__, message, now, exception),
             exception=exception,
             _live_class=cls,
-            _parent=parent,
-            _only_handled=only_handled,
+            _place=place,
         )
 
 

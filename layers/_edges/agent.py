@@ -29,7 +29,7 @@ _OUTPUT_MODE_WORDS = re.compile(r"\btool|function.?call|response.format|json.sch
 
 
 def ask(
-    source: Source, instructions: str, prompt: str, output: type | Mapping[str, str], deadline: float | None
+    source: Source, instructions: str, prompt: str, output: type | Mapping[str, str], deadline: float
 ) -> Reply | None:
     """The first answer, or None at the deadline. Call it on a thread with no running event loop.
 
@@ -40,7 +40,7 @@ def ask(
     question = mask(prompt, source.keys)
 
     async def until_deadline() -> Reply:
-        async with asyncio.timeout(deadline and clock.seconds_until(deadline)):
+        async with asyncio.timeout(clock.seconds_until(deadline)):
             return await _first_answer(source, instructions, question, output_type)
 
     try:

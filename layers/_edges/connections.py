@@ -17,7 +17,6 @@ from . import NotConfigured
 if TYPE_CHECKING:
     from airflow.sdk import Connection
 
-_CONN_TYPE = "pydanticai"
 _SHORTEST_KEY = 5  # Airflow's default too: anything shorter is a placeholder
 EXTRAS = frozenset({"anthropic", "bedrock", "cohere", "google", "groq", "mistral", "openai", "typesafe"})
 
@@ -52,8 +51,8 @@ def _missing_sdk(error: ImportError) -> str:
 
 def _chain(conn_id: str, model_id: str | None) -> Source:
     first = _connection(conn_id)
-    # Another type's hook follows its own chain.
-    rest = [_connection(name) for name in _fallback_ids(first)] if first.conn_type == _CONN_TYPE else []
+    # A vendor's hook follows its own chain.
+    rest = [] if _is_vendors(first) else [_connection(name) for name in _fallback_ids(first)]
     if len({connection.conn_id for connection in (first, *rest)}) <= len(rest):
         raise ValueError("its fallback_conn_ids repeat a connection")
     if nested := next(filter(_fallback_ids, rest), None):
@@ -73,11 +72,12 @@ def _connection(conn_id: str) -> Connection:
         connection: Connection = Connection.get(conn_id)
     except AirflowNotFoundException:
         raise NotConfigured(f"connection {conn_id!r} was not found") from None
-    if not (connection.conn_type or "").startswith(_CONN_TYPE):
-        raise NotConfigured(
-            f"connection {conn_id!r} has the type {connection.conn_type!r}, not {_CONN_TYPE!r}"
-        )
     return connection
+
+
+def _is_vendors(connection: Connection) -> bool:
+    """Whether it has fields of its own. Any other type, even `generic`, is read as a plain `pydanticai`."""
+    return (connection.conn_type or "").startswith(("pydanticai_", "pydanticai-"))
 
 
 def _fallback_ids(connection: Connection) -> list[str]:
@@ -88,7 +88,7 @@ def _fallback_ids(connection: Connection) -> list[str]:
 
 
 def _model(connection: Connection, model_id: str | None) -> Model:
-    if connection.conn_type != _CONN_TYPE:
+    if _is_vendors(connection):
         return _through_hook(connection, model_id)
     name = model_id or connection.extra_dejson.get("model")
     if not (name and isinstance(name, str)):

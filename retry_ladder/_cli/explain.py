@@ -67,6 +67,10 @@ def _show(failure: TaskFailure, trace: Trace) -> None:
         )
     console = Console(soft_wrap=True)
     console.print(Text.assemble(("Read as   ", "dim"), tidy(failure.exception_type), _behind(failure)))
+    if failure._class is None:
+        console.print(
+            Text("          That class is not loaded, so it is matched by name, without its bases.", "dim")
+        )
     console.print(Text.assemble(("Decision  ", "dim"), verdict))
     console.print(Text(f"\n{trace}"))
 
