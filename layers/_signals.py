@@ -40,7 +40,7 @@ _FAILING_TYPES: dict[type[BaseException] | None, tuple[str, str]] = {
 }
 # A 403 can be a rate limit, a 400 a throttle, and an ImportError a sick machine.
 _MAY_PASS = re.compile(
-    r"(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too many|concurrent"
+    r"(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too many|concurrent|overload"
     r"|try again|\bretry\b|temporar|timed out|request.?timeout|not (?:\w+ )?(?:ready|yet)"
     r"|another process|allocate memory|stale file",
     re.IGNORECASE,

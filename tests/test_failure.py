@@ -93,6 +93,8 @@ FAILED = f"{PREFIX}Task failed with exception"
         f"{PREFIX}Task failed with exception\n{TRACEBACK}\n{PREFIX}Marking task as UP_FOR_RETRY",
         f"{PREFIX}caught\n{TRACEBACK.replace('Throttled', 'Earlier')}\n{PREFIX}Task failed\n{TRACEBACK}",
         TRACEBACK.partition("\n")[2],
+        TRACEBACK.replace(" ", "\xa0"),
+        "> " + TRACEBACK.replace("\n", "\n> "),
         f"{TRACEBACK.replace('Throttled', 'Earlier')}\n{TRACEBACK}",
         f"ImportError: an optional package is missing\n{TRACEBACK}",
         f"{FAILED}\n{TRACEBACK}\n{PREFIX}callback\n{TRACEBACK.replace('slow', 'x')}",

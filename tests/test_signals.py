@@ -148,6 +148,7 @@ def test_clear_evidence(error, expected):
         PermissionError("[WinError 32] The file is being used by another process"),
         RuntimeError("Rate exceeded (Service: AWSGlue; Status Code: 400)"),
         RuntimeError("Status Code: 400; Error Code: RequestTimeout"),
+        RuntimeError("Error code: 400 - overloaded"),
         RuntimeError("HTTP 400: Cluster is not ready"),
         RuntimeError("403 Forbidden: Please retry in 30 seconds"),
         ImportError("libarrow.so: Cannot allocate memory"),

@@ -27,7 +27,8 @@ class Line(NamedTuple):
 
 def failure_lines(text: str) -> list[Line]:
     """From Airflow's own mark if there is one, else from the last traceback or logged error."""
-    lines = _without_labels([_unprefixed(line) for line in _COLOUR.sub("", text).rstrip().splitlines()])
+    plain = _COLOUR.sub("", text).replace("\xa0", " ")  # copied from a terminal or a web page
+    lines = _without_labels([_unprefixed(line) for line in plain.rstrip().splitlines()])
     mark = next((i for i, line in enumerate(lines[:-1]) if line.text.startswith(_AIRFLOWS_MARK)), None)
     if mark is None:
         logged = [i for i, line in enumerate(lines) if line.starts_record and SURELY_A_TYPE.match(line.text)]
@@ -43,9 +44,9 @@ def _unprefixed(line: str) -> Line:
 
 
 def _without_labels(lines: list[Line]) -> list[Line]:
-    """Drop what a container or a log shipper puts before each line, learnt from a traceback's first."""
+    """Drop what a container, a log shipper or a quote puts before each line, learnt from a traceback's first."""
     headers = (_HEADER.fullmatch(line.text) for line in lines)
-    label = next((header[1] for header in headers if header and re.search(r"\w", header[1])), "")
+    label = next((header[1] for header in headers if header and re.search(r"[\w>]", header[1])), "")
     if not label or label.endswith("Exception Group "):
         return lines
     alike = re.compile("^" + re.sub(r"\d", r"\\d", re.escape(label.rstrip())) + " ?")
