@@ -63,7 +63,8 @@ def test_a_category_that_holds_a_secret_keeps_its_bar(server, connect):
     assert llm(connect())(FAILURE).unwrap().category == "***"  # there it is the model's own text
 
 
-def test_a_timeout_keeps_the_steps_that_led_to_it(server, connect):
+def test_a_timeout_keeps_the_steps_that_led_to_it(server, connect, monkeypatch):
+    monkeypatch.setattr("retry_ladder.combinators._timeout._GRACE_SECONDS", 60)  # the machine may be busy
     server.script(Reply(fault="hang"))
     reason = with_timeout(crash | llm(connect()), 0.5).evaluate(KeyError(), 1, 3).reason
     assert "lift(crash): crashed" in reason

@@ -140,7 +140,7 @@ def test_clear_evidence(error, expected):
         KeyError("data"),
         ValueError("no rows yet"),
         error_from(json.loads, "<html>Bad gateway</html>"),
-        error_from(lambda: None["field"]),
+        error_from(lambda reply: reply["field"], None),
         RuntimeError("403 Forbidden: Quota exceeded for this minute"),
         RuntimeError("HTTP 400: ThrottlingException"),
         RuntimeError("loaded 404 rows of 500"),

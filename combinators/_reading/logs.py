@@ -44,7 +44,7 @@ def _unprefixed(line: str) -> Line:
 
 
 def _without_labels(lines: list[Line]) -> list[Line]:
-    """Drop what a container, a log shipper or a quote puts before each line, learnt from a traceback's first."""
+    """Drop what a container or a quote puts before each line, as seen on a traceback's first."""
     headers = (_HEADER.fullmatch(line.text) for line in lines)
     label = next((header[1] for header in headers if header and re.search(r"[\w>]", header[1])), "")
     if not label or label.endswith("Exception Group "):
