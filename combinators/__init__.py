@@ -6,7 +6,9 @@ from ._backoff import with_backoff
 from ._decision import Decision, Option
 from ._failure import TaskFailure
 from ._gate import gated_by
-from ._layer import Layer, abstain, always, lift, or_else
+from ._layer import Layer
+from ._lift import lift
+from ._or_else import abstain, always, or_else
 from ._timeout import with_timeout
 from ._trace import Trace
 from ._when import when

@@ -9,7 +9,8 @@ from returns.maybe import Nothing, Some
 from ._arguments import require_function
 from ._decision import Answer, Decision, Option, action, as_option
 from ._failure import TaskFailure
-from ._layer import Layer, Liftable, Wrapper, lift
+from ._layer import Layer, Liftable, Wrapper
+from ._lift import lift
 from ._spelling import spell
 from ._trace import Trace
 

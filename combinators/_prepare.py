@@ -8,7 +8,9 @@ from typing import overload
 
 from ._decision import Decision, Option
 from ._failure import TaskFailure
-from ._layer import Layer, Liftable, OrElse, Wrapper, lift
+from ._layer import Layer, Liftable, Wrapper
+from ._lift import lift
+from ._or_else import OrElse
 from ._trace import Trace
 
 

@@ -6,7 +6,8 @@ from datetime import timedelta
 from ._arguments import Duration, positive_duration
 from ._edges import clock
 from ._failure import TaskFailure
-from ._layer import Layer, Liftable, Wrapper, lift
+from ._layer import Layer, Liftable, Wrapper
+from ._lift import lift
 from ._spelling import seconds
 from ._trace import Trace
 

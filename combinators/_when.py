@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from ._arguments import require_function
 from ._failure import TaskFailure
-from ._layer import Layer, Liftable, Wrapper, lift
+from ._layer import Layer, Liftable, Wrapper
+from ._lift import lift
 from ._spelling import spell
 from ._trace import Trace
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ..combinators import Layer, TaskFailure
 from ..combinators._arguments import require_function
-from ..combinators._layer import Foreign
+from ..combinators._lift import Foreign
 from ..combinators._prepare import Preparer
 from ..combinators._spelling import call, spell
 from ..combinators._text import redact_registered_secrets

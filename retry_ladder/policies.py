@@ -15,7 +15,7 @@ from . import _wording, layers
 from .combinators import Layer, TaskFailure, Trace, abstain, lift, with_timeout
 from .combinators._arguments import Duration, positive_duration, positive_int, probability
 from .combinators._edges import airflow
-from .combinators._layer import OrElse, rungs_of
+from .combinators._or_else import OrElse, rungs_of
 from .combinators._spelling import Code, call, constructor
 from .combinators._text import redact_registered_secrets
 from .layers import CLASSIFIER_INSTRUCTIONS, DEFAULT_CATEGORIES, DEFAULT_INSTRUCTIONS, ErrorCategory
