@@ -10,6 +10,8 @@ from itertools import product
 from typing import NamedTuple
 from urllib.parse import unquote
 
+SHORTEST_SECRET = 5  # Airflow's default too: anything shorter is a placeholder
+
 _WORD = re.compile("[A-Za-z0-9]+")
 _OTHER_SPELLINGS = {" ": ["+"], "'": ["''", "'\"'\"'", "'\\''", "&apos;"], '"': ['""']}
 _BASE64_SPELLINGS = str.maketrans({"+": "(?:[-+]|%2[Bb])", "/": r"(?:[_/]|%2[Ff]|\\/)", "=": "(?:=|%3[Dd])?"})
@@ -46,16 +48,23 @@ def _spans(text: str, secret: str) -> Iterator[tuple[int, int]]:
                 yield from (found.span() for found in _encoded(core, tail).finditer(text))
 
 
+class _Base64(NamedTuple):
+    core: str
+    tail: str
+    anchors: tuple[str, str]  # two pieces of the core, as a line wrap breaks only one
+
+
 class _Form(NamedTuple):
     value: str
     words: frozenset[str]  # what no escaping changes
-    base64: tuple[tuple[str, str, tuple[str, str]], ...]
+    base64: tuple[_Base64, ...]
 
 
 @lru_cache(maxsize=4096)
 def _forms(secret: str) -> tuple[_Form, ...]:
     """Code strips the newline from a secret that came from a file, and HTTP clients undo needless escapes."""
-    values = {v for v in (secret, secret.strip(), unquote(secret)) if v and len(v) >= min(len(secret), 5)}
+    shortest = min(len(secret), SHORTEST_SECRET)
+    values = {v for v in (secret, secret.strip(), unquote(secret)) if v and len(v) >= shortest}
     return tuple(_Form(value, frozenset(_WORD.findall(value)), tuple(_base64(value))) for value in values)
 
 
@@ -84,7 +93,7 @@ def _any_spelling(char: str) -> str:
     return rf"\\{{0,8}}+(?:{'|'.join(forms)})"
 
 
-def _base64(secret: str) -> Iterator[tuple[str, str, tuple[str, str]]]:
+def _base64(secret: str) -> Iterator[_Base64]:
     """Inside a longer value, such as `user:password` or JSON, a secret can start at three offsets."""
     for value, offset in product({secret, json.dumps(secret)[1:-1]}, range(3)):
         raw = value.encode(errors="surrogatepass")
@@ -93,11 +102,7 @@ def _base64(secret: str) -> Iterator[tuple[str, str, tuple[str, str]]]:
         start, end = (offset * 8 + 5) // 6, (offset + len(raw)) * 8 // 6
         if core := encoded[start:end]:
             word = max(_WORD.findall(core), key=len, default="")[:32]
-            yield (
-                core,
-                encoded[end:],
-                (word[: len(word) // 2], word[len(word) // 2 :]),
-            )  # a wrap breaks only one
+            yield _Base64(core, encoded[end:], (word[: len(word) // 2], word[len(word) // 2 :]))
 
 
 @lru_cache(maxsize=4096)

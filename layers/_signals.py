@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from ..combinators import Decision, Layer, TaskFailure, Trace
 from ..combinators._reading.error import MOST_ERRORS, Error
+from ..combinators._reading.evidence import SEARCHED
 from ..combinators._spelling import seconds
 from ._categories import DEFAULT_CATEGORIES, decide
 
@@ -47,7 +48,6 @@ _MAY_PASS = re.compile(
 )
 # Code catches these as control flow, so one that was being handled says nothing about the failure.
 _ROUTINE = (LookupError, AttributeError, StopIteration)
-_SEARCHED = 8192
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,7 +61,7 @@ class Signals(Layer):
             return self._decide(max(retries, key=lambda r: (r[0].retry_after is not None, r[1].delay))[1])
         if not (found and _all_explained(errors, findings)):
             return self._abstain()
-        if any(_MAY_PASS.search(error.message[:_SEARCHED]) for error in errors):
+        if any(_MAY_PASS.search(error.message[:SEARCHED]) for error in errors):
             return self._abstain("no match", "the message suggests that it may pass")
         return self._decide(next(finding for error, finding in found if not error._place.only_handled))
 
@@ -86,7 +86,7 @@ def _by_type(error: Error) -> str | None:
     if _NETWORK_TYPES & {error.exception_type, *(base.__name__ for base in (cls.__mro__ if cls else ()))}:
         return "network"
     category, words = _FAILING_TYPES.get(cls, (None, ""))
-    return category if re.search(words, error.message[:_SEARCHED]) else None
+    return category if re.search(words, error.message[:SEARCHED]) else None
 
 
 def _finding(category: str | None, evidence: str) -> Decision | None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from typing import Any
 
-_SEARCHED = 8192  # codes are printed near the start, and a message can be enormous
+SEARCHED = 8192  # codes are printed near the start, and a message can be enormous
 _LONGEST_WAIT = timedelta(days=365)
 
 _PHRASES = {status.value: status.phrase.lower() for status in HTTPStatus}
@@ -34,7 +34,7 @@ def attribute(source: object, name: str, kind: type = object) -> Any:
 
 
 def evidence(type_name: str, message: str, now: datetime, exception: object = None) -> dict[str, Any]:
-    text = f"{type_name}: {message[:_SEARCHED]}"
+    text = f"{type_name}: {message[:SEARCHED]}"
     carriers = (exception, attribute(exception, "response"))
     return {
         "http_status": next(_statuses(carriers, text), None),

@@ -12,12 +12,12 @@ from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 
+from ...combinators._masking import SHORTEST_SECRET
 from . import NotConfigured
 
 if TYPE_CHECKING:
     from airflow.sdk import Connection
 
-_SHORTEST_KEY = 5  # Airflow's default too: anything shorter is a placeholder
 EXTRAS = frozenset({"anthropic", "bedrock", "cohere", "google", "groq", "mistral", "openai", "typesafe"})
 
 
@@ -61,7 +61,7 @@ def _chain(conn_id: str, model_id: str | None) -> Source:
         )
     models = (_model(first, model_id), *(_model(connection, None) for connection in rest))
     keys = (connection.password or "" for connection in (first, *rest))
-    return Source(models, tuple(key for key in keys if len(key) >= _SHORTEST_KEY))
+    return Source(models, tuple(key for key in keys if len(key) >= SHORTEST_SECRET))
 
 
 def _connection(conn_id: str) -> Connection:
