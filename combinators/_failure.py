@@ -99,9 +99,13 @@ class TaskFailure(Error):
 
     def _rewrite(self, message: Callable[[str], str], traceback: Callable[[str], str]) -> Self:
         """The same failure with each of its texts passed through a function."""
+
+        def texts(error: Error) -> dict[str, Any]:
+            return {"message": message(error.message), "_output": error._output and message(error._output)}
+
         return replace(
             self,
-            message=message(self.message),
-            causes=tuple(replace(cause, message=message(cause.message)) for cause in self.causes),
+            **texts(self),
+            causes=tuple(replace(cause, **texts(cause)) for cause in self.causes),
             _traceback=lambda: traceback(self.traceback),
         )

@@ -106,6 +106,8 @@ def prompt(failure: TaskFailure, include_traceback: bool) -> str:
     if not failure._truncated:
         failure = truncator()._prepare(failure)
     error = failure.traceback if include_traceback else f"{failure.exception_type}: {failure.message}"
+    if output := next((error._output for error in failure._errors if error._output), ""):
+        error += f"\n\nThe last line of its output was:\n{output}"
     text = (
         f"An Airflow task failed on attempt {failure.try_number} of {failure.max_tries + 1} with:\n\n{error}"
     )

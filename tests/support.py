@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+import traceback
 from types import SimpleNamespace
 
+import pytest
 from pydantic_ai.messages import ModelResponse, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
-from retry_ladder import TaskFailure
+from retry_ladder import TaskFailure, signals
 
 FAILURE = TaskFailure.of(RuntimeError("boom"))
 
@@ -72,3 +74,33 @@ def python(code, **options):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def error_from(action, *args, **options):
+    try:
+        action(*args, **options)
+    except Exception as error:
+        return error
+    pytest.fail("nothing was raised")
+
+
+def category(error):
+    """What signals() makes of a live exception, or of its text."""
+    failure = TaskFailure.from_text(error) if isinstance(error, str) else TaskFailure.of(error)
+    trace = signals().explain(failure)
+    assert trace.outcome != "crashed", trace
+    return trace.decision.map(lambda decision: decision.category).value_or(None)
+
+
+def assert_read_in_every_form(error, expected):
+    """Live, as a log keeps it, and as an operator flattens it."""
+    forms = {
+        "live": error,
+        "wrapped": caused(RuntimeError("load failed"), error),
+        "logged": f"{type(error).__name__}: {error}",
+        "traceback": "".join(traceback.format_exception(error)),
+        "flattened": RuntimeError(f"Job failed: {error}"),
+    }
+    assert {name: category(form) for name, form in forms.items()} == dict.fromkeys(forms, expected), repr(
+        error
+    )

@@ -13,7 +13,7 @@ from returns.maybe import Nothing, Some
 from wrapt import register_post_import_hook
 
 from .._decision import Decision, Option
-from .._reading.evidence import attribute
+from .._reading.attributes import attribute
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryDecision, RetryPolicy, RetryRule

@@ -34,6 +34,8 @@ class Error:
 
     _live_class: type[BaseException] | None = field(default=None, repr=False)
     _place: Place = field(default=Place(), repr=False)
+    _output: str = field(default="", repr=False)  # the last line that a failed process printed
+    _body: str = field(default="", repr=False)  # read offline only: never sent, logged or stored
 
     @property
     def _class(self) -> type[BaseException] | None:

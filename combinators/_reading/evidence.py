@@ -1,84 +1,77 @@
-"""The HTTP status, Retry-After and exit code that an error carries, in its attributes or its text."""
+"""The HTTP status, requested wait and exit code that an error carries, in its attributes or its text."""
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from http import HTTPStatus
 from typing import Any
 
-SEARCHED = 8192  # codes are printed near the start, and a message can be enormous
-_LONGEST_WAIT = timedelta(days=365)
+from .attributes import attribute, lookup
+from .waits import requested_wait
+
+_SEARCHED = 8192
 
 _PHRASES = {status.value: status.phrase.lower() for status in HTTPStatus}
-_STATUS_THEN_PHRASE = re.compile(r"(?<![\w./-])([45]\d\d)[ :,-]{1,3}(?=([a-z][a-z -]{0,40}))", re.IGNORECASE)
-_LABELLED_STATUS = re.compile(
-    r"(?:\bHTTP(?: ?Error| status|/[\d.]{1,3})?|\bstatus[ _]code|(?-i:Error code))"
-    r"[ :=]{1,3}([45]\d\d)\b(?![.-]\d)",
-    re.IGNORECASE,
-)
-_RETRY_AFTER = re.compile(
-    r"""Retry-After['"]?[:=] ?['"]?(\d+(?:\.\d+)?|\w{3}, [\w :]{20} GMT)""", re.IGNORECASE
+_ANY_STATUS = re.compile(r"\b[45]\d\d\b|invalid status")
+_STATUS_THEN_PHRASE = r"(?i)(?<![\w./-])([45]\d\d)[ :,(\])-]{1,3}(?=([a-z][a-z -]{0,40}))"
+_PRINTED_STATUS = (
+    r"(?i)(?:\bHTTP(?: ?Error| status| code|/[\d.]{1,3})?|(?<!exit )\bstatus"
+    r"""|(?:status|response)[ _]?code|http_status|['"]code(?=['"])|URL returned error)"""
+    r"""['"]?[ :=]{1,3}['"(]?([45]\d\d)\b(?![.-]\d)""",
+    r"\bError code: ([45]\d\d)(?= - |$)",  # OpenAI, Anthropic
+    r"\(([45]\d\d)\)(?=\s+Reason: | when calling the )",  # Kubernetes, S3
+    r"\btoo many ([45]\d\d) error responses",  # urllib3
+    r"<Response \[([45]\d\d)",
+    r"\b([45]\d\d), message=.*, url=",  # aiohttp
+    r"\b([45]\d\d) status code\b",
+    r"\b([45]\d\d) (?:GET|POST|PUT|PATCH|DELETE) http",  # Google
+    r"\b(?:BadRequest|InvalidArgument|Unauthorized|Unauthenticated|Forbidden|PermissionDenied|NotFound"
+    r"|TooManyRequests|ResourceExhausted|InternalServerError|BadGateway|ServiceUnavailable|GatewayTimeout"
+    r"|DeadlineExceeded): ([45]\d\d) ",  # Google
 )
 _EXIT_CODE = re.compile(
     r"(?:exit (?:code|status)|exited with (?:code|status)|^SystemExit):? (-?\d{1,10})\b", re.I
 )
 
 
-def attribute(source: object, name: str, kind: type = object) -> Any:
-    """An attribute if it is of that kind, else None. A property that raises counts as absent."""
-    try:
-        value = getattr(source, name, None)
-    except Exception:
-        return None
-    return value if isinstance(value, kind) else None
+def excerpt(text: str) -> str:
+    """A message can be enormous. Its codes are printed near the start, and its root cause near the end."""
+    return text if len(text) <= _SEARCHED else f"{text[: _SEARCHED // 2]}\n{text[-_SEARCHED // 2 :]}"
 
 
 def evidence(type_name: str, message: str, now: datetime, exception: object = None) -> dict[str, Any]:
-    text = f"{type_name}: {message[:SEARCHED]}"
-    carriers = (exception, attribute(exception, "response"))
+    text = f"{type_name}: {excerpt(message)}"
+    status = next(_statuses(exception, text), None)
     return {
-        "http_status": next(_statuses(carriers, text), None),
-        "retry_after": _wait(next(_retry_afters(carriers, text), ""), now),
+        "http_status": status,
+        "retry_after": requested_wait(exception, text, status, now),
         "exit_code": next(_exit_codes(exception, text), None),
     }
 
 
-def _statuses(carriers: tuple[object, ...], text: str) -> Iterator[int]:
-    codes = (attribute(carrier, name, int) for carrier in carriers for name in ("status_code", "status"))
-    yield from (int(code) for code in codes if code is not None and 400 <= code <= 599)
-    printed = [int(found[1]) for found in _LABELLED_STATUS.finditer(text)]
-    for found in _STATUS_THEN_PHRASE.finditer(text):
-        code = int(found[1])
-        if found[2].lower().startswith(("client error", "server error", _PHRASES.get(code, "client error"))):
+def _statuses(exception: object, text: str) -> Iterator[int]:
+    for path in ("status_code", "status", "response.status_code", "response.status"):
+        if path == "status_code" and _is_airflows_constant(exception):
+            continue
+        if isinstance(code := lookup(exception, path), int) and 400 <= code <= 599:
+            yield int(code)
+    if not _ANY_STATUS.search(text):
+        return
+    printed = [int(code) for form in _PRINTED_STATUS for code in re.findall(form, text)]
+    for digits, words in re.findall(_STATUS_THEN_PHRASE, text):
+        code = int(digits)
+        if words.lower().startswith(("client error", "server error", _PHRASES.get(code, "client error"))):
             printed.append(code)
+    named = re.findall(r"returned an invalid status '([\w ]+)'", text)  # Azure prints no number
+    printed += (code for code, phrase in _PHRASES.items() if code >= 400 and phrase in map(str.lower, named))
     # Of several, as in a batch's summary, one that can pass by itself matters most.
     yield from sorted(printed, key=lambda code: code not in (408, 425, 429) and code < 500)
 
 
-def _retry_afters(carriers: tuple[object, ...], text: str) -> Iterator[str]:
-    for carrier in carriers:
-        try:
-            headers = attribute(carrier, "headers")
-            values = [str(value) for name, value in headers.items() if name.lower() == "retry-after"]
-        except Exception:  # no headers, or not a mapping of them
-            continue
-        yield from values
-    yield from (found[1] for found in _RETRY_AFTER.finditer(text))
-
-
-def _wait(value: str, now: datetime) -> timedelta | None:
-    """Retry-After is seconds or an HTTP date."""
-    if not value:
-        return None
-    if re.fullmatch(r"\d+(\.\d+)?", value.strip(), re.ASCII):
-        return timedelta(seconds=min(float(value), _LONGEST_WAIT.total_seconds()))
-    from email.utils import parsedate_to_datetime  # slow to import, and seldom needed
-
-    try:
-        date = parsedate_to_datetime(value)
-    except (ValueError, OverflowError):
-        return None
-    return min(max(date.replace(tzinfo=date.tzinfo or UTC) - now, timedelta(0)), _LONGEST_WAIT)
+def _is_airflows_constant(exception: object) -> bool:
+    """Every AirflowException has a `status_code`, mostly 500. It is for Airflow's API, and says nothing."""
+    owner = next((cls for cls in type(exception).__mro__ if "status_code" in vars(cls)), object)
+    return owner.__module__.startswith("airflow.") and lookup(exception, "__dict__.status_code") is None
 
 
 def _exit_codes(exception: object, text: str) -> Iterator[int]:

@@ -5,21 +5,26 @@ import traceback
 from collections.abc import Iterator
 from datetime import datetime
 
+from .attributes import attribute
 from .error import Error, Link, walk
-from .evidence import attribute, evidence
+from .evidence import evidence
+from .recovery import body, last_output
 
 
 def read(root: BaseException, now: datetime) -> Iterator[Error]:
     for exception, place in walk(root, _links):
         cls, message = type(exception), message_of(exception)
+        output = last_output(exception, message) if "non-zero exit" in message else ""
         yield Error(
             exception_type=cls.__name__,
             message=message,
             module=cls.__module__,
-            **evidence(cls.__name__, message, now, exception),
+            **evidence(cls.__name__, f"{message}\n{output}" if output else message, now, exception),
             exception=exception,
             _live_class=cls,
             _place=place,
+            _output=output,
+            _body=body(exception),
         )
 
 

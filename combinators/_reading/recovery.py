@@ -1,0 +1,44 @@
+"""Text that an exception holds but leaves out of its message."""
+
+import traceback
+
+from .attributes import attribute, lookup
+from .evidence import excerpt
+
+# Stored values only. Properties such as `response.text` may read from a socket, and so hang.
+_BODIES = (
+    "response.__dict__._content",  # requests, httpx, Azure
+    "response.__dict__.data",  # Slack
+    "__dict__.body",  # Kubernetes, OpenAI, Anthropic
+    "__dict__.content",  # Google's discovery client
+    "__dict__.stderr",  # subprocess
+)
+# Airflow's operators drop a process's output, but its last line is still in a local variable.
+_LAST_LINES = {
+    ("airflow.providers.standard.operators.bash", "execute"): "result.output",
+    ("airflow.providers.standard.utils.python_virtualenv", "_execute_in_subprocess"): "line",
+}
+
+
+def body(exception: BaseException) -> str:
+    """An excerpt of the response, or of the captured error stream, that came with it."""
+    return excerpt(next(filter(None, (_text(lookup(exception, path)) for path in _BODIES)), ""))
+
+
+def last_output(exception: BaseException, message: str) -> str:
+    """The last line that a failed Bash, virtualenv or external Python task printed."""
+    for source in (exception, attribute(exception, "__context__")):  # the operator hides it with `from None`
+        for frame, _ in traceback.walk_tb(attribute(source, "__traceback__")):
+            if path := _LAST_LINES.get((frame.f_globals.get("__name__", ""), frame.f_code.co_name)):
+                line = _text(lookup(frame.f_locals, path)).strip()
+                return "" if line in message else line
+    return ""
+
+
+def _text(value: object) -> str:
+    if type(value) is bytes:
+        return value.decode(errors="replace")
+    try:
+        return str(value) if type(value) in (str, dict) else ""
+    except Exception:
+        return ""

@@ -1,0 +1,98 @@
+"""How long a server asked its client to wait."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+
+from .attributes import lookup
+
+_LONGEST = timedelta(days=365).total_seconds()
+_HEADERS = ("headers", "response.headers", "resp", "response.ResponseMetadata.HTTPHeaders")
+_MOST_HEADERS = 200
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_YEAR_2001 = 1e9  # a reset above this is a moment, and below it a duration
+
+_MENTION = re.compile("retry|try again|rate-?limit")
+_PRINTED_HEADER = (
+    r"""\b((?:x-ms-)?retry-after(?:-ms)?|(?:x-|anthropic-)?rate-?limit-[a-z-]{1,30})['"]?[:=,] ?['"]?"""
+    r"(\w{3}, [\w :]{20} gmt|\d[\w.:+-]{0,40})"
+)
+_IN_WORDS = (
+    r"""(?:\b(?:retry|try again) (?:in|after)|retrydelay['"]?:) ['"]?"""
+    r"(\d{1,9}(?:\.\d+)? ?(?:milliseconds?|seconds?|minutes?|hours?)"
+    r"|(?:\d{1,9}(?:\.\d+)?(?:ms|[smh])){1,3})\b"
+)
+
+
+def requested_wait(exception: object, text: str, status: int | None, now: datetime) -> timedelta | None:
+    lowered = text.lower()
+    printed = lowered if _MENTION.search(lowered) else ""
+    headers = dict(re.findall(_PRINTED_HEADER, printed) if printed else ()) | _live_headers(exception)
+    if not (headers or printed):
+        return None
+    wait = next((wait for wait in _waits(headers, printed, status, now) if wait is not None), None)
+    return None if wait is None else timedelta(seconds=min(max(wait, 0), _LONGEST))
+
+
+def _live_headers(exception: object) -> dict[str, str]:
+    for path in _HEADERS:
+        if (headers := lookup(exception, path)) is not None:
+            try:
+                pairs = islice(headers.items(), _MOST_HEADERS)
+                return {name.lower(): str(value).strip().lower() for name, value in pairs}
+            except Exception:  # not a mapping of headers
+                continue
+    return {}
+
+
+def _waits(headers: dict[str, str], text: str, status: int | None, now: datetime) -> Iterator[float | None]:
+    for name in ("retry-after-ms", "x-ms-retry-after-ms"):
+        yield _duration(headers.get(name, "") + "ms")
+    yield _seconds(headers.get("retry-after", ""), now)
+    yield _until_reset(headers, status, now)
+    yield from map(_duration, re.findall(_IN_WORDS, text))
+
+
+def _until_reset(headers: dict[str, str], status: int | None, now: datetime) -> float | None:
+    """Servers send these headers with every answer, so they count only when a limit was the trouble."""
+    resets = {
+        name: max(wait, 1)  # the two clocks may differ
+        for name, value in headers.items()
+        if re.search("rate-?limit.*-reset", name) and (wait := _reset(value, now)) is not None
+    }
+    spent = [wait for name, wait in resets.items() if headers.get(name.replace("reset", "remaining")) == "0"]
+    if spent and status in (403, 429):
+        return max(spent)
+    return min(resets.values(), default=None) if status == 429 else None
+
+
+def _reset(value: str, now: datetime) -> float | None:
+    seconds = _seconds(value, now)
+    if seconds is None or seconds < _YEAR_2001:
+        return seconds
+    return (seconds / 1000 if seconds > _YEAR_2001 * 1000 else seconds) - now.timestamp()
+
+
+def _seconds(value: str, now: datetime) -> float | None:
+    """From a number of seconds, a duration such as 6m0s, an HTTP date or an ISO one."""
+    value = value.rstrip(".")
+    if not value:
+        return None
+    if (duration := _duration(value + "s" if value[-1].isdigit() else value)) is not None:
+        return duration
+    from email.utils import parsedate_to_datetime  # slow to import, and seldom needed
+
+    try:
+        date = datetime.fromisoformat(value.upper()) if value[0].isdigit() else parsedate_to_datetime(value)
+        return (date.replace(tzinfo=date.tzinfo or UTC) - now).total_seconds()
+    except (ValueError, OverflowError):
+        return None
+
+
+def _duration(value: str) -> float | None:
+    part = r"([0-9]+(?:\.[0-9]+)?) ?(ms|milliseconds?|s|seconds?|m|minutes?|h|hours?)"
+    if not (value[:1].isdigit() and re.fullmatch(f"(?:{part})+", value)):
+        return None
+    amounts = re.findall(part + "(?![a-z])", value)
+    return sum(float(n) * _UNITS["ms" if unit.startswith(("ms", "mil")) else unit[0]] for n, unit in amounts)

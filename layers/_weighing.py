@@ -1,0 +1,49 @@
+"""What the evidence in one error comes to."""
+
+import re
+
+from ..combinators._reading.error import Error
+from ._categories import DEFAULT_CATEGORIES
+from ._gist import gist
+from ._knowledge import TABLES
+from ._knowledge.table import GENERAL, SPECIFIC, UNCLEAR, Finding, Subject
+
+_WORD = re.compile(r"(?<![\w/-])[A-Za-z]\w{5,60}")
+_NETWORK_BASES = {"ConnectionError", "TimeoutError", "NetworkError", "TimeoutException"}
+
+
+def may_pass(finding: Finding) -> bool:
+    return DEFAULT_CATEGORIES[finding.category].retry
+
+
+def weigh(error: Error) -> Finding | None:
+    """The heaviest evidence decides. Between general signs a retry wins, and specific ones cancel out."""
+    findings = _findings(error)
+    if not findings:
+        return None
+    weight = max(finding.weight for finding in findings)
+    clear = [finding for finding in findings if finding.category != UNCLEAR]
+    heaviest = [finding for finding in findings if finding.weight == weight]
+    passing = [finding for finding in heaviest if finding in clear and may_pass(finding)]
+    lasting = [finding for finding in heaviest if finding in clear and not may_pass(finding)]
+    if passing and (weight != SPECIFIC or not lasting):
+        throttled = any(finding.category == "rate_limit" for finding in clear)
+        category = "rate_limit" if throttled else passing[0].category
+    elif lasting == heaviest:
+        category = lasting[0].category
+    else:
+        return None
+    return next(finding for finding in clear if finding.category == category)._replace(weight=weight)
+
+
+def _findings(error: Error) -> list[Finding]:
+    text = gist(error)
+    subject = Subject(error, text, text.lower(), tuple(dict.fromkeys(_WORD.findall(text))))
+    found = [finding for table in TABLES for finding in table.find(subject)]
+    if (cls := error._class) and _NETWORK_BASES.intersection(base.__name__ for base in cls.__mro__):
+        found.append(Finding("network", GENERAL, error.exception_type))
+    if error.retry_after is not None:
+        passing = (finding for finding in found if finding.category != UNCLEAR and may_pass(finding))
+        source = f"HTTP {error.http_status}" if error.http_status else error.exception_type
+        found.append(next(passing, Finding("rate_limit", SPECIFIC, source))._replace(weight=SPECIFIC))
+    return found
