@@ -16,10 +16,13 @@ from ._gist import gist
 if TYPE_CHECKING:
     from ._knowledge.table import Finding
 
+# A general sign to fail is not trusted beside any of these.
 _MAY_PASS = (
-    r"(?i)(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too many|concurrent|overload"
-    r"|try again|\bretry\b|temporar|timed out|request.?timeout|not (?:\w+ )?(?:ready|yet)"
-    r"|another process|in progress|\bbusy\b|\blocked\b|maximum number"
+    r"(?i)(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too.many|concurrent|overload|transient"
+    r"|try again|temporar|timed out|request.?timeout|not (?:\w+ )?(?:ready|yet)|another process|in.progress"
+    r"|propagat|backend|streaming buffer|maximum number|frequent|(?:is|are) being|(?:not |un)available"
+    r"|(?<![\w/'])(?:retry|retrying|busy|locked|rate|timeout|later|wait|waiting|starting|currently|state"
+    r"|conflicting|contention|interrupted|offline|active)(?![\w/']|\.\w)"
 )
 # Code catches these as control flow, so one that was being handled says nothing about the failure.
 _ROUTINE = (LookupError, AttributeError, StopIteration)

@@ -30,6 +30,14 @@ TABLES = (
         ),
         printed=(r"""['"]ok['"]: ?[Ff]alse, ?['"]error['"]: ?['"](\w+)""",),
     ),
+    Codes(
+        'OpenAI\'s "exceeded your current {}"',
+        rows(SPECIFIC, permanent="quota"),
+        # Gemini says the same words of a limit per minute, and goes on to name it.
+        printed=(
+            r"^RateLimitError: You exceeded your current (quota), [a-z ]+\.?(?:$| For more.{0,40} read)",
+        ),
+    ),
     Phrases(
         '"{}"',
         phrases(

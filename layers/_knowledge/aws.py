@@ -17,7 +17,7 @@ TABLES = (
             ModelTimeout ResourceNotReady InsufficientInstanceCapacity InsufficientCapacity BadDigest
             DatabaseResuming""",
             auth="""AccessDenied AllAccessDisabled InvalidAccessKeyId SignatureDoesNotMatch ExpiredToken
-            InvalidClientTokenId UnrecognizedClient UnauthorizedOperation InvalidIdentityToken
+            InvalidClientTokenId UnrecognizedClient UnauthorizedOperation
             MissingAuthenticationToken IncompleteSignature PartialCredentialsError
             UnauthorizedSSOTokenError""",
             resource="""NoSuchBucket NoSuchKey NoSuchVersion NoSuchEntity ParameterNotFound NonExistentQueue

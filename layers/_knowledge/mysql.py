@@ -13,9 +13,10 @@ TABLES = (
             auth="1044 1045 1130 1142 1143 1227 1698 1820 1862",
             resource="1049 1051 1146 1305",
             data="1048 1054 1062 1136 1153 1264 1265 1292 1364 1366 1406 1451 1452 3140 3819",
-            permanent="1050 1052 1055 1060 1064 1071 1118 1149 1235 1251 2059 3948",
+            permanent="1050 1052 1055 1060 1071 1118 1149 1235 1251 2059 3948",
         )
-        | rows(GENERAL, network="2002 2003 2005 2006"),
+        # StarRocks and Doris say 1064, a syntax error, of every fault.
+        | rows(GENERAL, network="2002 2003 2005 2006", permanent="1064"),
         printed=(
             r"""\((\d{4}), ['"]""",  # mysqlclient, PyMySQL; pymssql's numbers are followed by bytes
             r"(?:Error: |\) |ERROR |: )(\d{4})(?: \([0-9A-Z]{5}\)(?::| at )|: Can't|: Lost)",

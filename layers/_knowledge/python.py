@@ -3,6 +3,7 @@
 from .table import DECISIVE, GENERAL, Codes, Phrases, phrases, rows
 
 _BUGS = "ImportError ModuleNotFoundError NameError UnboundLocalError SyntaxError IndentationError"
+_BAD_CALL = r".{0,200}(?:unexpected keyword|missing \d+ required|positional arguments? but)"
 
 TABLES = (
     # The error's own class. Whatever these quote, such as a key named "timeout", is no evidence.
@@ -19,7 +20,7 @@ TABLES = (
         "{}",
         rows(DECISIVE, permanent="TypeError AttributeError", data="ValueError"),
         printed=(
-            r"^(TypeError): .{0,200}(?:unexpected keyword|missing \d+ required|positional arguments? but)",
+            rf"^(TypeError): {_BAD_CALL}",
             r"^(AttributeError): module \S+ has no attribute",
             r"^(ValueError): (?:invalid literal for int\(\) with base 10|could not convert)",
             r"^(ValueError): (?:time data|Invalid isoformat)",
@@ -28,9 +29,10 @@ TABLES = (
     # Late or partial data raises these as well as bugs do, so they are left to a later rung.
     Codes(
         "{}",
-        rows(DECISIVE, unclear="KeyError AttributeError FileNotFoundError"),
+        rows(DECISIVE, unclear="KeyError TypeError AttributeError FileNotFoundError"),
         printed=(
             r"^(KeyError): \S*$",
+            rf"^(TypeError): (?!{_BAD_CALL})",
             r"^(AttributeError): (?!module ).{0,200} has no attribute",
             r"^(FileNotFoundError): \[Errno 2\][^:]*$",  # with no name, a socket that is not up yet
         ),

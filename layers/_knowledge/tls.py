@@ -12,7 +12,7 @@ TABLES = (
             certificate signed by unknown authority | pkix path building failed | ssl certificate problem
             x509: certificate has expired | wrong_version_number | unsupported_protocol
             tlsv1_alert_protocol_version | sslv3_alert_handshake_failure | dh_key_too_small
-            unsafe_legacy_renegotiation_disabled""",
+            unsafe_legacy_renegotiation_disabled | certificate verification failed | unsupported protocol""",
             auth="alert_certificate_required | alert_bad_certificate | alert_unknown_ca",
         )
         | phrases(

@@ -10,6 +10,7 @@ TABLES = (
             rate_limit="""rate limit exceeded | rate limit reached | rate exceeded | secondary rate limit
             too many requests | request limit reached | being rate limited | request was throttled
             reduce your request rate | too many concurrent""",
+            auth="invalid username or password | bad username or password",
         )
         | phrases(
             GENERAL,

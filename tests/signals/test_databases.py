@@ -54,7 +54,7 @@ def test_postgres_class_names_mean_what_their_sqlstates_do(lookup):
         (1045, "28000", "auth"),
         (1146, "42S02", "resource"),
         (1062, "23000", "data"),
-        (1064, "42000", "permanent"),
+        (1050, "42S01", "permanent"),
         (1290, "HY000", None),
     ],
 )
@@ -139,3 +139,18 @@ def test_a_locked_sqlite_file(tmp_path):
     holder, waiter = (sqlite3.connect(tmp_path / "db", timeout=0) for _ in range(2))
     holder.execute("BEGIN EXCLUSIVE")
     assert_read_under_sqlalchemy_too(error_from(waiter.execute, "CREATE TABLE t (id)"), "transient")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("ProgrammingError: 1064 (42000): You have an error in your SQL syntax", "permanent"),
+        ("ProgrammingError: (1064, 'Backend node not found')", None),
+        ("Error: ('42000', '[42000] [Microsoft][SQL Server]No. (40613) (SQLExecDirectW)')", "transient"),
+        ("Error: ('28000', '[28000] [Microsoft][SQL Server]No. (18456) (SQLDriverConnect)')", "auth"),
+        ("Error: ('HYT00', '[HYT00] [Microsoft]Login timeout expired (0) (SQLDriverConnect)')", "network"),
+        ("Error: ('42000', '[42000] [Microsoft][SQL Server]No. (50000) (SQLExecDirectW)')", None),
+    ],
+)
+def test_printed_forms(text, expected):
+    assert category(text) == expected

@@ -47,7 +47,7 @@ with DAG(
     fails_once("ruled", ConnectionResetError, retry_policy=ladder)
     fails_once("denied", PermissionError, retry_policy=ladder)
     fails_once("modelled", quotes_a_password, retry_policy=ladder)
-    fails_once("undecided", KeyError, retry_policy=default_ladder())
+    fails_once("undecided", RuntimeError, retry_policy=default_ladder())
     fails_once("hung", KeyError, retry_policy=with_timeout(llm("hanging"), 10) | retry_on(KeyError, delay=1))
     BashOperator(task_id="bash", bash_command="exit 75", retries=1, retry_policy=ladder)
 
