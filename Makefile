@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-services test-ollama lint bench pins
+.PHONY: demo test test-services test-ollama lint train accuracy bench pins
 
 demo: .venv/installed
 	@$(BIN)/retry-ladder demo
@@ -24,6 +24,12 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+train: .venv/installed-dev
+	$(BIN)/python -m retry_ladder._training
+
+accuracy: .venv/installed-dev
+	$(BIN)/python benchmarks/accuracy.py
 
 bench: .venv/installed-dev
 	PYTHONPATH=tests $(BIN)/python benchmarks/deadlines.py

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..combinators import Layer, TaskFailure, Trace
-from ._categories import DEFAULT_CATEGORIES, ErrorCategory, checked_categories, decide
-from ._confidence_gate import confidence_gate
+from ._categories import DEFAULT_CATEGORIES, ErrorCategory, checked_categories
+from ._categorizer import Categorizer
 from ._edges import Reply
 from ._model_layer import ModelLayer
+from ._offline_classifier import OfflineClassifier
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -22,7 +23,7 @@ CLASSIFIER_INSTRUCTIONS = (
 
 
 @dataclass(frozen=True, repr=False)
-class Classifier(ModelLayer):
+class Classifier(ModelLayer, Categorizer):
     _factory = "classifier"
     _default_instructions = CLASSIFIER_INSTRUCTIONS
 
@@ -32,12 +33,7 @@ class Classifier(ModelLayer):
         return {name: category.description for name, category in self.categories}
 
     def _read(self, reply: Reply, failure: TaskFailure) -> Trace:
-        name, confidence = reply.output, _usable(reply.confidence)
-        category = dict(self.categories)[name]
-        decision = decide(name, category, f"category={name} confidence={two_places(confidence)}", confidence)
-        bar = category.min_confidence
-        objection = None if bar is None else confidence_gate(bar)._objection(decision)
-        return self._abstain("vetoed", f"{name}: {objection}") if objection else self._decide(decision)
+        return self._answer(reply.output, _usable(reply.confidence))
 
     def _options(self) -> dict[str, Any]:
         is_default = self.categories == tuple(DEFAULT_CATEGORIES.items())
@@ -50,10 +46,6 @@ def _usable(confidence: object) -> float | None:
     return None
 
 
-def two_places(value: float | None) -> str:
-    return "n/a" if value is None else f"{value:.2f}"
-
-
 def classifier(
     conn_id: str | None = None,
     model_id: str | None = None,
@@ -63,9 +55,20 @@ def classifier(
     instructions: str | None = None,
     include_traceback: bool = False,
 ) -> Layer:
-    """Have a model pick one of `categories`. Decision models report a confidence; text models do not.
+    """Have a model pick one of `categories`. With no connection or model, the built-in one does, offline.
 
-    Where none stands above it, it applies `redactor()`, `truncator()` and a 30-second timeout itself.
+    Of remote models, decision models report a confidence and text models do not. Where none stands above
+    a remote one, it applies `redactor()`, `truncator()` and a 30-second timeout itself.
+
+    >>> classifier()(TaskFailure.from_text("RuntimeError: the server is busy")).unwrap().category
+    'transient'
     """
+    if conn_id is None and model is None:
+        if model_id is not None or instructions is not None or include_traceback:
+            raise TypeError(
+                "model_id, instructions and include_traceback are for a remote model; "
+                "pass an Airflow connection ID or model= too"
+            )
+        return OfflineClassifier.changing(categories)
     table = tuple(checked_categories(categories).items())
     return Classifier(conn_id, model_id, model, instructions, include_traceback, table)

@@ -5,7 +5,7 @@ People search and alert on these strings, so they match the AI provider's.
 
 from .combinators import Decision, Layer, Trace
 from .combinators._lift import Foreign
-from .layers._classifier import two_places
+from .layers._categorizer import two_places
 from .layers._rules import DEFAULT_RULE
 
 

@@ -56,12 +56,12 @@ def test_explain_reads_standard_input_and_prints_json(dash):
         "rate_limit",
     )
     assert 8 <= report["delay_seconds"] <= 10
-    assert report["trace"]["steps"][0]["layer"] == "signals()"
+    assert report["trace"]["steps"][0]["steps"][0]["layer"] == "signals()"
 
 
 @pytest.mark.parametrize(
     ("target", "action"),
-    [("etl:ladder", "fail"), ("{dags}/etl.py:plain", "retry"), ("retry_ladder:default_ladder", "default")],
+    [("etl:ladder", "fail"), ("{dags}/etl.py:plain", "retry"), ("retry_ladder:signals", "default")],
 )
 def test_explain_loads_a_policy(dags, target, action):
     cwd = None if "{" in target else dags

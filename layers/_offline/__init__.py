@@ -1,0 +1,1 @@
+"""The built-in text model: its features, its weights, and how a failure's errors add up."""

@@ -1,0 +1,29 @@
+"""An error's text as a set of hashed features. A change here needs a new format version."""
+
+import re
+from zlib import crc32
+
+_HEAD, _TAIL = 120, 40  # words
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\dA-Za-z_]+")
+# IDs and escaped line breaks would only add noise.
+_NOISE = re.compile(r"\b(?=[a-f-]{0,8}\d)[0-9a-f][0-9a-f-]{11,}\b|\\[nrt]")
+
+
+def features(text: str) -> set[int]:
+    """Of `ClassName: message`: the class, words, pairs of words, and pieces of words."""
+    name, _, message = text.partition(": ")
+    own = _words(name)
+    said = _words(_NOISE.sub(" ", message))
+    said = said if len(said) <= _HEAD + _TAIL else said[:_HEAD] + said[-_TAIL:]
+    words = own + said
+    found = {f"class {name}", *(f"class {word}" for word in own), *words}
+    found.update(map(" ".join, zip(["^", *said], [*said, "$"], strict=True)))
+    for marked in {f"<{word}>" for word in words if word.isalpha()}:
+        found.update("~" + marked[start : start + 4] for start in range(min(len(marked), 24) - 3))
+    return {crc32(feature.encode(errors="replace")) for feature in found}
+
+
+def _words(text: str) -> list[str]:
+    """Of the numbers, only what may be an HTTP status says anything."""
+    words = (word.lower() for word in _WORD.findall(text))
+    return ["0" if word.isdigit() and not (len(word) == 3 and word[0] in "45") else word for word in words]

@@ -1,0 +1,40 @@
+"""From a model's view of each error to one category for the failure."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ...combinators._reading.error import Error
+from .._categories import ErrorCategory
+from .._chains import MOST_READ, root_causes, wrappers
+from .._gist import gist
+from .weights import Weights
+
+
+class Guess(NamedTuple):
+    confidence: float  # that the category's action is the right one
+    category: str
+
+
+def guess(weights: Weights, categories: Mapping[str, ErrorCategory], errors: tuple[Error, ...]) -> Guess:
+    """One chain of causes is enough to retry. To fail, every chain has to agree, and no wrapper object."""
+    read = errors[:MOST_READ]
+    texts = [gist(error) for error in read]
+    chains = {
+        root: weights.probabilities("\n".join(texts[i] for i in (root, *wrappers(read, root))))
+        for root in root_causes(read)
+    }
+
+    def best(odds: Mapping[str, float], retry: bool) -> Guess:
+        names = [name for name, category in categories.items() if category.retry == retry]
+        return Guess(sum(odds[name] for name in names), max(names, key=odds.__getitem__, default=""))
+
+    own = [odds for root, odds in chains.items() if not read[root]._place.only_handled]
+    wrapping = {position for root in chains for position in wrappers(read, root)}
+    objections = (best(weights.probabilities(texts[position]), retry=True) for position in wrapping)
+    ceilings = [
+        *(best(odds, retry=False).confidence for odds in chains.values()),
+        *(1 - objection.confidence for objection in objections if objection.confidence > 0.5),
+        float(len(errors) <= MOST_READ),
+    ]
+    to_fail = best(own[0], retry=False)._replace(confidence=min(ceilings))
+    return max(to_fail, *(best(odds, retry=True) for odds in own))

@@ -1,0 +1,1 @@
+"""Fitting the built-in classifier. `fit` needs the `train` extra."""

@@ -1,0 +1,47 @@
+"""Labelled errors, in the format that corpus/README.md describes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..combinators import TaskFailure
+from ..combinators._edges import clock
+from ..combinators._reading.evidence import evidence
+from ..layers import DEFAULT_CATEGORIES
+from ..layers._knowledge.table import UNCLEAR
+
+LABELS = (*DEFAULT_CATEGORIES, UNCLEAR)
+
+
+class Example(NamedTuple):
+    library: str
+    label: str
+    failure: TaskFailure
+
+
+def should_retry(label: str) -> bool | None:
+    """None for an error that is unclear."""
+    return DEFAULT_CATEGORIES[label].retry if label in DEFAULT_CATEGORIES else None
+
+
+def corpus() -> list[Example]:
+    return [
+        example for path in sorted(Path(__file__).with_name("corpus").glob("*.tsv")) for example in read(path)
+    ]
+
+
+def read(path: Path) -> Iterator[Example]:
+    for number, line in enumerate(path.read_text("utf-8").rstrip("\n").split("\n"), 1):
+        fields = line.split("\t")
+        if len(fields) != 3 or fields[1] not in LABELS:
+            raise ValueError(
+                f"{path.name}:{number}: expected a library, a label and an error, with tabs between"
+            )
+        library, label, error = fields
+        dotted, _, message = error.replace("\\n", "\n").partition(":")
+        name, message = dotted.rpartition(".")[2], message.strip()  # logs keep only the bare name
+        yield Example(
+            library,
+            label,
+            TaskFailure(exception_type=name, message=message, **evidence(name, message, clock.now())),
+        )
