@@ -1,0 +1,133 @@
+"""How often default_ladder() decides, and how often it is right, on errors that it was not trained on."""
+
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+from retry_ladder import classifier, default_ladder, signals
+from retry_ladder._training.examples import corpus, read, should_retry
+from retry_ladder._training.fit import by_library, fit
+from retry_ladder.layers._gist import gist
+from retry_ladder.layers._offline.features import features
+from retry_ladder.layers._offline.weights import BUILT_IN
+
+ERRORS = Path(__file__).with_name("errors")
+BANDS = [(0.5, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1.001)]
+LAYERS = {"ladder": default_ladder(), "signals": signals(), "classifier": classifier()}
+FIRST_ANSWER = """
+import time
+from retry_ladder import TaskFailure, classifier
+failure, start = TaskFailure.from_text("RuntimeError: the warehouse is busy"), time.perf_counter()
+classifier()(failure).unwrap()
+print(time.perf_counter() - start)
+"""
+
+
+def answers(examples):
+    """Each example's right action (None if unclear), and each layer's decision."""
+    return [
+        {
+            "label": example.label,
+            "retry": should_retry(example.label),
+            **{name: layer(example.failure).value_or(None) for name, layer in LAYERS.items()},
+        }
+        for example in examples
+    ]
+
+
+def held_out_libraries():
+    for seen, unseen in by_library(corpus()):
+        with patch("retry_ladder.layers._offline.weights.built_in", return_value=fit(seen)):
+            yield from answers(unseen)
+
+
+def unlike_the_corpus(examples):
+    """One model wrote both sets, and recalls the same famous errors. These share under 30% with any."""
+    known = [features(gist(example.failure)) for example in corpus()]
+    for example in examples:
+        own = features(gist(example.failure))
+        if all((shared := len(own & other)) < 0.3 * (len(own) + len(other) - shared) for other in known):
+            yield example
+
+
+def figures(rows, layer="ladder"):
+    clear = [row for row in rows if row["retry"] is not None]
+    decided = [row for row in clear if row[layer]]
+    return {
+        "Decided": statistics.mean(row[layer] is not None for row in clear),
+        "Right": statistics.mean(row[layer].should_retry == row["retry"] for row in decided),
+        "Wrong FAILs": statistics.mean(failed(row[layer]) for row in clear if row["retry"]),
+        "Category right": statistics.mean(row[layer].category == row["label"] for row in decided),
+        "Unclear failed": statistics.mean(failed(row[layer]) for row in rows if row["retry"] is None),
+    }
+
+
+def failed(decision):
+    return decision is not None and not decision.should_retry
+
+
+def meets_targets(found):
+    return found["Decided"] >= 0.85 and found["Right"] >= 0.97 and found["Wrong FAILs"] <= 0.02
+
+
+def calibration(rows):
+    """For each band of confidence, what the classifier claimed and how often its action was right."""
+    answered = [row for row in rows if row["classifier"]]
+    for low, high in BANDS:
+        band = [row for row in answered if low <= row["classifier"].confidence < high]
+        claimed = statistics.mean(row["classifier"].confidence for row in band)
+        right = statistics.mean(row["classifier"].should_retry == row["retry"] for row in band)
+        yield f"{claimed:.1%} / {right:.1%} ({len(band)})"
+
+
+def speed(examples):
+    first = [float(subprocess.check_output([sys.executable, "-c", FIRST_ANSWER])) for _ in range(5)]
+    later = []
+    for example in examples:
+        start = time.perf_counter()
+        LAYERS["classifier"](example.failure)
+        later.append(time.perf_counter() - start)
+    return (
+        f"classifier(): {BUILT_IN.stat().st_size / 1e6:.2f} MB; loading and the first answer "
+        f"{statistics.median(first) * 1000:.0f} ms; "
+        f"later ones {statistics.median(later) * 1000:.2f} ms (medians)"
+    )
+
+
+def table(header, rows):
+    for cells in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, cells)) + " |")
+    print()
+
+
+def main():
+    sealed = list(read(ERRORS / "sealed.tsv"))
+    sets = {
+        "Sealed": answers(sealed),
+        "Sealed, unlike the corpus": answers(unlike_the_corpus(sealed)),
+        "Tuning": answers(read(ERRORS / "tuning.tsv")),
+        "Held-out libraries": list(held_out_libraries()),
+    }
+    results = {name: figures(rows) for name, rows in sets.items()}
+    alone = {"Sealed, `signals()` alone": figures(sets["Sealed"], "signals")}
+    table(
+        ["Set", "Errors", *results["Sealed"]],
+        [
+            [name, len(sets.get(name, sealed)), *(f"{share:.1%}" for share in found.values())]
+            for name, found in (results | alone).items()
+        ],
+    )
+    table(
+        ["Claimed / right (errors)", *(f"{low:g} to {min(high, 1):g}" for low, high in BANDS)],
+        [[name, *calibration(sets[name])] for name in ("Sealed", "Held-out libraries")],
+    )
+    print(speed(sealed))
+    missed = [name for name in ("Sealed", "Held-out libraries") if not meets_targets(results[name])]
+    sys.exit(f"The targets are missed on: {', '.join(missed)}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main()
