@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from ..combinators import Decision, Layer, TaskFailure, Trace
@@ -11,7 +12,7 @@ from ..combinators._reading.error import Error
 from ..combinators._spelling import seconds
 from ._categories import DEFAULT_CATEGORIES, decide
 from ._chains import MOST_READ, root_causes, wrappers
-from ._gist import gist
+from ._gist import gist, is_beyond_blame
 
 if TYPE_CHECKING:
     from ._knowledge.table import Finding
@@ -21,8 +22,8 @@ _MAY_PASS = (
     r"(?i)(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too.many|concurrent|overload|transient"
     r"|try again|temporar|timed out|request.?timeout|not (?:\w+ )?(?:ready|yet)|another process|in.progress"
     r"|propagat|backend|streaming buffer|maximum number|frequent|(?:is|are) being|(?:not |un)available"
-    r"|(?<![\w/'])(?:retry|retrying|busy|locked|rate|timeout|later|wait|waiting|starting|currently|state"
-    r"|conflicting|contention|interrupted|offline|active)(?![\w/']|\.\w)"
+    r"|(?<![a-z/])(?:retry(?:ing|able)?|busy|(?:dead)?lock(?:ed)?|slow.down|rate|timeout|later"
+    r"|wait|waiting|starting|currently|state|conflicting|contention|interrupted|offline|active)(?![a-z/]|\w*\.\w)"
 )
 # Code catches these as control flow, so one that was being handled says nothing about the failure.
 _ROUTINE = (LookupError, AttributeError, StopIteration)
@@ -42,7 +43,9 @@ class Signals(Layer):
             wrapper
             for position, finding in lasting.items()
             for wrapper in wrappers(errors, position)
-            if wrapper in found and found[wrapper].weight < finding.weight
+            if wrapper in found
+            and found[wrapper].weight < finding.weight
+            and not is_beyond_blame(errors[wrapper])
         }
         passing = [i for i, finding in found.items() if may_pass(finding) and i not in overruled]
         if retries := [i for i in passing if not (lasting and errors[i]._place.only_handled)]:
@@ -52,7 +55,7 @@ class Signals(Layer):
             return self._decide(decisions[chosen])
         if not lasting:
             return self._abstain()
-        if passing or not _all_explained(errors, set(found)):
+        if passing or any(map(is_beyond_blame, errors[:MOST_READ])) or not _all_explained(errors, set(found)):
             return self._abstain("no match", "another error in the failure may pass")
         heaviest = max(lasting, key=lambda i: lasting[i].weight)
         if lasting[heaviest].weight == GENERAL and any(re.search(_MAY_PASS, gist(e)) for e in errors):
@@ -68,6 +71,8 @@ def _decision(finding: Finding, error: Error, failure: TaskFailure) -> Decision:
     decision = decide(finding.category, DEFAULT_CATEGORIES[finding.category], reason)
     if error.retry_after is None or not decision.should_retry:
         return decision
+    if error.retry_after < timedelta(seconds=1) and failure.try_number > 1:
+        return decision  # trying again at once did not help, and would only burn the retries
     reason += f" with Retry-After {round(seconds(error.retry_after) or 0, 2)}s"
     return replace(decision, delay=min(error.retry_after, failure._delay_cap), reason=reason)
 

@@ -4,7 +4,7 @@ import re
 
 from ..combinators._reading.error import Error
 from ._categories import DEFAULT_CATEGORIES
-from ._gist import gist
+from ._gist import gist, is_beyond_blame
 from ._knowledge import TABLES
 from ._knowledge.table import GENERAL, SPECIFIC, UNCLEAR, Finding, Subject
 
@@ -29,7 +29,7 @@ def weigh(error: Error) -> Finding | None:
     if passing and (weight != SPECIFIC or not lasting):
         throttled = any(finding.category == "rate_limit" for finding in clear)
         category = "rate_limit" if throttled else passing[0].category
-    elif lasting == heaviest:
+    elif lasting == heaviest and not is_beyond_blame(error):
         category = lasting[0].category
     else:
         return None
@@ -42,7 +42,7 @@ def _findings(error: Error) -> list[Finding]:
     found = [finding for table in TABLES for finding in table.find(subject)]
     if (cls := error._class) and _NETWORK_BASES.intersection(base.__name__ for base in cls.__mro__):
         found.append(Finding("network", GENERAL, error.exception_type))
-    if error.retry_after is not None:
+    if error.retry_after:
         passing = (finding for finding in found if finding.category != UNCLEAR and may_pass(finding))
         source = f"HTTP {error.http_status}" if error.http_status else error.exception_type
         found.append(next(passing, Finding("rate_limit", SPECIFIC, source))._replace(weight=SPECIFIC))

@@ -21,6 +21,7 @@ _PRINTED_STATUS = (
     r"\bError code: ([45]\d\d)(?= - |$)",  # OpenAI, Anthropic
     r"\(([45]\d\d)\)(?=\s+Reason: | when calling the )",  # Kubernetes, S3
     r"\btoo many ([45]\d\d) error responses",  # urllib3
+    r"^AirflowException: ([45]\d\d):(?!\d)",  # HttpHook
     r"<Response \[([45]\d\d)",
     r"\b([45]\d\d), message=.*, url=",  # aiohttp
     r"\b([45]\d\d) status code\b",
@@ -30,7 +31,9 @@ _PRINTED_STATUS = (
     r"|DeadlineExceeded): ([45]\d\d) ",  # Google
 )
 _EXIT_CODE = re.compile(
-    r"(?:exit (?:code|status)|exited with (?:code|status)|^SystemExit):? (-?\d{1,10})\b", re.I
+    r"(?:exit (?:code|status)|exited with (?:code|status)|^SystemExit|container failed: .'StatusCode')"
+    r"(?::| =)? (-?\d{1,10})\b|died with <Signals\.\w+: (\d+)",
+    re.I,
 )
 
 
@@ -39,21 +42,26 @@ def excerpt(text: str) -> str:
     return text if len(text) <= _SEARCHED else f"{text[: _SEARCHED // 2]}\n{text[-_SEARCHED // 2 :]}"
 
 
-def evidence(type_name: str, message: str, now: datetime, exception: object = None) -> dict[str, Any]:
+def evidence(
+    type_name: str, message: str, now: datetime, exception: object = None, body: str = ""
+) -> dict[str, Any]:
     text = f"{type_name}: {excerpt(message)}"
     status = next(_statuses(exception, text), None)
     return {
         "http_status": status,
-        "retry_after": requested_wait(exception, text, status, now),
+        "retry_after": requested_wait(exception, f"{text}\n{body}", status, now),
         "exit_code": next(_exit_codes(exception, text), None),
     }
 
 
 def _statuses(exception: object, text: str) -> Iterator[int]:
-    for path in ("status_code", "status", "response.status_code", "response.status"):
-        if path == "status_code" and _is_airflows_constant(exception):
-            continue
-        if isinstance(code := lookup(exception, path), int) and 400 <= code <= 599:
+    paths = ["status", "http_status", "response.status_code", "response.status", "resp.status"]
+    if not _is_airflows_constant(exception):
+        paths.insert(0, "status_code")
+    if "HTTP" in type(exception).__name__.upper():  # other libraries have codes of their own in this range
+        paths.append("code")
+    for code in (lookup(exception, path) for path in paths if exception is not None):
+        if isinstance(code, int | str) and re.fullmatch(r"[45]\d\d", str(code)):
             yield int(code)
     if not _ANY_STATUS.search(text):
         return
@@ -77,4 +85,4 @@ def _is_airflows_constant(exception: object) -> bool:
 def _exit_codes(exception: object, text: str) -> Iterator[int]:
     codes = (attribute(exception, name, int) for name in ("returncode", "exit_code"))
     yield from (code for code in codes if code is not None)
-    yield from (int(found[1]) for found in _EXIT_CODE.finditer(text))
+    yield from (int(found[1] or f"-{found[2]}") for found in _EXIT_CODE.finditer(text))

@@ -15,16 +15,17 @@ def read(root: BaseException, now: datetime) -> Iterator[Error]:
     for exception, place in walk(root, _links):
         cls, message = type(exception), message_of(exception)
         output = last_output(exception, message) if "non-zero exit" in message else ""
+        text, held = f"{message}\n{output}" if output else message, body(exception)
         yield Error(
             exception_type=cls.__name__,
             message=message,
             module=cls.__module__,
-            **evidence(cls.__name__, f"{message}\n{output}" if output else message, now, exception),
+            **evidence(cls.__name__, text, now, exception, held),
             exception=exception,
             _live_class=cls,
             _place=place,
             _output=output,
-            _body=body(exception),
+            _body=held,
         )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
@@ -14,36 +15,43 @@ _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _YEAR_2001 = 1e9  # a reset above this is a moment, and below it a duration
 
 _MENTION = re.compile("retry|try again|rate-?limit")
+_UNIT = "ms|millis(?:econd)?s?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?"
+_AMOUNT = rf"([0-9]+(?:\.[0-9]+)?) ?({_UNIT})(?![a-z])"
+_DURATION = rf"(?:(?: |, | and )?{_AMOUNT}){{1,3}}"
 _PRINTED_HEADER = (
     r"""\b((?:x-ms-)?retry-after(?:-ms)?|(?:x-|anthropic-)?rate-?limit-[a-z-]{1,30})['"]?[:=,] ?['"]?"""
-    r"(\w{3}, [\w :]{20} gmt|\d[\w.:+-]{0,40})"
+    rf"(\w{{3}}, [\w :]{{20}} gmt|{_DURATION}|\d[\w.:+-]{{0,40}})"
 )
-_IN_WORDS = (
-    r"""(?:\b(?:retry|try again) (?:in|after)|retrydelay['"]?:) ['"]?"""
-    r"(\d{1,9}(?:\.\d+)? ?(?:milliseconds?|seconds?|minutes?|hours?)"
-    r"|(?:\d{1,9}(?:\.\d+)?(?:ms|[smh])){1,3})\b"
-)
+_IN_WORDS = rf"""(?:(?<!will )\b(?:retry|try again) (?:in|after)|retrydelay['"]?:) ['"]?({_DURATION})"""
 
 
 def requested_wait(exception: object, text: str, status: int | None, now: datetime) -> timedelta | None:
     lowered = text.lower()
     printed = lowered if _MENTION.search(lowered) else ""
-    headers = dict(re.findall(_PRINTED_HEADER, printed) if printed else ()) | _live_headers(exception)
+    headers = {found[1]: found[2] for found in re.finditer(_PRINTED_HEADER, printed)} if printed else {}
+    headers |= live_headers(exception)
+    if isinstance(held := lookup(exception, "retry_after"), int | float):
+        headers.setdefault("retry-after", str(held))
     if not (headers or printed):
         return None
     wait = next((wait for wait in _waits(headers, printed, status, now) if wait is not None), None)
     return None if wait is None else timedelta(seconds=min(max(wait, 0), _LONGEST))
 
 
-def _live_headers(exception: object) -> dict[str, str]:
+def live_headers(exception: object) -> dict[str, str]:
+    """In lower case."""
+    found: dict[str, str] = {}
     for path in _HEADERS:
         if (headers := lookup(exception, path)) is not None:
-            try:
-                pairs = islice(headers.items(), _MOST_HEADERS)
-                return {name.lower(): str(value).strip().lower() for name, value in pairs}
-            except Exception:  # not a mapping of headers
-                continue
-    return {}
+            with suppress(Exception):  # not a mapping of headers
+                found |= {
+                    _plain(name): _plain(value) for name, value in islice(headers.items(), _MOST_HEADERS)
+                }
+    return found
+
+
+def _plain(value: object) -> str:
+    return (value.decode("latin-1") if isinstance(value, bytes) else str(value)).strip().lower()
 
 
 def _waits(headers: dict[str, str], text: str, status: int | None, now: datetime) -> Iterator[float | None]:
@@ -51,7 +59,7 @@ def _waits(headers: dict[str, str], text: str, status: int | None, now: datetime
         yield _duration(headers.get(name, "") + "ms")
     yield _seconds(headers.get("retry-after", ""), now)
     yield _until_reset(headers, status, now)
-    yield from map(_duration, re.findall(_IN_WORDS, text))
+    yield from (_duration(found[1]) for found in re.finditer(_IN_WORDS, text))
 
 
 def _until_reset(headers: dict[str, str], status: int | None, now: datetime) -> float | None:
@@ -64,7 +72,10 @@ def _until_reset(headers: dict[str, str], status: int | None, now: datetime) -> 
     spent = [wait for name, wait in resets.items() if headers.get(name.replace("reset", "remaining")) == "0"]
     if spent and status in (403, 429):
         return max(spent)
-    return min(resets.values(), default=None) if status == 429 else None
+    if status != 429:
+        return None
+    # A limit on tokens is met with some remaining, so wait out those by the minute, but not those by the day.
+    return max((wait for wait in resets.values() if wait <= 60), default=min(resets.values(), default=None))
 
 
 def _reset(value: str, now: datetime) -> float | None:
@@ -91,8 +102,7 @@ def _seconds(value: str, now: datetime) -> float | None:
 
 
 def _duration(value: str) -> float | None:
-    part = r"([0-9]+(?:\.[0-9]+)?) ?(ms|milliseconds?|s|seconds?|m|minutes?|h|hours?)"
-    if not (value[:1].isdigit() and re.fullmatch(f"(?:{part})+", value)):
+    if not (value[:1].isdigit() and re.fullmatch(_DURATION, value)):
         return None
-    amounts = re.findall(part + "(?![a-z])", value)
+    amounts = re.findall(_AMOUNT, value)
     return sum(float(n) * _UNITS["ms" if unit.startswith(("ms", "mil")) else unit[0]] for n, unit in amounts)

@@ -14,6 +14,7 @@ TABLES = (
             resource="model_not_found",
             data="context_length_exceeded request_too_large",
         ),
+        attributes=("exception.code",),
     ),
     Codes(
         "Slack error {}",
@@ -29,6 +30,7 @@ TABLES = (
             permanent="is_archived invalid_arguments method_deprecated unknown_method",
         ),
         printed=(r"""['"]ok['"]: ?[Ff]alse, ?['"]error['"]: ?['"](\w+)""",),
+        attributes=("exception.response.error",),
     ),
     Codes(
         'OpenAI\'s "exceeded your current {}"',
@@ -46,6 +48,7 @@ TABLES = (
         )
         | phrases(SPECIFIC, data="maximum context length | prompt is too long"),
     ),
+    Codes("Kubernetes's HTTP {}", rows(SPECIFIC, transient="410"), printed=(r"\((410)\)\s+Reason: ",)),
     Phrases(
         'Kubernetes\'s "{}"',
         phrases(

@@ -1,6 +1,6 @@
 """AWS error codes, and botocore's own errors."""
 
-from .table import GENERAL, SPECIFIC, Names, rows
+from .table import GENERAL, SPECIFIC, Codes, Names, Phrases, phrases, rows
 
 TABLES = (
     Names(
@@ -15,7 +15,7 @@ TABLES = (
             transient="""PriorRequestNotComplete TransactionInProgress TransactionConflict OperationAborted
             ReplicatedWriteConflict RetryableConflict ConcurrentModificationException ModelNotReady
             ModelTimeout ResourceNotReady InsufficientInstanceCapacity InsufficientCapacity BadDigest
-            DatabaseResuming""",
+            DatabaseResuming RequestTimeTooSkewed RequestExpired""",
             auth="""AccessDenied AllAccessDisabled InvalidAccessKeyId SignatureDoesNotMatch ExpiredToken
             InvalidClientTokenId UnrecognizedClient UnauthorizedOperation
             MissingAuthenticationToken IncompleteSignature PartialCredentialsError
@@ -35,9 +35,18 @@ TABLES = (
             resource="ResourceNotFoundException",
             permanent="""ValidationException InvalidParameterValue InvalidParameterException
             InvalidParameterCombination MissingParameter""",
-            # A limit may be a rate or a fixed ceiling, and a busy metadata service hides credentials.
-            unclear="LimitExceededException ServiceQuotaExceeded NoCredentialsError RequestTimeTooSkewed",
+            rate_limit="LimitExceededException",  # a fixed ceiling for some services, but botocore retries it
+            auth="NoCredentialsError",
+            unclear="ServiceQuotaExceeded",
         ),
         attributes=("exception.response.Error.Code",),
     ),
+    Codes(
+        "AWS {}",
+        rows(GENERAL, transient="InternalError InternalServerError ServiceUnavailable 5*"),
+        printed=(r"An error occurred \((\w+)\)",),
+        attributes=("exception.response.Error.Code",),
+    ),
+    # A slow request outlived its signature, or a new role has not reached every service yet.
+    Phrases('AWS\'s "{}"', phrases(SPECIFIC, transient="signature expired | cannot be assumed by lambda")),
 )

@@ -22,7 +22,7 @@ TABLES = (
             permanent="invalidQuery duplicate",
         ),
         printed=(r"""[Rr]eason['"]?: ['"]?(\w+)""",),
-        attributes=("exception.reason", "exception.errors.0.reason"),
+        attributes=("exception.reason", "exception.errors.0.reason", "exception.error_details.0.reason"),
     ),
     Names("Google {}", rows(SPECIFIC, transient="ZONE_RESOURCE_POOL_EXHAUSTED")),
     Phrases(
@@ -30,7 +30,8 @@ TABLES = (
         phrases(
             SPECIFIC,
             rate_limit="exceeded rate limits | quota exceeded for quota metric",
-            transient="could not serialize access to table | due to concurrent update",
+            transient="""could not serialize access to table | due to concurrent update
+            session not found: projects/""",
         ),
     ),
 )

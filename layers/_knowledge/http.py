@@ -35,5 +35,9 @@ TABLES = (
         )
         | rows(SPECIFIC, permanent="MissingSchema InvalidSchema InvalidURL UnsupportedProtocol"),
     ),
-    Phrases('"{}"', phrases(SPECIFIC, auth="tunnel connection failed: 407")),
+    Phrases(
+        '"{}"',
+        phrases(SPECIFIC, auth="tunnel connection failed: 407", transient="x-should-retry: true")
+        | phrases(GENERAL, rate_limit="limit-remaining: 0", network="connection aborted"),
+    ),
 )

@@ -21,6 +21,7 @@ TABLES = (
             r"""\((\d{4}), ['"]""",  # mysqlclient, PyMySQL; pymssql's numbers are followed by bytes
             r"(?:Error: |\) |ERROR |: )(\d{4})(?: \([0-9A-Z]{5}\)(?::| at )|: Can't|: Lost)",
         ),
+        attributes=("exception.errno",),
     ),
     Phrases(
         'MySQL\'s "{}"',

@@ -1,6 +1,6 @@
 """Postgres prints no SQLSTATE, so in text there are only its drivers' class names and its own words."""
 
-from .table import GENERAL, SPECIFIC, Codes, Names, Phrases, phrases, rows
+from .table import DECISIVE, GENERAL, SPECIFIC, Codes, Names, Phrases, phrases, rows
 
 TABLES = (
     Names(
@@ -43,6 +43,8 @@ TABLES = (
             violates foreign key constraint | invalid input syntax for | value too long for type""",
             permanent="syntax error at or near",
         )
+        # Two sessions created one table at once, or a table changed under a prepared statement.
+        | phrases(DECISIVE, transient="pg_type_typname_nsp_index | cached plan must not change result type")
         | phrases(GENERAL, network="could not connect to server"),
     ),
 )

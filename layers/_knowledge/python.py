@@ -56,6 +56,7 @@ TABLES = (
         '"{}"',
         phrases(
             GENERAL,
+            auth="[errno 13] permission denied",
             resource="no such file or directory: '",
             data="invalid literal for int() with base 10 | could not convert string to float",
             permanent="no module named | got an unexpected keyword argument | required positional argument",

@@ -17,6 +17,7 @@ TABLES = (
         )
         | rows(GENERAL, network="250001 250002 250003"),
         printed=(r"\b(\d{6})(?: \([0-9A-Za-z/]{3,5}\))?: ",),
+        attributes=("exception.errno",),
     ),
     Phrases(
         'Snowflake\'s "{}"',

@@ -33,6 +33,7 @@ TABLES = (
         attributes=(
             "exception.sqlstate",
             "exception.pgcode",
+            "exception.diag.sqlstate",
             "exception.orig.sqlstate",
             "exception.orig.pgcode",
         ),

@@ -11,10 +11,11 @@ TABLES = (
             SPECIFIC,
             network="""ECONNREFUSED ECONNRESET ECONNABORTED ETIMEDOUT EHOSTUNREACH EHOSTDOWN ENETUNREACH
             ENETDOWN ENETRESET ENOTCONN EPIPE""",
-            transient="EAGAIN EBUSY EDEADLK EDEADLOCK EINTR ETXTBSY",
+            transient="EAGAIN EBUSY EDEADLK EDEADLOCK ETXTBSY ESTALE",
         )
-        | rows(GENERAL, auth="EROFS", permanent="EISDIR ENOTDIR ENAMETOOLONG ENOEXEC E2BIG ELOOP EXDEV"),
+        | rows(GENERAL, auth="EROFS", permanent="EISDIR ENOTDIR ENAMETOOLONG E2BIG ELOOP EXDEV"),
         printed=(r"\[Errno (\d+)\]", r"\b(E(?:CONN|HOST|NET|TIMED)[A-Z]+)\b"),
+        attributes=("exception.errno",),
         aliases={str(number): name for number, name in errno.errorcode.items()},
     ),
     Codes(

@@ -9,7 +9,7 @@ TABLES = (
             SPECIFIC,
             rate_limit="""rate limit exceeded | rate limit reached | rate exceeded | secondary rate limit
             too many requests | request limit reached | being rate limited | request was throttled
-            reduce your request rate | too many concurrent""",
+            reduce your request rate | too many concurrent | abuse detection mechanism""",
             auth="invalid username or password | bad username or password",
         )
         | phrases(

@@ -5,8 +5,10 @@ from zlib import crc32
 
 _HEAD, _TAIL = 120, 40  # words
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\dA-Za-z_]+")
-# IDs and escaped line breaks would only add noise.
-_NOISE = re.compile(r"\b(?=[a-f-]{0,8}\d)[0-9a-f][0-9a-f-]{11,}\b|\\[nrt]")
+# IDs, paths, long hyphenated names and escaped line breaks would only add noise.
+_NOISE = re.compile(
+    r"\b(?=[a-f-]{0,8}\d)[0-9a-f][0-9a-f-]{11,}\b|(?:/[\w.=-]+){2,}|\b[a-z0-9]+(?:-[a-z0-9]+){3,}|\\[nrt]"
+)
 
 
 def features(text: str) -> set[int]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...combinators._reading.error import Error
 from .._categories import ErrorCategory
 from .._chains import MOST_READ, root_causes, wrappers
-from .._gist import gist
+from .._gist import gist, is_beyond_blame
 from .weights import Weights
 
 
@@ -34,7 +34,8 @@ def guess(weights: Weights, categories: Mapping[str, ErrorCategory], errors: tup
     ceilings = [
         *(best(odds, retry=False).confidence for odds in chains.values()),
         *(1 - objection.confidence for objection in objections if objection.confidence > 0.5),
-        float(len(errors) <= MOST_READ),
+        float(len(errors) <= MOST_READ and not any(map(is_beyond_blame, read))),
+        float(any(error.message.strip() for error in read)),
     ]
     to_fail = best(own[0], retry=False)._replace(confidence=min(ceilings))
     return max(to_fail, *(best(odds, retry=True) for odds in own))

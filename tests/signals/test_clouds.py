@@ -31,9 +31,7 @@ def aws():
 
 @pytest.mark.parametrize("code", BOTOCORE_RETRIES)
 def test_what_botocore_retries_is_retried(aws, answering, code):
-    url = answering(
-        400, {"__type": code, "message": "Rate exceeded" if code == "LimitExceededException" else ""}
-    )
+    url = answering(400, {"__type": code, "message": ""})
     error = error_from(aws("dynamodb", url).list_tables)
     assert decided(signals(), error).should_retry
     assert_read_in_every_form(error, category(error))

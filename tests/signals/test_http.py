@@ -102,7 +102,7 @@ def test_a_status_that_urllib3_gave_up_on(answering):
 def test_the_body_beats_the_status(answering, client, status, detail, expected):
     error = error_from(CLIENTS[client], answering(status, {"error": detail}))
     if status == 502 and detail["message"] in str(error):
-        expected = "permanent"  # the client made it the error's own message
+        expected = None  # the client made it the error's own message
     assert category(error) == expected
     assert getattr(decided(redactor() >> signals(), error), "category", None) == expected
 
@@ -131,6 +131,7 @@ def test_a_body_that_has_not_arrived_is_not_waited_for(serving):
         (429, {"retry-after-ms": "2500", "Retry-After": "3"}, 2.5),
         (429, {"RateLimit-Reset": "42"}, 42),
         (429, {"x-ratelimit-reset-requests": "1s", "x-ratelimit-reset-tokens": "6m0s"}, 1),
+        (429, {"x-ratelimit-reset-requests": "12ms", "x-ratelimit-reset-tokens": "45s"}, 45),
         (
             429,
             {
