@@ -10,7 +10,9 @@ from typing import Any, Self
 
 from ._edges import airflow, clock
 from ._reading import exceptions, tracebacks
+from ._reading.attributes import lookup
 from ._reading.error import Error
+from ._rehearsal import CONTEXT_KEY, Rehearsal
 
 _DEFAULT_DELAY_CAP = timedelta(hours=24)
 
@@ -36,9 +38,10 @@ class TaskFailure(Error):
     context: Mapping[str, Any] | None = field(default=None, repr=False, compare=False)
 
     # What the layers above have set travels here, so that no state is global.
-    _deadline: float | None = field(default=None, repr=False, compare=False)
-    _redacted: bool = field(default=False, repr=False, compare=False)
+    _deadline: clock.Deadline | None = field(default=None, repr=False, compare=False)
+    _redactors: tuple[Any, ...] = field(default=(), repr=False, compare=False)
     _truncated: bool = field(default=False, repr=False, compare=False)
+    _rehearsal: Rehearsal | None = field(default=None, repr=False, compare=False)
     # Deferred: formatting reads source files, and few layers look.
     _traceback: Callable[[], str] = field(default=str, repr=False, compare=False)
 
@@ -65,6 +68,7 @@ class TaskFailure(Error):
             max_tries=max_tries,
             failed_at=now,
             context=context,
+            _rehearsal=lookup(context, CONTEXT_KEY),
             _traceback=partial(exceptions.formatted, exception),
         )
 

@@ -19,6 +19,7 @@ from ._reading.exceptions import describe_crash
 from ._reason import summarize
 from ._text import clip, tidy
 from ._trace import Outcome, Trace
+from ._tree import Tree
 
 if TYPE_CHECKING:
     from airflow.sdk import Context, RetryDecision, RetryPolicy
@@ -49,7 +50,10 @@ class Layer(RetryPolicy):
         except KeyboardInterrupt:
             raise
         except BaseException as crash:
-            return self._warn("crashed", describe_crash(crash))
+            trace = self._warn("crashed", describe_crash(crash))
+            if failure._rehearsal:
+                failure._rehearsal.report(trace, crash)
+            return trace
 
     def evaluate(
         self,
@@ -99,6 +103,9 @@ class Layer(RetryPolicy):
     def __deepcopy__(self, memo: object) -> Self:
         return self  # immutable, and a user's function or model inside may not survive a copy
 
+    def _repr_html_(self) -> str:
+        return self._outline()._repr_html_()
+
     @abstractmethod
     def _explain(self, failure: TaskFailure) -> Trace: ...
 
@@ -114,6 +121,14 @@ class Layer(RetryPolicy):
     @property
     def _rung_names(self) -> str:
         return " | ".join(part._rung_names for part in self._parts) or self._label
+
+    def _outline(self) -> Tree:
+        return Tree(tidy(self._heading), children=tuple(part._outline() for part in self._parts))
+
+    @property
+    def _heading(self) -> str:
+        """This layer's line in a drawing of its ladder, where its parts stand below it."""
+        return self._label if self._parts else repr(self)
 
     def _walk(self) -> Iterator[Layer]:
         yield self
@@ -166,6 +181,10 @@ class Wrapper(Layer):
     @cached_property
     def _label(self) -> str:
         return self._spell(self.layer._rung_names)
+
+    @property
+    def _heading(self) -> str:
+        return self._spell("...")
 
     def __repr__(self) -> str:
         return self._spell(repr(self.layer))

@@ -17,7 +17,7 @@ from ._spelling import call
 from ._trace import Trace
 
 if TYPE_CHECKING:
-    from airflow.sdk import RetryPolicy
+    from airflow.sdk import RetryDecision, RetryPolicy
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,9 +45,13 @@ class Foreign(Layer):
     policy: RetryPolicy
 
     def _explain(self, failure: TaskFailure) -> Trace:
+        answer = self._ask(failure)
+        decision = airflow.to_option(answer.action, answer.retry_delay, answer.reason)
+        return decision.map(self._decide).or_else_call(lambda: self._abstain("no match", answer.reason or ""))
+
+    def _ask(self, failure: TaskFailure) -> RetryDecision:
         arguments = failure._as_exception(), failure.try_number, failure.max_tries, failure.context
-        decision, reason = airflow.ask_policy(self.policy, *arguments)
-        return decision.map(self._decide).or_else_call(lambda: self._abstain("no match", reason or ""))
+        return airflow.evaluate(self.policy, *arguments)
 
     def __repr__(self) -> str:
         return f"lift({type(self.policy).__name__}(...))"

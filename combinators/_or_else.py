@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ._decision import Decision
-from ._edges import clock
 from ._failure import TaskFailure
 from ._layer import Layer, Liftable
 from ._lift import lift
@@ -22,7 +21,8 @@ class OrElse(Layer):
             steps.append(rung.explain(failure))
             if steps[-1].decision:
                 return self._relay(*steps)
-            if clock.has_passed(failure._deadline):  # work that a timeout left behind starts nothing new
+            # Work that a timeout left behind starts nothing new.
+            if failure._deadline and failure._deadline.has_passed():
                 return self._abstain("timed out", "", *steps)
         return self._abstain("no match", "", *steps)
 

@@ -80,5 +80,5 @@ class Prepared(Wrapper):
         return self._relay(self.layer.explain(self.preparer._prepare(failure)))
 
     def _spell(self, inner: str) -> str:
-        several = isinstance(self.layer, OrElse) and self.layer.rungs
+        several = isinstance(self.layer, OrElse) and self.layer.rungs and inner != "..."
         return f"{self.preparer!r} >> " + (f"({inner})" if several else inner)

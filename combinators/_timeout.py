@@ -20,7 +20,7 @@ class Timeout(Wrapper):
     limit: timedelta
 
     def _explain(self, failure: TaskFailure) -> Trace:
-        deadline = clock.deadline_in(self.limit, no_later_than=failure._deadline)
+        deadline = clock.Deadline(self.limit, within=failure._deadline)
         bounded = replace(failure, _deadline=deadline)
         step, on_time = clock.run_until(deadline, lambda: self.layer.explain(bounded), _GRACE_SECONDS)
         if step and on_time:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from returns.maybe import Nothing
 
 from ._decision import Decision, Option
+from ._tree import Tree
 
 Outcome: TypeAlias = Literal["decided", "no match", "vetoed", "timed out", "crashed", "skipped"]
 
@@ -24,17 +24,15 @@ class Trace:
     steps: tuple[Trace, ...] = ()
 
     def __str__(self) -> str:
-        return "\n".join(_tree(self))
+        return str(_tree(self))
+
+    def _repr_html_(self) -> str:
+        return _tree(self)._repr_html_()
 
 
 def headline(trace: Trace) -> str:
-    return f"{trace.layer}: {trace.outcome}" + (f", {trace.why}" if trace.why else "")
+    return Tree(trace.layer, trace.outcome, trace.why).line
 
 
-def _tree(trace: Trace) -> Iterator[str]:
-    yield headline(trace)
-    for position, step in enumerate(trace.steps, 1):
-        branch, stem = ("└─ ", "   ") if position == len(trace.steps) else ("├─ ", "│  ")
-        first, *rest = _tree(step)
-        yield branch + first
-        yield from (stem + line for line in rest)
+def _tree(trace: Trace) -> Tree:
+    return Tree(trace.layer, trace.outcome, trace.why, tuple(map(_tree, trace.steps)))

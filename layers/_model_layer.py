@@ -54,7 +54,7 @@ class ModelLayer(Layer):
     def _read(self, reply: Reply, failure: TaskFailure) -> Trace: ...
 
     def _explain(self, failure: TaskFailure) -> Trace:
-        deadline = failure._deadline or clock.deadline_in(DEFAULT_TIMEOUT, no_later_than=None)
+        deadline = failure._deadline or clock.Deadline(DEFAULT_TIMEOUT)
         # Always on a thread of its own, since the caller's may be running an event loop.
         trace, on_time = clock.run_until(deadline, lambda: self._consult(failure, deadline))
         if trace and on_time:
@@ -63,19 +63,26 @@ class ModelLayer(Layer):
             "timed out", "" if failure._deadline else f"no answer within {seconds(DEFAULT_TIMEOUT)}s"
         )
 
-    def _consult(self, failure: TaskFailure, deadline: float) -> Trace | None:
+    def _consult(self, failure: TaskFailure, deadline: clock.Deadline) -> Trace | None:
         question = prompt(failure, self.include_traceback)
-        instructions = self.instructions or self._default_instructions
         try:
-            from ._edges import agent, connections  # imports pydantic-ai
-
-            source = connections.source(self.conn_id, self.model_id, self.model)
-            reply = agent.ask(source, instructions, question, self._output(), deadline)
+            if failure._rehearsal:
+                reply = failure._rehearsal.ask(self, failure, question, deadline)
+            else:
+                reply = self._ask(question, deadline)
         except NotConfigured as problem:
             return self._warn("skipped", str(problem))
         except CallFailed as problem:
             return self._warn("crashed", str(problem))
         return None if reply is None else self._read(reply, failure)
+
+    def _ask(self, question: str, deadline: clock.Deadline) -> Reply | None:
+        from ._edges import agent, connections  # imports pydantic-ai
+
+        source = connections.source(self.conn_id, self.model_id, self.model)
+        return agent.ask(
+            source, self.instructions or self._default_instructions, question, self._output(), deadline
+        )
 
     def _spell(self, **options: Any) -> str:
         # A model's own repr may show its settings, and so its headers.
@@ -101,7 +108,7 @@ class ModelLayer(Layer):
 
 def prompt(failure: TaskFailure, include_traceback: bool) -> str:
     """All that a model sees of a failure. Whatever preparation is missing above is done here."""
-    if not failure._redacted:
+    if not failure._redactors:
         failure = redactor()._prepare(failure)
     if not failure._truncated:
         failure = truncator()._prepare(failure)

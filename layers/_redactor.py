@@ -19,7 +19,8 @@ class Redactor(Preparer):
     def _prepare(self, failure: TaskFailure) -> TaskFailure:
         hidden = failure._rewrite(self._redact, self._redact)
         causes = tuple(replace(cause, exception=None) for cause in hidden.causes)
-        return replace(hidden, causes=causes, exception=None, context=None, _redacted=True)
+        redactors = (*failure._redactors, self)
+        return replace(hidden, causes=causes, exception=None, context=None, _redactors=redactors)
 
     def _redact(self, text: str) -> str:
         # Built-in masking goes first: the function could change part of a secret and so disguise the rest.

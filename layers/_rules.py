@@ -36,20 +36,20 @@ class Rules(Layer):
 
     @cached_property
     def _label(self) -> str:
-        return call("rules", *(wanted for rule in self.rules for wanted in _types(rule)))
+        return call("rules", *(wanted for rule in self.rules for wanted in types_of(rule)))
 
     def __repr__(self) -> str:
         return call("rules", *map(constructor, self.rules))
 
 
-def _types(rule: RetryRule) -> list[ExceptionType]:
+def types_of(rule: RetryRule) -> list[ExceptionType]:
     return rule.exception if isinstance(rule.exception, list) else [rule.exception]
 
 
 def _matches(rule: RetryRule, failure: TaskFailure) -> bool:
     if failure.exception is not None:
         return rule.matches(failure.exception)
-    return any(is_a(failure, wanted, rule.match_subclasses) for wanted in _types(rule))
+    return any(is_a(failure, wanted, rule.match_subclasses) for wanted in types_of(rule))
 
 
 def rules(*retry_rules: RetryRule) -> Layer:
@@ -60,7 +60,7 @@ def rules(*retry_rules: RetryRule) -> Layer:
             raise TypeError(f"expected Airflow RetryRules, not {type(rule).__name__}{hint}")
         if isinstance(rule.exception, tuple):
             raise TypeError("a RetryRule takes several exception classes as a list; a tuple never matches")
-        for wanted in _types(rule):
+        for wanted in types_of(rule):
             if not isinstance(wanted, str):  # Airflow has checked the names
                 checked_type(wanted)
         airflow.to_option(rule.action, rule.retry_delay, rule.reason)

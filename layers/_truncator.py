@@ -15,7 +15,7 @@ class Truncator(Preparer):
     limit: int
 
     def _prepare(self, failure: TaskFailure) -> TaskFailure:
-        if not failure._redacted:  # half a secret could no longer be recognised
+        if not failure._redactors:  # half a secret could no longer be recognised
             failure = failure._rewrite(redact_registered_secrets, redact_registered_secrets)
         return replace(failure._rewrite(self._head, self._tail), _truncated=True)
 

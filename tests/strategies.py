@@ -1,16 +1,15 @@
-"""Generated failures and ladders."""
+"""Wider ladders than the kit generates: with rules, crashes and every preparer."""
 
 from datetime import timedelta
 
 from airflow.sdk import RetryAction, RetryRule
 from hypothesis import strategies as st
-from support import caused, context, crash
+from support import crash
 
 from retry_ladder import (
     Decision,
     Nothing,
     Some,
-    TaskFailure,
     abstain,
     always,
     confidence_gate,
@@ -22,6 +21,7 @@ from retry_ladder import (
     retry_on,
     rules,
     signals,
+    testing,
     truncator,
     when,
     with_backoff,
@@ -41,23 +41,8 @@ def echo(failure):
 types = st.sampled_from([ValueError, KeyError, OSError, ConnectionResetError, PermissionError, SystemExit])
 bars = st.sampled_from([0, 0.3, 0.5, 0.7, 0.9, 1])
 delays = st.none() | st.integers(0, 600)
-messages = st.text(max_size=30) | st.sampled_from(
-    ["HTTP 429, Retry-After: 7", "404 Not Found", "exit code 3"]
-)
-
-exceptions = st.recursive(
-    st.builds(lambda cls, text: cls(text), types, messages),
-    lambda inner: (
-        st.builds(caused, inner, inner)
-        | st.builds(BaseExceptionGroup, st.just("several"), st.lists(inner, min_size=1, max_size=3))
-    ),
-    max_leaves=4,
-)
-contexts = st.builds(context, map_index=st.integers(-1, 50))
-failures = st.builds(TaskFailure.of, exceptions, st.integers(1, 6), st.integers(0, 5), contexts)
-
-details = {"reason": st.none() | st.text(max_size=20), "confidence": st.none() | bars}
-decisions = st.builds(Decision.retry, delay=delays, **details) | st.builds(Decision.fail, **details)
+failures, decisions = testing.failures(), testing.decisions()
+exceptions = failures.map(lambda failure: failure.exception)
 
 retry_rules = st.builds(
     RetryRule,
@@ -77,7 +62,7 @@ rungs = st.one_of(
     st.sampled_from([abstain, signals(), lift(crash), lift(echo)]),
     st.builds(always, decisions),
     st.builds(retry_on, types, delay=delays, matching=st.sampled_from([None, r"\d"])),
-    st.builds(fail_on, types, exit_code=st.sampled_from([None, 3, [1, 3]])),
+    st.builds(fail_on, types, exit_code=st.sampled_from([None, 127, [1, 127]])),
     st.lists(retry_rules, max_size=3).map(lambda some: rules(*some)),
 )
 

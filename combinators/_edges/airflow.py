@@ -1,4 +1,4 @@
-"""The algebra's dealings with Airflow. Only `to_retry_decision` imports it unless it is already loaded."""
+"""The algebra's dealings with Airflow. Building a ladder and deciding offline never import it."""
 
 from __future__ import annotations
 
@@ -82,16 +82,22 @@ def to_option(action: object, delay: timedelta | None, reason: str | None) -> Op
     return Some(Decision.retry(delay, reason) if action is RetryAction.RETRY else Decision.fail(reason))
 
 
-def ask_policy(
+def evaluate(
     policy: RetryPolicy, exception: BaseException, try_number: int, max_tries: int, context: Any
-) -> tuple[Option[Decision], str | None]:
-    """A policy's decision and its reason, asked by keyword as Airflow asks."""
+) -> RetryDecision:
+    """A policy's answer, asked by keyword as Airflow asks."""
     from airflow.sdk import RetryDecision
 
     answer = policy.evaluate(exception=exception, try_number=try_number, max_tries=max_tries, context=context)
     if not isinstance(answer, RetryDecision):
         raise TypeError(f"expected a RetryDecision, got {type(answer).__name__}")
-    return to_option(answer.action, answer.retry_delay, answer.reason), answer.reason
+    return answer
+
+
+def register_secret(value: str) -> None:
+    from airflow.sdk.log import mask_secret
+
+    mask_secret(value)
 
 
 def registered_secrets() -> Iterator[str]:

@@ -18,7 +18,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.settings import ModelSettings
 
-from ...combinators._edges import clock
+from ...combinators._edges.clock import Deadline
 from ...combinators._masking import mask
 from . import CallFailed, Reply
 from .connections import Source
@@ -29,7 +29,7 @@ _OUTPUT_MODE_WORDS = re.compile(r"\btool|function.?call|response.format|json.sch
 
 
 def ask(
-    source: Source, instructions: str, prompt: str, output: type | Mapping[str, str], deadline: float
+    source: Source, instructions: str, prompt: str, output: type | Mapping[str, str], deadline: Deadline
 ) -> Reply | None:
     """The first answer, or None at the deadline. Call it on a thread with no running event loop.
 
@@ -40,11 +40,11 @@ def ask(
     question = mask(prompt, source.keys)
 
     async def until_deadline() -> Reply:
-        async with asyncio.timeout(clock.seconds_until(deadline)):
+        async with asyncio.timeout(deadline.seconds_left()):
             return await _first_answer(source, instructions, question, output_type)
 
     try:
-        return None if clock.has_passed(deadline) else asyncio.run(until_deadline())
+        return None if deadline.has_passed() else asyncio.run(until_deadline())
     except TimeoutError:
         return None
 

@@ -1,0 +1,82 @@
+"""What a scripted model does when it is asked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from hypothesis import strategies as st
+
+from ..combinators._arguments import Duration
+from ..combinators._spelling import call
+from ..layers import DEFAULT_CATEGORIES
+
+
+@dataclass(frozen=True)
+class Answers:
+    category: str
+    confidence: float | None
+    retry: bool | None
+    delay: Duration | None
+    reasoning: str | None
+
+    def __repr__(self) -> str:
+        return call("answers", self.category, **{k: v for k, v in vars(self).items() if k != "category"})
+
+
+@dataclass(frozen=True)
+class Errs:
+    message: str | None
+
+    def __repr__(self) -> str:
+        return call("errs", *filter(None, [self.message]))
+
+
+@dataclass(frozen=True)
+class Hangs:
+    def __repr__(self) -> str:
+        return "hangs()"
+
+
+Behaviour: TypeAlias = Answers | Errs | Hangs
+
+
+def answers(
+    category: str,
+    *,
+    confidence: float | None = None,
+    retry: bool | None = None,
+    delay: Duration | None = None,
+    reasoning: str | None = None,
+) -> Behaviour:
+    """A classifier reads `category` and `confidence`, and an LLM the rest, by default the category's own.
+
+    The numbers are not checked, as a real model's are not.
+    """
+    if not isinstance(category, str):
+        raise TypeError(f"answers() takes a category's name, such as 'auth', not {type(category).__name__}")
+    return Answers(category, confidence, retry, delay, reasoning)
+
+
+def errs(message: str | None = None) -> Behaviour:
+    """The request fails."""
+    return Errs(message)
+
+
+def hangs() -> Behaviour:
+    """No answer comes before the deadline. It takes no real time."""
+    return Hangs()
+
+
+def model_behaviours(categories: Iterable[str] = DEFAULT_CATEGORIES) -> st.SearchStrategy[Behaviour]:
+    """Any answer, sensible or not, an error or a hang."""
+    any_answer = st.builds(
+        answers,
+        st.sampled_from(list(categories)) | st.sampled_from(list(categories)) | st.just("unheard_of"),
+        confidence=st.none() | st.just(1.0) | st.floats(0, 1) | st.sampled_from([1.5, -1.0, float("nan")]),
+        retry=st.none() | st.booleans(),
+        delay=st.none() | st.integers(0, 600) | st.sampled_from([-1, 86_400, 10**12]),
+        reasoning=st.none() | st.text(max_size=40),
+    )
+    return st.sampled_from([errs(), hangs(), None, None]).flatmap(
+        lambda fault: any_answer if fault is None else st.just(fault)
+    )

@@ -1,0 +1,118 @@
+"""The laws that a new layer or combinator has to keep."""
+
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeAlias
+
+from hypothesis import strategies as st
+
+from ..combinators import Layer, TaskFailure, abstain, lift, with_timeout
+from ..combinators._layer import Liftable
+from ..combinators._spelling import spell
+from ._behaviours import Behaviour, model_behaviours
+from ._failures import failures
+from ._ladders import ladders
+from ._models import Scripted
+from ._run import run
+from ._search import search
+from ._stage import Record, Stage
+
+Combinator: TypeAlias = Callable[[Layer], Liftable]
+
+
+class Case(NamedTuple):
+    a: Layer
+    b: Layer
+    c: Layer
+    failure: TaskFailure
+    behaviour: Behaviour
+
+
+def check_laws(subject: Liftable | Combinator | st.SearchStrategy[Layer], *, examples: int = 100) -> None:
+    """Raise AssertionError, naming the law and a small case, if the subject would not compose safely.
+
+    It is a layer, a strategy of layers, or a combinator: a function from a layer to a layer.
+    """
+    __tracebackhide__ = True
+    subjects: st.SearchStrategy[Any]
+    if isinstance(subject, st.SearchStrategy):
+        subjects = subject
+    elif combinator := _as_combinator(subject):
+        if problem := search(lambda failure: _drops_the_failure(combinator, failure), failures(), examples):
+            raise problem
+        subjects = ladders().map(combinator)
+    else:
+        subjects = st.just(subject)
+    layers = subjects.map(lambda one: one if isinstance(one, Layer) else lift(one))
+    cases = st.builds(Case, layers, ladders(), ladders(), failures(), model_behaviours())
+    if problem := search(_problem_in, cases, examples):
+        raise problem
+
+
+def _as_combinator(subject: Any) -> Combinator | None:
+    """A layer's function and a combinator both take one argument; only what they return differs."""
+    if callable(subject) and not isinstance(subject, Layer):
+        with suppress(Exception):
+            if callable(made := subject(abstain)) or hasattr(made, "evaluate"):
+                return subject  # type: ignore[no-any-return]
+    return None
+
+
+def _problem_in(case: Case) -> AssertionError | None:
+    before = _state(case.failure)
+    first = run(Scripted(case.a, (case.behaviour,), {}), case.failure)
+    if crash := first.crash():
+        return first.problem(f'The law "a layer does not crash" is broken: {crash}')
+    if _state(case.failure) != before:
+        return first.problem(f'The law "a layer leaves the failure as it was" is broken by {case.a!r}')
+    for law, left, right in _equations(case):
+        if left != right:
+            others = f", b = {case.b!r}, c = {case.c!r}" if " b" in law else ""
+            return first.problem(
+                f'The law "{law}" is broken for a = {case.a!r}{others}: {left} is not {right}'
+            )
+    return None
+
+
+def _equations(case: Case) -> Iterator[tuple[str, object, object]]:
+    a, b, c = case[:3]
+
+    def staged() -> TaskFailure:
+        return Stage(lambda model, prompt: case.behaviour, Record()).enter(case.failure)
+
+    def on(layer: Layer) -> object:
+        return layer(staged())
+
+    def evaluated(layer: Layer) -> object:
+        f = staged()
+        answer = layer.evaluate(f._as_exception(), f.try_number, f.max_tries, f.context)  # type: ignore[arg-type]
+        return answer.action.value, answer.retry_delay
+
+    yield "equal failures give equal decisions", on(a), on(a)
+    yield "a.explain(f).decision == a(f)", a.explain(staged()).decision, on(a)
+    yield "a.evaluate agrees with a(f)", evaluated(a), evaluated(lift(lambda failure: a(failure)))
+    yield "abstain | a == a", on(abstain | a), on(a)
+    yield "a | abstain == a", on(a | abstain), on(a)
+    yield "a | a == a", on(a | a), on(a)
+    yield "a | b is a's decision, else b's", on(a | b), a(staged()).lash(lambda _: b(staged()))
+    # Wrapped, so that flattening cannot make the two sides the same object.
+    yield "(a | b) | c == a | (b | c)", on(lift((a | b).__call__) | c), on(a | lift((b | c).__call__))
+    yield "a deep copy decides alike", on(copy.deepcopy(a)), on(a)
+
+
+def _state(failure: TaskFailure) -> object:
+    exceptions = [error._as_exception() for error in failure._errors]
+    return [(e.args, dict(vars(e)), id(e.__cause__)) for e in exceptions], repr(failure.context)
+
+
+def _drops_the_failure(combinator: Combinator, failure: TaskFailure) -> AssertionError | None:
+    """A deadline, and the mark of a redactor, reach a model only on the failure that was passed down."""
+    seen: list[TaskFailure] = []
+    outcome = run(with_timeout(combinator(lift(seen.append)), 60), failure)
+    if all(one._deadline for one in seen):
+        return None
+    return outcome.problem(
+        f'The law "a combinator passes its failure on" is broken by {spell(combinator)}: a new TaskFailure '
+        "loses the deadline and the redaction above it. Change one with dataclasses.replace"
+    )

@@ -1,0 +1,78 @@
+"""A ladder with scripted models in place of its remote ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from ..combinators import Layer, TaskFailure, Trace, lift
+from ..combinators._layer import Liftable, Wrapper
+from ..combinators._lift import Foreign, Lifted
+from ..combinators._spelling import Code, call
+from ..layers._model_layer import ModelLayer
+from ._behaviours import Behaviour
+from ._stage import Record, Stage
+
+Part: TypeAlias = Behaviour | Callable[[str], Behaviour]
+
+
+@dataclass(frozen=True, repr=False)
+class Scripted(Wrapper):
+    in_order: tuple[Part, ...] = field(hash=False)
+    by_connection: Mapping[str, Part] = field(hash=False)
+    prompts: list[str] = field(default_factory=list, compare=False)
+
+    def _explain(self, failure: TaskFailure) -> Trace:
+        record = failure._rehearsal.record if isinstance(failure._rehearsal, Stage) else Record()
+        return self.layer.explain(Stage(self._behaviour, record).enter(failure))
+
+    def _behaviour(self, model: ModelLayer, prompt: str) -> Behaviour | None:
+        self.prompts.append(prompt)
+        part = self.by_connection.get(model.conn_id or "")
+        if part is None and self.in_order:
+            part = dict(zip(remote_models(self.layer), self.in_order, strict=False)).get(
+                model, self.in_order[-1]
+            )
+        behaviour = part(prompt) if callable(part) else part
+        if not (part is None or isinstance(behaviour, Behaviour)):
+            raise TypeError(
+                f"the script returned {type(behaviour).__name__}, not answers(...), errs() or hangs()"
+            )
+        return behaviour
+
+    def _reason(self, trace: Trace) -> str | None:
+        return self.layer._reason(trace)
+
+    def _spell(self, inner: str) -> str:
+        return call("with_models", Code(inner), *self.in_order, **self.by_connection)
+
+
+def remote_models(ladder: Layer) -> list[ModelLayer]:
+    return list(dict.fromkeys(part for part in ladder._walk() if isinstance(part, ModelLayer)))
+
+
+def with_models(ladder: Liftable, /, *in_order: Part, **by_connection: Part) -> Scripted:
+    """The same ladder, whose remote models follow a script. Its `.prompts` lists what they were sent.
+
+    Behaviours go to the models in the ladder's order, the last one to all the rest; a keyword names a
+    connection ID. A behaviour may be a function of the prompt.
+
+    >>> from retry_ladder import llm
+    >>> from retry_ladder.testing import answers
+    >>> with_models(llm("gpt"), answers("auth"))(TaskFailure.of(OSError())).unwrap().should_retry
+    False
+    """
+    layer = lift(ladder)
+    for part in (*in_order, *by_connection.values()):
+        if not (isinstance(part, Behaviour) or callable(part)):
+            raise TypeError(
+                f"expected answers(...), errs(), hangs() or a function, not {type(part).__name__}"
+            )
+    if not any(isinstance(part, Lifted | Foreign) for part in layer._walk()):  # those may hold more models
+        models = remote_models(layer)
+        if unknown := by_connection.keys() - {model.conn_id for model in models}:
+            raise ValueError(f"no model uses the connection {min(unknown)!r}; the ladder's are {models}")
+        if len(in_order) > max(len(models), 1):
+            raise ValueError(f"there are {len(in_order)} behaviours, but the ladder's models are {models}")
+    return Scripted(layer, in_order, by_connection)

@@ -1,0 +1,91 @@
+"""One evaluation of any policy, offline, and how to tell of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from textwrap import indent
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from ..combinators import Decision, Layer, TaskFailure, Trace, lift
+from ..combinators._layer import Liftable
+from ..combinators._lift import Foreign
+from ..combinators._text import clip
+from ._stage import Record, Stage
+
+if TYPE_CHECKING:
+    from airflow.sdk import RetryDecision
+
+AnyFailure: TypeAlias = TaskFailure | BaseException | str
+_LINKS = {"raised": "", "cause": "caused by ", "context": "while handling ", "member": "holding "}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Plain(Foreign):
+    """A policy that Airflow will ask directly, with none of the mending that `lift` gives it."""
+
+    def _ask(self, failure: TaskFailure) -> RetryDecision:
+        answer = super()._ask(failure)
+        if not isinstance(answer.retry_delay, timedelta | None):
+            raise TypeError("retry_delay must be a timedelta; Airflow fails the task on anything else")
+        if isinstance(failure._rehearsal, Stage):
+            failure._rehearsal.record.unmasked_reason = answer.reason
+        return answer
+
+    def __repr__(self) -> str:
+        return type(self.policy).__name__
+
+
+class Run(NamedTuple):
+    failure: TaskFailure
+    trace: Trace
+    record: Record
+
+    @property
+    def decision(self) -> Decision | None:
+        return self.trace.decision.value_or(None)
+
+    def problem(self, headline: str) -> AssertionError:
+        """The headline, the case and its trace. A crash is its cause, so that its traceback is shown."""
+        scripted = (f"{c.model._label} {c.behaviour!r}" for c in self.record.calls if c.behaviour)
+        sections = {
+            f"Failure, on try {self.failure.try_number} of {self.failure.max_tries + 1}": _errors(
+                self.failure
+            ),
+            "Models": scripted,
+            "Trace": [str(self.trace)],
+        }
+        told = (
+            f"{name}:\n{indent(text, '  ')}" for name, lines in sections.items() if (text := "\n".join(lines))
+        )
+        problem = AssertionError("\n\n".join([headline, *told]))
+        problem.__cause__ = self.record.crashes[0][1] if self.record.crashes else None
+        return problem
+
+    def crash(self) -> str | None:
+        return next((f"{trace.layer} crashed with {trace.why}" for trace, _ in self.record.crashes), None)
+
+
+def as_layer(policy: Liftable) -> Layer:
+    layer = lift(policy)
+    return Plain(layer.policy) if type(layer) is Foreign and layer is not policy else layer
+
+
+def as_failure(failure: AnyFailure, try_number: int = 1, max_tries: int = 3) -> TaskFailure:
+    if isinstance(failure, TaskFailure):
+        return failure
+    if isinstance(failure, str):
+        return TaskFailure.from_text(failure, try_number, max_tries)
+    return TaskFailure.of(failure, try_number, max_tries)
+
+
+def run(layer: Layer, failure: TaskFailure) -> Run:
+    record = Record()
+    return Run(failure, layer.explain(Stage(lambda model, prompt: None, record).enter(failure)), record)
+
+
+def _errors(failure: TaskFailure) -> Iterator[str]:
+    for error in failure._errors[:10]:
+        wait = "" if error.retry_after is None else f", which asks for a wait of {error.retry_after}"
+        yield f"{_LINKS[error._place.link]}{error.exception_type}({clip(error.message, 200)!r}){wait}"
