@@ -2,6 +2,7 @@
 
 import typer
 
+from .check import check
 from .demo import demo
 from .explain import explain
 
@@ -13,4 +14,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(explain)
+app.command()(check)
 app.command()(demo)

@@ -1,4 +1,4 @@
-"""Finding the policy that `--policy` names."""
+"""Finding the policy that an argument names."""
 
 import importlib
 import importlib.util
@@ -15,28 +15,32 @@ from ..combinators._reading.exceptions import message_of
 from ..combinators._text import tidy
 
 
-def load_policy(target: str) -> Layer:
+def load_policy(target: str, argument: str = "--policy") -> Layer:
     """`module:name` or `file.py:name`: a ladder, a RetryPolicy, or a function that builds one."""
+
+    def refusal(message: str) -> typer.BadParameter:
+        return typer.BadParameter(tidy(message), param_hint=argument)
+
     place, _, name = target.rpartition(":")
     if not (place and name):
-        raise _refusal(f"{target!r} is not of the form module:name or file.py:name")
+        raise refusal(f"{target!r} is not of the form module:name or file.py:name")
     if place.endswith(".py") and not Path(place).is_file():
-        raise _refusal(f"there is no file {place}")
+        raise refusal(f"there is no file {place}")
     try:
         module = _from_file(Path(place)) if place.endswith(".py") else _from_module(place)
     except (Exception, SystemExit) as error:
-        raise _refusal(f"importing {place} raised {type(error).__name__}: {message_of(error)}") from None
+        raise refusal(f"importing {place} raised {type(error).__name__}: {message_of(error)}") from None
     try:
         found = reduce(getattr, name.split("."), module)
     except AttributeError:
         ladders = ", ".join(key for key, value in vars(module).items() if isinstance(value, Layer))
-        raise _refusal(
+        raise refusal(
             f"{place} has no {name!r}" + (f"; its ladders are {ladders}" if ladders else "")
         ) from None
     try:
         return lift(found() if _is_factory(found) else found)  # type: ignore[operator, arg-type]
     except Exception as error:
-        raise _refusal(f"{target} is not a policy: {message_of(error)}") from None
+        raise refusal(f"{target} is not a policy: {message_of(error)}") from None
 
 
 def _from_module(name: str) -> ModuleType:
@@ -58,7 +62,3 @@ def _is_factory(value: object) -> bool:
     return inspect.isfunction(value) and all(
         parameter.default is not parameter.empty for parameter in inspect.signature(value).parameters.values()
     )
-
-
-def _refusal(message: str) -> typer.BadParameter:
-    return typer.BadParameter(tidy(message), param_hint="--policy")

@@ -1,0 +1,1 @@
+"""What a ladder's structure shows, without running it."""
