@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Self
 
 from ._edges import airflow, clock
-from ._reading import exceptions, tracebacks
+from ._reading import exceptions, logs, tracebacks
 from ._reading.attributes import lookup
 from ._reading.error import Error
 from ._rehearsal import CONTEXT_KEY, Rehearsal
@@ -41,6 +41,8 @@ class TaskFailure(Error):
     _deadline: clock.Deadline | None = field(default=None, repr=False, compare=False)
     _redactors: tuple[Any, ...] = field(default=(), repr=False, compare=False)
     _truncated: bool = field(default=False, repr=False, compare=False)
+    _sessions: tuple[Any, ...] = field(default=(), repr=False, compare=False)  # with stores
+    _metered: bool = field(default=False, repr=False, compare=False)  # a breaker or a budget counts the calls
     _rehearsal: Rehearsal | None = field(default=None, repr=False, compare=False)
     # Deferred: formatting reads source files, and few layers look.
     _traceback: Callable[[], str] = field(default=str, repr=False, compare=False)
@@ -69,7 +71,7 @@ class TaskFailure(Error):
             failed_at=now,
             context=context,
             _rehearsal=lookup(context, CONTEXT_KEY),
-            _traceback=partial(exceptions.formatted, exception),
+            _traceback=partial(exceptions.formatted, exception, (raised, *causes)),
         )
 
     @classmethod
@@ -78,6 +80,7 @@ class TaskFailure(Error):
         if not isinstance(text, str):
             raise TypeError(f"expected text, not {type(text).__name__}; for an exception, use TaskFailure.of")
         now = clock.now()
+        text = logs.around_the_failure(text)
         raised, *causes = tracebacks.read(text, now)
         return cls(
             **vars(raised),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 if TYPE_CHECKING:
     from ._edges.clock import Deadline
     from ._failure import TaskFailure
+    from ._sharing.store import Store
     from ._trace import Trace
 
 # It travels on the failure, and in the context too, which is all that a foreign policy passes on.
@@ -14,6 +15,10 @@ CONTEXT_KEY = "retry_ladder_rehearsal"
 
 
 class Rehearsal(Protocol):
+    @property
+    def store(self) -> Store:
+        """Used in place of every other."""
+
     def ask(self, model: Any, failure: TaskFailure, prompt: str, deadline: Deadline) -> Any:
         """Reply in a remote model's place."""
 

@@ -1,9 +1,11 @@
-"""Text made fit for a log line or a database column."""
+"""Text made fit for a prompt, a log line or a database column."""
 
 import re
+from collections.abc import Callable
 
 from ._edges.airflow import registered_secrets
-from ._masking import mask
+from ._reading.bounds import CUT, LONGEST, MARGIN, across_cuts
+from ._secrets import blot, registered
 
 REASON_LIMIT = 500  # the width of Airflow's retry_reason column
 
@@ -12,13 +14,28 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-
 
 def redact_registered_secrets(message: str) -> str:
     """Replace each value registered with Airflow's `mask_secret()` by `***`, encoded forms included."""
-    return mask(message, registered_secrets())
+    return registered.mask(message, registered_secrets())
+
+
+def redact_secrets(text: str) -> str:
+    """Both kinds are sought in the same text, as hiding part of one could disguise the other."""
+    from ._secrets import shapes  # building a ladder should not pay for it
+
+    return blot(text, [*registered.spans(text, registered_secrets()), *shapes.spans(text)])
+
+
+def hide(text: str, redact: Callable[[str], str] = redact_secrets) -> str:
+    """Redact text of any length in bounded time."""
+    if len(text) <= LONGEST and CUT not in text:
+        return redact(text)
+    longest = max(map(len, registered_secrets()), default=0)
+    return across_cuts(redact, text, max(MARGIN, 4 * longest))  # encoding lengthens a secret
 
 
 def tidy(text: str) -> str:
-    """Masked, then on one line and within the reason limit. Never raises."""
+    """Redacted, then on one line and within the reason limit. Never raises."""
     try:
-        masked = redact_registered_secrets(text)
+        masked = hide(text if len(text) <= 2 * MARGIN else text[: 2 * MARGIN] + CUT)
         cleaned = _UNPRINTABLE.sub(" ", masked)
         # Cleaning can itself spell a secret that has spaces.
         return (masked if cleaned == masked else redact_registered_secrets(cleaned))[:REASON_LIMIT]

@@ -9,7 +9,7 @@ from ..combinators._reading.evidence import excerpt
 _QUOTED = re.compile(
     r"\[SQL: [\s\S]*|^LINE \d+: .*|(?:Key \(.{1,200}?\)=|Failing row contains ).*"
     r'|^[ \t]+at \S+\(.*|^[ \t]*File ".*(?:\n    .*)?|(?<=://)[^\s\'"]+|(?<=with url: )\S+'
-    r"|^HTTP response headers: .*|(?<=Command ').*(?=' (?:returned|timed|died))|(?<=Pod )[a-z0-9]+-\S+"
+    r"|^HTTP response headers: .*|(?<=^Command ').*(?=' (?:returned|timed|died))|(?<=Pod )[a-z0-9]+-\S+"
     r"|(?<=\n)(?:\S+ )?(?:\w*Warning|WARN(?:ING)?)\b.*",
     re.MULTILINE,
 )

@@ -69,17 +69,19 @@ class ModelLayer(Layer):
             if failure._rehearsal:
                 reply = failure._rehearsal.ask(self, failure, question, deadline)
             else:
-                reply = self._ask(question, deadline)
+                reply = self._ask(question, deadline, failure._metered)
         except NotConfigured as problem:
             return self._warn("skipped", str(problem))
         except CallFailed as problem:
             return self._warn("crashed", str(problem))
         return None if reply is None else self._read(reply, failure)
 
-    def _ask(self, question: str, deadline: clock.Deadline) -> Reply | None:
+    def _ask(self, question: str, deadline: clock.Deadline, once: bool = False) -> Reply | None:
         from ._edges import agent, connections  # imports pydantic-ai
 
         source = connections.source(self.conn_id, self.model_id, self.model)
+        if once:
+            source.stop_retrying()
         return agent.ask(
             source, self.instructions or self._default_instructions, question, self._output(), deadline
         )

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ..combinators import Layer, TaskFailure
 from ..combinators._arguments import require_function
 from ..combinators._lift import Foreign
 from ..combinators._prepare import Preparer
 from ..combinators._spelling import call, spell
-from ..combinators._text import redact_registered_secrets
+from ..combinators._text import hide, redact_secrets
 
 
 @dataclass(frozen=True, repr=False)
@@ -17,14 +18,15 @@ class Redactor(Preparer):
     builtin: bool
 
     def _prepare(self, failure: TaskFailure) -> TaskFailure:
-        hidden = failure._rewrite(self._redact, self._redact)
+        redact = partial(hide, redact=self._redact)
+        hidden = failure._rewrite(redact, redact)
         causes = tuple(replace(cause, exception=None) for cause in hidden.causes)
         redactors = (*failure._redactors, self)
         return replace(hidden, causes=causes, exception=None, context=None, _redactors=redactors)
 
     def _redact(self, text: str) -> str:
         # Built-in masking goes first: the function could change part of a secret and so disguise the rest.
-        text = redact_registered_secrets(text) if self.builtin else text
+        text = redact_secrets(text) if self.builtin else text
         if self.function is None:
             return text
         try:
@@ -32,7 +34,8 @@ class Redactor(Preparer):
         except KeyboardInterrupt:
             raise
         except BaseException as crash:  # its message may quote the very text that it failed to hide
-            raise RuntimeError(f"{spell(self.function)} raised {type(crash).__name__}") from None
+            mute = RuntimeError(f"{spell(self.function)} raised {type(crash).__name__}")
+            raise mute.with_traceback(crash.__traceback__) from None
         if not isinstance(redacted, str):
             raise TypeError(f"{spell(self.function)} returned {type(redacted).__name__}, not text")
         return redacted
@@ -50,7 +53,7 @@ class Redactor(Preparer):
 
 
 def redactor(fn: Callable[[str], str] | None = None, *, builtin: bool = True) -> Preparer:
-    """Mask secrets in the failure's text, then apply `fn`, and withhold the exception and the context.
+    """Mask secrets, registered or not, then apply `fn`, and withhold the exception and the context.
 
     `builtin=False` leaves only `fn`; with no `fn` either, it is the way to send raw text.
     """

@@ -6,7 +6,7 @@ from ..combinators import Layer, TaskFailure
 from ..combinators._arguments import positive_int
 from ..combinators._prepare import Preparer
 from ..combinators._spelling import call
-from ..combinators._text import redact_registered_secrets
+from ..combinators._text import hide
 from ._redactor import Redactor
 
 
@@ -16,7 +16,7 @@ class Truncator(Preparer):
 
     def _prepare(self, failure: TaskFailure) -> TaskFailure:
         if not failure._redactors:  # half a secret could no longer be recognised
-            failure = failure._rewrite(redact_registered_secrets, redact_registered_secrets)
+            failure = failure._rewrite(hide, hide)
         return replace(failure._rewrite(self._head, self._tail), _truncated=True)
 
     def _head(self, text: str) -> str:

@@ -1,6 +1,7 @@
 """The ladder to start with."""
 
-from .combinators import Layer, TaskFailure, abstain, gated_by, when, with_backoff, with_timeout
+from .combinators import Layer, TaskFailure, cached, gated_by, when, with_backoff, with_breaker, with_timeout
+from .combinators._sharing.store import Store, checked_store
 from .layers import classifier, confidence_gate, llm, signals
 
 
@@ -8,12 +9,17 @@ def retries_remain(failure: TaskFailure) -> bool:
     return failure.try_number <= failure.max_tries
 
 
-def default_ladder(llm_conn_id: str | None = None) -> Layer:
+def default_ladder(llm_conn_id: str | None = None, *, store: Store | None = None) -> Layer:
     """Decide from the exception's evidence, then from its wording, then ask the LLM if one is given.
+
+    The LLM's cache and breaker are kept in `store`, which is `LocalStore()` unless given.
 
     >>> default_ladder()
     with_backoff(signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9)))
     """
     offline = signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9))
-    model = abstain if llm_conn_id is None else when(retries_remain, with_timeout(llm(llm_conn_id), 30))
-    return with_backoff(offline | model)
+    if llm_conn_id is None:
+        checked_store(store)
+        return with_backoff(offline)
+    model = cached(with_breaker(with_timeout(llm(llm_conn_id), 30), store=store), store=store)
+    return with_backoff(offline | when(retries_remain, model))

@@ -9,17 +9,19 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from . import _wording, layers
 from .combinators import Layer, TaskFailure, Trace, abstain, lift, with_timeout
 from .combinators._arguments import Duration, positive_duration, positive_int, probability
 from .combinators._edges import airflow
 from .combinators._or_else import OrElse, rungs_of
+from .combinators._prepare import Preparer
 from .combinators._spelling import Code, call, constructor
 from .combinators._text import redact_registered_secrets
 from .layers import CLASSIFIER_INSTRUCTIONS, DEFAULT_CATEGORIES, DEFAULT_INSTRUCTIONS, ErrorCategory
 from .layers._categories import checked_categories
+from .layers._redactor import Redactor
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryPolicy, RetryRule
@@ -46,7 +48,7 @@ class _Prebuilt(Layer):
     fallback_rules: Sequence[RetryRule] | None = field(default=None, hash=False)
     timeout: Duration = 30.0
     _: KW_ONLY
-    redactor: Callable[[str], str] | None = field(default=None, hash=False)
+    redactor: Callable[[str], str] | Preparer | None = field(default=None, hash=False)
     redact_exception: bool = True
     max_exception_length: int = 4096
     include_traceback: bool = False
@@ -74,8 +76,9 @@ class _Prebuilt(Layer):
         return {"redactor": redact_registered_secrets if self.redact_exception else None}
 
     def _guarded(self, model: Layer) -> Layer:
-        prepare = layers.redactor(self.redactor, builtin=False) >> layers.truncator(self.max_exception_length)
-        return with_timeout(prepare >> model, self.timeout)
+        given = self.redactor
+        redact = given if isinstance(given, Redactor) else layers.redactor(cast(Any, given), builtin=False)
+        return with_timeout(redact >> layers.truncator(self.max_exception_length) >> model, self.timeout)
 
     def _explain(self, failure: TaskFailure) -> Trace:
         trace = self.ladder.explain(failure)
@@ -101,6 +104,8 @@ class _Prebuilt(Layer):
         }
         if "fallback_rules" in given:
             given["fallback_rules"] = list(map(constructor, given["fallback_rules"]))
+        if isinstance(self.redactor, Redactor):
+            given["redactor"] = Code(repr(self.redactor))
         if "fallback_policy" in given:
             given["fallback_policy"] = Code(repr(lift(given["fallback_policy"])))
         return call(type(self).__name__, self.llm_conn_id, **given)

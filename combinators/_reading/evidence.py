@@ -23,7 +23,7 @@ _PRINTED_STATUS = (
     r"\btoo many ([45]\d\d) error responses",  # urllib3
     r"^AirflowException: ([45]\d\d):(?!\d)",  # HttpHook
     r"<Response \[([45]\d\d)",
-    r"\b([45]\d\d), message=.*, url=",  # aiohttp
+    r"\b([45]\d\d), message=.{0,200}, url=",  # aiohttp
     r"\b([45]\d\d) status code\b",
     r"\b([45]\d\d) (?:GET|POST|PUT|PATCH|DELETE) http",  # Google
     r"\b(?:BadRequest|InvalidArgument|Unauthorized|Unauthenticated|Forbidden|PermissionDenied|NotFound"

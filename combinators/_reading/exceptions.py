@@ -2,20 +2,26 @@
 
 import os
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from .attributes import attribute
+from .bounds import CUT, LONGEST, bounded
 from .error import Error, Link, walk
 from .evidence import evidence
 from .recovery import body, last_output
 
+_MOST_FORMATTED = 100
+
 
 def read(root: BaseException, now: datetime) -> Iterator[Error]:
+    room = LONGEST  # once the messages so far fill it, the rest are not read
     for exception, place in walk(root, _links):
-        cls, message = type(exception), message_of(exception)
+        cls, message = type(exception), bounded(message_of(exception)) if room > 0 else CUT
         output = last_output(exception, message) if "non-zero exit" in message else ""
-        text, held = f"{message}\n{output}" if output else message, body(exception)
+        text, held = f"{message}\n{output}" if output else message, body(exception) if room > 0 else ""
+        room -= len(message) + len(held)
         yield Error(
             exception_type=cls.__name__,
             message=message,
@@ -48,11 +54,16 @@ def message_of(exception: BaseException) -> str:
         return " ".join(arg for arg in attribute(exception, "args", tuple) or () if isinstance(arg, str))
 
 
-def formatted(exception: BaseException) -> str:
-    try:
-        return "".join(traceback.format_exception(exception)).rstrip("\n")
-    except Exception:
-        return f"{type(exception).__name__}: {message_of(exception)}"
+def formatted(exception: BaseException, errors: Sequence[Error]) -> str:
+    """Python's own traceback, unless making it would take unbounded time or memory."""
+    notes = (note for error in errors for note in attribute(error.exception, "__notes__", list) or ())
+    is_small = len(errors) <= _MOST_FORMATTED and not any(CUT in error.message for error in errors)
+    with suppress(Exception):
+        if is_small and sum(map(len, notes)) <= LONGEST:
+            return bounded("".join(traceback.format_exception(exception)).rstrip("\n"))
+    return bounded(
+        "\n".join(f"{error.exception_type}: {error.message}" for error in errors[_MOST_FORMATTED::-1])
+    )
 
 
 def describe_crash(crash: BaseException) -> str:
@@ -62,4 +73,4 @@ def describe_crash(crash: BaseException) -> str:
         for frame, line in traceback.walk_tb(crash.__traceback__)
         if not frame.f_globals.get("__name__", "").startswith("retry_ladder.")
     ]
-    return f"{type(crash).__name__}{''.join(places[-1:])}: {message_of(crash)}"
+    return f"{type(crash).__name__}{''.join(places[-1:])}: {bounded(message_of(crash))}"

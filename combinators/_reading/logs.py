@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from .bounds import LONGEST, MARGIN, bounded
 from .error import Link
 
 SEPARATORS: dict[str, Link] = {
@@ -23,6 +24,15 @@ _AIRFLOWS_MARK = "Task failed with exception"
 class Line(NamedTuple):
     text: str
     starts_record: bool  # it had a log prefix, so it is not part of the message above it
+
+
+def around_the_failure(text: str) -> str:
+    """Of an enormous log, the part that `failure_lines` would choose from."""
+    if len(text) <= LONGEST:
+        return text
+    mark = text.find(_AIRFLOWS_MARK)
+    near = mark if mark >= 0 else text.rfind("Traceback (most recent call last)")
+    return bounded(text, start=max(near - 2 * MARGIN, 0))
 
 
 def failure_lines(text: str) -> list[Line]:

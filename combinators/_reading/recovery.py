@@ -3,6 +3,7 @@
 import traceback
 
 from .attributes import attribute, lookup
+from .bounds import LONGEST, bounded
 from .evidence import excerpt
 from .waits import live_headers
 
@@ -54,14 +55,17 @@ def last_output(exception: BaseException, message: str) -> str:
     for source in (exception, attribute(exception, "__context__")):  # the operator hides it with `from None`
         for frame, _ in traceback.walk_tb(attribute(source, "__traceback__")):
             if path := _LAST_LINES.get((frame.f_globals.get("__name__", ""), frame.f_code.co_name)):
-                line = _text(lookup(frame.f_locals, path)).strip()
+                line = bounded(_text(lookup(frame.f_locals, path))).strip()
                 return "" if line in message else line
     return ""
 
 
 def _text(value: object) -> str:
     if type(value) is bytes:
-        return value.decode(errors="replace")
+        ends = (
+            value if len(value) <= LONGEST else value[:LONGEST] + value[-LONGEST:]
+        )  # the join is cut out later
+        return ends.decode(errors="replace")
     try:
         if isinstance(value, Exception):
             return f"{type(value).__name__}: {value}"

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from typing import Any
 
@@ -19,7 +19,7 @@ from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.settings import ModelSettings
 
 from ...combinators._edges.clock import Deadline
-from ...combinators._masking import mask
+from ...combinators._secrets.registered import mask
 from . import CallFailed, Reply
 from .connections import Source
 
@@ -37,7 +37,7 @@ def ask(
     """
     output_type = Choices(output, name="category") if isinstance(output, Mapping) else output
     # The prompt was redacted before these connections were read, which is when Airflow learns their keys.
-    question = mask(prompt, source.keys)
+    question = mask(prompt, [*source.keys, *_cut_short(source.keys, prompt)])
 
     async def until_deadline() -> Reply:
         async with asyncio.timeout(deadline.seconds_left()):
@@ -47,6 +47,13 @@ def ask(
         return None if deadline.has_passed() else asyncio.run(until_deadline())
     except TimeoutError:
         return None
+
+
+def _cut_short(keys: tuple[str, ...], prompt: str) -> Iterator[str]:
+    """The part of a key that a truncator left."""
+    for key in keys:
+        yield from (key[:n] for n in range(4, len(key)) if f"{key[:n]}... (truncated)" in prompt)
+        yield from (key[-n:] for n in range(4, len(key)) if f"(truncated) ...{key[-n:]}" in prompt)
 
 
 async def _first_answer(source: Source, instructions: str, prompt: str, output_type: Any) -> Reply:

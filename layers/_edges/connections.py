@@ -12,7 +12,7 @@ from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 
-from ...combinators._masking import SHORTEST_SECRET
+from ...combinators._secrets.registered import SHORTEST_SECRET
 from . import NotConfigured
 
 if TYPE_CHECKING:
@@ -28,6 +28,12 @@ class Source:
     models: tuple[Model, ...]
     keys: tuple[str, ...] = field(default=(), repr=False)
     borrowed: bool = False  # the user's own object, which outlives the call
+
+    def stop_retrying(self) -> None:
+        """An SDK's own retries would make three requests of each call that a breaker or a budget counts."""
+        for model in () if self.borrowed else self.models:
+            if isinstance(getattr(client := getattr(model, "client", None), "max_retries", None), int):
+                client.max_retries = 0  # type: ignore[union-attr]
 
 
 def source(conn_id: str | None, model_id: str | None, model: Model | str | None) -> Source:

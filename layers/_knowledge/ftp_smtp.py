@@ -15,7 +15,7 @@ TABLES = (
         rows(SPECIFIC, transient="4*", auth="530 534 535")
         | rows(GENERAL, data="501 552 553", permanent="500 502 503 504 550 551 554 555"),
         printed=(
-            r"""\(([45]\d\d), b['"](?!.*DB-Lib)""",  # smtplib, one for each refused recipient
+            r"""\(([45]\d\d), b['"](?!.{0,400}DB-Lib)""",  # smtplib, one for each refused recipient
             r"""SMTP\w+(?:: \(|\()([45]\d\d), ['"]""",
             r"\b([45]\d\d)[ -][45]\.\d\.\d{1,3} ",  # with an enhanced status code
         ),

@@ -19,7 +19,7 @@ TABLES = (
         | rows(GENERAL, network="20002 20003 20004 20006 20009 20017 20047"),  # FreeTDS
         printed=(
             r"\((\d{3,5})\) ?(?:\(SQL[A-Z]\w+\)|; \[)",  # ODBC
-            r"""\((\d{3,5}), b['"](?=.*DB-Lib)""",  # pymssql
+            r"""\((\d{3,5}), b['"](?=.{0,400}DB-Lib)""",  # pymssql
             r"DB-Lib error message (\d+)",
             r"\bMsg (\d+), Level \d",  # sqlcmd
         ),

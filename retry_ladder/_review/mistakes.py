@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from ..combinators import Layer
 from ..combinators._gate import Gate, Gated
+from ..combinators._lift import Foreign
 from ..combinators._or_else import Always, OrElse
 from ..combinators._prepare import Prepared
 from ..combinators._text import redact_registered_secrets
 from ..combinators._timeout import Timeout
+from ..layers._fail_on_repeat import FailOnRepeat
 from ..layers._llm import LLM
 from ..layers._model_layer import ModelLayer
 from ..layers._redactor import Redactor
@@ -28,7 +30,8 @@ def _uncovered_models(ladder: Layer) -> Iterator[str]:
         for model in _models_outside_custom_redactors(ladder):
             yield (
                 f"{custom[0]!r} does not cover {model._label}, which gets the text without that function. "
-                ">> binds tighter than |, so write redactor(fn) >> (a | b)."
+                ">> binds tighter than |: write redactor(fn) >> (a | b), "
+                "or give each prebuilt policy redactor=fn."
             )
 
 
@@ -58,7 +61,7 @@ def _gates_over_nothing(ladder: Layer) -> Iterator[str]:
 
 
 def _without_confidence(layer: Layer) -> Iterator[Layer]:
-    if isinstance(layer, LLM | Signals | OnError | Rules) or (
+    if isinstance(layer, LLM | Signals | Foreign | FailOnRepeat | OnError | Rules) or (
         isinstance(layer, Always) and layer.decision.confidence is None
     ):
         yield layer
@@ -81,7 +84,7 @@ def _cut_off(layer: Layer, seconds: float) -> Iterator[Layer]:
     """The instant rungs that come after those which can use up the time."""
     for part in layer._parts:
         wait = longest_wait(part, timed=True)
-        if seconds <= 0 and not wait:
+        if seconds <= 0 and (not wait or isinstance(part, Foreign)):
             yield part
         else:
             yield from _cut_off(part, seconds)

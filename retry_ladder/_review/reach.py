@@ -23,13 +23,13 @@ class Claim(NamedTuple):
 
     rung: Layer
     types: tuple[ExceptionType, ...]
+    narrowing: object = None  # only for rungs that are narrowed in the same way
 
 
 def unreachable(ladder: Layer) -> Iterator[str]:
+    yield from _shadowed(ladder, [])
     for part in ladder._walk():
-        if isinstance(part, OrElse):
-            yield from _among_rungs(part.rungs)
-        elif isinstance(part, Rules):
+        if isinstance(part, Rules):
             for earlier, later in combinations(part.rules, 2):
                 if (
                     earlier.match_subclasses and _cover(types_of(earlier), types_of(later))
@@ -40,31 +40,36 @@ def unreachable(ladder: Layer) -> Iterator[str]:
                     )
 
 
-def _among_rungs(rungs: tuple[Layer, ...]) -> Iterator[str]:
-    claims: list[Claim] = []
-    for position, rung in enumerate(rungs):
-        wanted = _needs(rung)
-        if claim := next((claim for claim in claims if _cover(claim.types, wanted)), None):
-            yield f"{rung._label} can never be reached: {claim.rung._label} decides first. Move it up."
-        elif rung in rungs[:position] and not longest_wait(rung):  # a model that failed may answer next time
-            yield f"{rung._label} can never be reached to any effect: the same rung stands above it."
-        claims += _claims(rung)
+def _shadowed(layer: Layer, above: list[Claim]) -> Iterator[str]:
+    claims = list(above)
+    for position, part in enumerate(layer._parts):
+        applicable = (claim for claim in claims if claim.narrowing in (None, _narrowing(part)))
+        if claim := next((claim for claim in applicable if _cover(claim.types, _needs(part))), None):
+            yield f"{part._label} can never be reached: {claim.rung._label} decides first. Move it up."
+        elif part in layer._parts[:position] and not longest_wait(part):  # a model may answer the next time
+            yield f"{part._label} can never be reached to any effect: the same rung stands above it."
+        else:
+            yield from _shadowed(part, claims)
+        claims += _claims(part)
+
+
+def _narrowing(layer: Layer) -> object:
+    if isinstance(layer, OnError) and (layer.matching or layer.exit_codes):
+        return layer.matching, layer.exit_codes
+    return "the outermost error" if isinstance(layer, Rules) else None
 
 
 def _claims(layer: Layer) -> list[Claim]:
     match layer:
         case Always():
             return [Claim(layer, (BaseException,))]
-        case OnError(matching=None, exit_codes=()):
-            return [Claim(layer, layer.types)]
-        case Rules():
-            # A rule sees only the outermost error, so only a catch-all leaves nothing for later rungs.
-            if all(rule.action.value != "default" for rule in layer.rules):
-                return [
-                    Claim(layer, (Exception,))
-                    for r in layer.rules
-                    if r.match_subclasses and _cover(types_of(r), [Exception])
-                ]
+        case OnError():
+            return [Claim(layer, layer.types or (BaseException,), _narrowing(layer))]
+        case Rules() if all(rule.action.value != "default" for rule in layer.rules):
+            types = tuple(
+                wanted for rule in layer.rules if rule.match_subclasses for wanted in types_of(rule)
+            )
+            return [Claim(layer, types, None if _cover(types, [Exception]) else _narrowing(layer))]
         case Gated(layer=Always(decision=Decision() as decision)) if isinstance(layer.gate, Gate):
             return _claims(layer.layer) if layer.gate(decision) else []
         case OrElse() | Backoff() | Prepared() | _Prebuilt():

@@ -5,11 +5,16 @@ from datetime import timedelta
 
 from ..combinators import Layer
 from ..combinators._backoff import Backoff
+from ..combinators._cached import LONGEST_WAIT, Cached
 from ..combinators._gate import Gate, Gated
 from ..combinators._lift import Foreign, Lifted
 from ..combinators._or_else import Always
+from ..combinators._sharing.session import PATIENCE_SECONDS
+from ..combinators._sharing.shared import Shared
 from ..combinators._timeout import Timeout
 from ..layers._categorizer import Categorizer
+from ..layers._fail_on_repeat import LONGEST_WAIT as STATE_WAIT
+from ..layers._fail_on_repeat import FailOnRepeat
 from ..layers._model_layer import DEFAULT_TIMEOUT, ModelLayer
 from ..layers._retry_on import OnError
 from ..layers._rules import Rules
@@ -27,6 +32,12 @@ def longest_wait(layer: Layer, timed: bool = False) -> float:
             return math.inf if timed else DEFAULT_TIMEOUT.total_seconds()
         case Lifted() | Foreign():
             return math.inf if timed else 0
+        case FailOnRepeat():
+            return STATE_WAIT.total_seconds()
+        case Shared():
+            waiting = LONGEST_WAIT.total_seconds() if isinstance(layer, Cached) else 0
+            is_nested = isinstance(layer.layer, Shared) and layer.layer.store == layer.store  # counted there
+            return waiting + (0 if is_nested else PATIENCE_SECONDS) + longest_wait(layer.layer, timed)
     return sum(longest_wait(part, timed) for part in layer._parts)
 
 

@@ -42,8 +42,8 @@ Behaviour: TypeAlias = Answers | Errs | Hangs
 
 def answers(
     category: str,
-    *,
     confidence: float | None = None,
+    *,
     retry: bool | None = None,
     delay: Duration | None = None,
     reasoning: str | None = None,
@@ -69,9 +69,10 @@ def hangs() -> Behaviour:
 
 def model_behaviours(categories: Iterable[str] = DEFAULT_CATEGORIES) -> st.SearchStrategy[Behaviour]:
     """Any answer, sensible or not, an error or a hang."""
+    names = [categories] if isinstance(categories, str) else list(categories)
     any_answer = st.builds(
         answers,
-        st.sampled_from(list(categories)) | st.sampled_from(list(categories)) | st.just("unheard_of"),
+        st.sampled_from([*names, "unheard_of"]),
         confidence=st.none() | st.just(1.0) | st.floats(0, 1) | st.sampled_from([1.5, -1.0, float("nan")]),
         retry=st.none() | st.booleans(),
         delay=st.none() | st.integers(0, 600) | st.sampled_from([-1, 86_400, 10**12]),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar
 
@@ -49,7 +50,8 @@ def failures(
         )
         number = draw(st.sampled_from(tries) if tries else any_try)
         last = number - 1 + draw(st.sampled_from([3, 0, 1])) if max_tries is None else max_tries
-        return snapshot(error, number, last, draw(st.sampled_from([-1, 0, 7])), context)
+        failure = snapshot(error, number, last, draw(st.sampled_from([-1, 0, 7])), context)
+        return replace(failure, failed_at=START + timedelta(minutes=draw(st.integers(0, 366 * 24 * 60))))
 
     return failed_tries()
 

@@ -1,34 +1,51 @@
-"""The words and classes that a ladder looks for, which chance alone would seldom produce."""
+"""The words, numbers and classes that a ladder looks for, which chance alone would seldom produce."""
 
 import builtins
 import inspect
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from types import CodeType, FunctionType, ModuleType
+from functools import partial
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import NamedTuple
+
+from hypothesis import find
+from hypothesis import strategies as st
+from hypothesis.errors import HypothesisException
 
 from ..combinators import Layer
-from ..layers._retry_on import OnError
-from ..layers._rules import Rules
+from ..combinators._edges import airflow
+from ..combinators._prepare import Prepared
 
-_MOST = 40  # of the words, and of the classes
+_MOST = 30  # of each kind
+_HOLDERS = ("types", "matching", "exit_codes", "rules", "function", "predicate", "gate", "policy")
 
 
-def hints(ladder: Layer) -> tuple[list[str], list[type[Exception]]]:
-    """The strings and exception classes that its rules and its author's own code mention."""
+class Hints(NamedTuple):
+    words: list[str]
+    numbers: list[int]
+    classes: list[type[Exception]]
+
+
+def hints(ladder: Layer) -> Hints:
+    """What its rules and its author's own code mention."""
     seen: dict[int, object] = {}
-    for part in ladder._walk():
-        if isinstance(part, OnError):
-            _gather([part.types, part.matching], seen)
-        elif isinstance(part, Rules):
-            _gather([rule.exception for rule in part.rules], seen)
-        _gather([getattr(part, name, None) for name in ("function", "predicate", "gate", "policy")], seen)
-    words = dict.fromkeys(value for value in seen.values() if isinstance(value, str) and 0 < len(value) <= 80)
+    _gather(ladder, seen)
+    texts = (value for value in seen.values() if isinstance(value, str) and 0 < len(value) <= 80)
+    words = dict.fromkeys(word for text in texts for word in (text, *_matching(text)))
+    numbers = [value for value in seen.values() if type(value) is int and 1 < value < 600]
     classes = [cls for cls in seen.values() if isinstance(cls, type) and issubclass(cls, Exception)]
-    return list(words)[:_MOST], classes[:_MOST]
+    return Hints(list(words)[:_MOST], numbers[:_MOST], classes[:_MOST])
 
 
-def _gather(value: object, seen: dict[int, object], depth: int = 8) -> None:
+def _matching(text: str) -> Iterator[str]:
+    """If it may be a regular expression, something that it matches, with large numbers."""
+    if re.search(r"\\[dws]|[\[|]|\.[*+]", text):
+        with suppress(re.error, HypothesisException):
+            yield find(st.from_regex(text.replace(r"\d+", "9999")), lambda _: True)
+
+
+def _gather(value: object, seen: dict[int, object], depth: int = 10) -> None:
     if id(value) not in seen and depth:
         seen[id(value)] = value
         for mentioned in _mentions(value):
@@ -37,21 +54,44 @@ def _gather(value: object, seen: dict[int, object], depth: int = 8) -> None:
 
 def _mentions(value: object) -> Iterator[object]:
     match value:
+        case Layer():
+            yield from (getattr(part, name, None) for part in value._walk() for name in _HOLDERS)
+            stages = (
+                stage
+                for part in value._walk()
+                if isinstance(part, Prepared)
+                for stage in part.preparer._stages
+            )
+            yield from (getattr(stage, "function", None) for stage in stages)
         case list() | tuple() | dict():
             yield from list(value)[:_MOST]
         case set() | frozenset():
             yield from sorted(value, key=repr)[:_MOST]
         case re.Pattern():
-            yield from str(value.pattern).split("|")
+            yield value.pattern
         case CodeType():
             yield from value.co_consts
-        case FunctionType():
+        case FunctionType() if not (value.__module__ or "").startswith("retry_ladder."):
             yield from (value.__code__, *_named_in(value), *(value.__defaults__ or ()))
             for cell in value.__closure__ or ():
                 with suppress(ValueError):  # not filled yet
                     yield cell.cell_contents
-        case _ if not isinstance(value, Layer) and (method := getattr(type(value), "evaluate", None)):
-            yield from (method, *getattr(value, "__dict__", {}).values())
+        case MethodType():
+            yield from (value.__func__, *_members(value.__self__))
+        case partial():
+            yield from (value.func, value.args, *value.keywords.values())
+        case _ if airflow.is_rule(value):
+            yield value.exception
+        case _ if not isinstance(value, type) and (callable(value) or airflow.is_policy(value)):
+            yield from _members(value)
+
+
+def _members(owner: object) -> Iterator[object]:
+    yield from getattr(owner, "__dict__", {}).values()
+    if not type(owner).__module__.startswith(("retry_ladder.", "airflow.", "builtins")):
+        yield from (
+            member for name, member in vars(type(owner)).items() if name == "__call__" or name[:2] != "__"
+        )
 
 
 def _named_in(function: FunctionType) -> list[object]:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeAlias
 
 from ..combinators import Layer, TaskFailure, Trace, lift
 from ..combinators._layer import Liftable, Wrapper
 from ..combinators._lift import Foreign, Lifted
-from ..combinators._spelling import Code, call
+from ..combinators._spelling import Code, call, spell
 from ..layers._model_layer import ModelLayer
-from ._behaviours import Behaviour
+from ._behaviours import Behaviour, answers, errs, hangs
+from ._memory import MemoryStore
 from ._stage import Record, Stage
 
 Part: TypeAlias = Behaviour | Callable[[str], Behaviour]
@@ -22,18 +24,27 @@ class Scripted(Wrapper):
     in_order: tuple[Part, ...] = field(hash=False)
     by_connection: Mapping[str, Part] = field(hash=False)
     prompts: list[str] = field(default_factory=list, compare=False)
+    _store: MemoryStore = field(default_factory=MemoryStore, compare=False)
+
+    @cached_property
+    def _models(self) -> list[ModelLayer]:
+        return remote_models(self.layer)
 
     def _explain(self, failure: TaskFailure) -> Trace:
-        record = failure._rehearsal.record if isinstance(failure._rehearsal, Stage) else Record()
-        return self.layer.explain(Stage(self._behaviour, record).enter(failure))
+        outer = failure._rehearsal if isinstance(failure._rehearsal, Stage) else None
+        stage = (
+            replace(outer, script=self._behaviour) if outer else Stage(self._behaviour, Record(), self._store)
+        )
+        return self.layer.explain(stage.enter(failure))
 
     def _behaviour(self, model: ModelLayer, prompt: str) -> Behaviour | None:
         self.prompts.append(prompt)
         part = self.by_connection.get(model.conn_id or "")
         if part is None and self.in_order:
-            part = dict(zip(remote_models(self.layer), self.in_order, strict=False)).get(
-                model, self.in_order[-1]
-            )
+            if not any(model is met for met in self._models):  # hidden in a function or a foreign policy
+                self._models.append(model)
+            position = next(i for i, met in enumerate(self._models) if met is model)
+            part = self.in_order[min(position, len(self.in_order) - 1)]
         behaviour = part(prompt) if callable(part) else part
         if not (part is None or isinstance(behaviour, Behaviour)):
             raise TypeError(
@@ -49,7 +60,7 @@ class Scripted(Wrapper):
 
 
 def remote_models(ladder: Layer) -> list[ModelLayer]:
-    return list(dict.fromkeys(part for part in ladder._walk() if isinstance(part, ModelLayer)))
+    return list({id(part): part for part in ladder._walk() if isinstance(part, ModelLayer)}.values())
 
 
 def with_models(ladder: Liftable, /, *in_order: Part, **by_connection: Part) -> Scripted:
@@ -65,6 +76,8 @@ def with_models(ladder: Liftable, /, *in_order: Part, **by_connection: Part) -> 
     """
     layer = lift(ladder)
     for part in (*in_order, *by_connection.values()):
+        if part in (answers, errs, hangs):
+            raise TypeError(f"call it: {spell(part)}(...)")
         if not (isinstance(part, Behaviour) or callable(part)):
             raise TypeError(
                 f"expected answers(...), errs(), hangs() or a function, not {type(part).__name__}"

@@ -1,10 +1,9 @@
 """The one-line test of a policy."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
-from itertools import product
-from typing import NamedTuple
+from typing import Any
 
 from hypothesis import strategies as st
 
@@ -15,19 +14,15 @@ from ..combinators._text import clip
 from ..layers import DEFAULT_CATEGORIES
 from ..layers._classifier import Classifier
 from . import _failures
-from ._behaviours import Behaviour, answers, errs, hangs, model_behaviours
-from ._failures import ODD_TEXTS, PLANTED_SECRET, chained, instance, planted, snapshot
+from ._behaviours import model_behaviours
+from ._cases import Case, chosen_cases
+from ._failures import PLANTED_SECRET, planted, snapshot
 from ._hints import hints
 from ._models import Scripted, remote_models
-from ._run import Run, as_layer, run
+from ._run import Run, as_failure, as_layer, run
 from ._search import search
 
 _TELLTALE = 8  # this much of the planted secret counts as a leak: a cut can hide it from the masker
-
-
-class Case(NamedTuple):
-    failure: TaskFailure
-    behaviours: tuple[Behaviour, ...]
 
 
 def check_policy(
@@ -35,6 +30,8 @@ def check_policy(
     *,
     max_delay: Duration = timedelta(hours=24),
     secrets: Iterable[str] = (),
+    retries: int | None = None,
+    context: Mapping[str, Any] | None = None,
     failures: st.SearchStrategy[TaskFailure] | None = None,
     examples: int = 200,
 ) -> None:
@@ -44,7 +41,7 @@ def check_policy(
     delay exceeds `max_delay`, no secret reaches a prompt or a reason, and a deep copy decides alike.
 
     `secrets` are planted too, and are not registered with Airflow: your own redactor has to hide them.
-    `failures` replaces the failures that are tried.
+    `retries` bounds the try number, and `context` adds to the task's. `failures` replaces all that are tried.
     """
     __tracebackhide__ = True
     layer, bound = as_layer(policy), duration(max_delay, "max_delay")
@@ -69,17 +66,28 @@ def check_policy(
     tables = [dict(model.categories) for model in models if isinstance(model, Classifier)]
     categories = list(dict.fromkeys(name for table in (*tables, DEFAULT_CATEGORIES) for name in table))
     scripts = st.tuples(*[model_behaviours(categories)] * max(len(models), 1))
-    source = _failures.failures() if failures is None else failures
+    source = (
+        _failures.failures(max_tries=retries, context=context)
+        if failures is None
+        else failures.map(as_failure)
+    )
     if own:
         source |= st.builds(_holding, source, st.sampled_from(own))
-    chosen = _chosen(layer, categories, own) if failures is None else ()
+    chosen = chosen_cases(hints(layer), categories, own, retries, context) if failures is None else ()
     if problem := search(problem_in, st.builds(Case, source, scripts), examples, chosen):
         raise problem
 
 
 def _broken(first: Run, again: Run, copied: Run, bound: timedelta) -> Iterator[str]:
     if crash := first.crash() or again.crash():
-        yield crash
+        lacks_a_field = (
+            isinstance((first.record.crashes or again.record.crashes)[0][1], KeyError) or "Namespace" in crash
+        )
+        yield (
+            crash
+            + lacks_a_field
+            * "\nIf it reads a part of Airflow's context that the kit lacks, pass context={...}."
+        )
     if first.decision != again.decision:
         yield f"Equal inputs gave different decisions: {first.decision}, then {again.decision}"
     if first.decision != copied.decision:
@@ -89,10 +97,11 @@ def _broken(first: Run, again: Run, copied: Run, bound: timedelta) -> Iterator[s
 
 
 def _leaks(outcome: Run, layer: Layer, own: list[str]) -> Iterator[str]:
-    pieces = [PLANTED_SECRET[i : i + _TELLTALE] for i in range(len(PLANTED_SECRET) - _TELLTALE + 1)]
+    sizes = {PLANTED_SECRET: _TELLTALE} | {secret: len(secret) - len(secret) // 4 for secret in own}
+    pieces = [secret[i : i + size] for secret, size in sizes.items() for i in range(len(secret) - size + 1)]
 
     def leak(text: str) -> str | None:
-        start = next((i for piece in (*pieces, *own) if (i := text.lower().find(piece.lower())) >= 0), None)
+        start = next((i for piece in pieces if (i := text.lower().find(piece.lower())) >= 0), None)
         return None if start is None else repr(clip(text[max(start - 60, 0) :], 140))
 
     for call in outcome.record.calls:
@@ -109,41 +118,3 @@ def _leaks(outcome: Run, layer: Layer, own: list[str]) -> Iterator[str]:
 def _holding(failure: TaskFailure, secret: str) -> TaskFailure:
     error = planted(failure._as_exception(), secret)
     return snapshot(error, failure.try_number, failure.max_tries, failure.map_index, failure.context)
-
-
-def _chosen(layer: Layer, categories: list[str], own: list[str]) -> Iterator[Case]:
-    """Cases that need no shrinking, plainest first: each sample, and each branch that the ladder names."""
-    from ._samples import SAMPLES
-
-    words, classes = hints(layer)
-    makers = [make for some in SAMPLES.values() for make in some]
-    texts = [*words, *(f"{word} 7" for word in words), *ODD_TEXTS]
-    unsampled = [cls for cls in classes if not any(type(make()) is cls for make in makers)]
-
-    def errors() -> Iterator[BaseException]:
-        yield from (make() for make in makers)
-        yield from map(RuntimeError, texts)
-        # An SDK's class lacks its attributes when built from a message, so it is tried only if it takes one.
-        yield from (instance(cls, "boom") for cls in unsampled if _takes_a_message(cls))
-
-    down = (errs(),)
-    yield from (Case(snapshot(error), down) for error in errors())
-    for tries in ((4, 3), (30, 32)):
-        yield from (Case(snapshot(error, *tries), down) for error in errors())
-    for secret in (PLANTED_SECRET, *own):
-        yield Case(snapshot(RuntimeError(secret)), down)
-        yield Case(snapshot(chained(RuntimeError("boom"), RuntimeError(secret), as_cause=True)), down)
-        yield from (Case(snapshot(planted(error, secret)), down) for error in errors())
-    replies = (answers(name, confidence=sure) for name, sure in product(categories, (None, 0.1, 1.0)))
-    for behaviour in (hangs(), *replies):
-        yield from (
-            Case(snapshot(RuntimeError("boom")), script) for script in ((behaviour,), (*down, behaviour))
-        )
-
-
-def _takes_a_message(cls: type[BaseException]) -> bool:
-    try:
-        cls("boom")
-    except Exception:
-        return False
-    return True

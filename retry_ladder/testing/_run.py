@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ..combinators import Decision, Layer, TaskFailure, Trace, lift
+from ..combinators._edges import airflow
 from ..combinators._layer import Liftable
 from ..combinators._lift import Foreign
 from ..combinators._text import clip
-from ._stage import Record, Stage
+from ._memory import MemoryStore
+from ._stage import Record, Stage, task_context
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryDecision
@@ -72,17 +74,24 @@ def as_layer(policy: Liftable) -> Layer:
     return Plain(layer.policy) if type(layer) is Foreign and layer is not policy else layer
 
 
-def as_failure(failure: AnyFailure, try_number: int = 1, max_tries: int = 3) -> TaskFailure:
-    if isinstance(failure, TaskFailure):
-        return failure
+def as_failure(failure: AnyFailure) -> TaskFailure:
+    """With a task's identity, unless it has one."""
     if isinstance(failure, str):
-        return TaskFailure.from_text(failure, try_number, max_tries)
-    return TaskFailure.of(failure, try_number, max_tries)
+        failure = TaskFailure.from_text(failure)
+    elif not isinstance(failure, TaskFailure):
+        failure = TaskFailure.of(failure)
+    if failure.task_id is not None:
+        return failure
+    return replace(failure, **airflow.task_facts(task_context(failure.try_number, failure.max_tries)))
 
 
-def run(layer: Layer, failure: TaskFailure) -> Run:
+def run(layer: Layer, failure: TaskFailure, store: MemoryStore | None = None) -> Run:
     record = Record()
-    return Run(failure, layer.explain(Stage(lambda model, prompt: None, record).enter(failure)), record)
+    return Run(
+        failure,
+        layer.explain(Stage(lambda model, prompt: None, record, store or MemoryStore()).enter(failure)),
+        record,
+    )
 
 
 def _errors(failure: TaskFailure) -> Iterator[str]:

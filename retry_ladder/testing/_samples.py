@@ -18,7 +18,7 @@ from airflow.sdk.exceptions import AirflowException, AirflowTaskTimeout
 _URL = "https://api.example.com/orders"
 
 
-def _http_error(status: int, body: str = "", **headers: str) -> requests.HTTPError:
+def http_error(status: int, body: str = "", **headers: str) -> requests.HTTPError:
     response = requests.Response()
     response.status_code, response.reason, response.url = status, HTTPStatus(status).phrase, _URL
     response.headers.update({name.replace("_", "-"): value for name, value in headers.items()})
@@ -31,7 +31,7 @@ def _aws(code: str, message: str) -> AirflowException:
     return AirflowException(f"An error occurred ({code}) when calling the GetObject operation: {message}")
 
 
-def _bash(code: int) -> AirflowException:
+def bash_error(code: int) -> AirflowException:
     return AirflowException(f"Bash command failed. The command returned a non-zero exit code {code}.")
 
 
@@ -40,7 +40,7 @@ SAMPLES: Mapping[str, tuple[Callable[[], BaseException], ...]] = {
         make(RuntimeError, "boom"),
         Exception,
         make(AirflowException, "The job failed."),
-        make(_bash, 1),
+        make(bash_error, 1),
         make(subprocess.CalledProcessError, 137, ["dbt", "run"]),
         make(json.JSONDecodeError, "Expecting value", "", 0),
         make(OSError, 28, "No space left on device"),
@@ -56,22 +56,22 @@ SAMPLES: Mapping[str, tuple[Callable[[], BaseException], ...]] = {
         make(socket.gaierror, -3, "Temporary failure in name resolution"),
         make(requests.ReadTimeout, "HTTPSConnectionPool(host='api.example.com', port=443): Read timed out."),
         make(requests.ConnectionError, "Remote end closed connection without response"),
-        make(_http_error, 504),
+        make(http_error, 504),
     ),
     "rate_limit": (
         make(RuntimeError, "rate limit exceeded"),
-        make(_http_error, 429),
-        make(_http_error, 429, Retry_After="120"),
-        make(_http_error, 429, Retry_After="Wed, 21 Oct 2099 07:28:00 GMT"),
-        make(_http_error, 429, Retry_After="604800"),
-        make(_http_error, 403, '{"error": {"errors": [{"reason": "userRateLimitExceeded"}]}}'),
+        make(http_error, 429),
+        make(http_error, 429, Retry_After="120"),
+        make(http_error, 429, Retry_After="Wed, 21 Oct 2099 07:28:00 GMT"),
+        make(http_error, 429, Retry_After="604800"),
+        make(http_error, 403, '{"error": {"errors": [{"reason": "userRateLimitExceeded"}]}}'),
         make(_aws, "ThrottlingException", "Rate exceeded"),
         make(RuntimeError, "Quota exceeded for this minute. Please try again in 1.5s."),
     ),
     "transient": (
         make(RuntimeError, "deadlock detected"),
-        make(_http_error, 503),
-        make(_http_error, 502, "<html>Bad Gateway</html>"),
+        make(http_error, 503),
+        make(http_error, 502, "<html>Bad Gateway</html>"),
         make(urllib.error.HTTPError, _URL, 500, "Internal Server Error", Message(), None),
         make(sqlite3.OperationalError, "database is locked"),
         make(smtplib.SMTPDataError, 451, b"4.3.0 Temporary local problem"),
@@ -79,14 +79,14 @@ SAMPLES: Mapping[str, tuple[Callable[[], BaseException], ...]] = {
     ),
     "auth": (
         make(PermissionError, 13, "Permission denied", "/data/orders.csv"),
-        make(_http_error, 401),
-        make(_http_error, 403),
+        make(http_error, 401),
+        make(http_error, 403),
         make(_aws, "AccessDenied", "Access Denied"),
         make(RuntimeError, 'FATAL: password authentication failed for user "etl"'),
     ),
     "resource": (
         make(FileNotFoundError, 2, "No such file or directory", "orders.csv"),
-        make(_http_error, 404),
+        make(http_error, 404),
         make(sqlite3.OperationalError, "no such table: orders"),
         make(_aws, "NoSuchKey", "The specified key does not exist."),
     ),
@@ -95,7 +95,7 @@ SAMPLES: Mapping[str, tuple[Callable[[], BaseException], ...]] = {
         make(KeyError, "user_id"),
         make(UnicodeDecodeError, "utf-8", b"\xff", 0, 1, "invalid start byte"),
         make(sqlite3.IntegrityError, "UNIQUE constraint failed: orders.id"),
-        make(_http_error, 422, '{"detail": "amount must be a number"}'),
+        make(http_error, 422, '{"detail": "amount must be a number"}'),
     ),
     "permanent": (
         make(TypeError, "connect() got an unexpected keyword argument 'timeout'"),
@@ -103,6 +103,6 @@ SAMPLES: Mapping[str, tuple[Callable[[], BaseException], ...]] = {
         make(NameError, "name 'rows' is not defined"),
         make(ModuleNotFoundError, "No module named 'pandas'"),
         make(ssl.SSLCertVerificationError, 1, "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed"),
-        make(_bash, 127),
+        make(bash_error, 127),
     ),
 }

@@ -7,25 +7,31 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import repeat
 from math import ceil
-from typing import Any, Literal
+from typing import Literal
 
 from ..combinators import TaskFailure, Trace
 from ..combinators._arguments import Duration, duration, number
-from ..combinators._edges import airflow
 from ..combinators._layer import Liftable
+from ..combinators._sharing.shared import outcomes
 from ..combinators._text import clip, tidy
 from ..combinators._tree import html_table
+from ._memory import MemoryStore, TaskState
 from ._run import AnyFailure, as_failure, as_layer, run
 from ._stage import START, task_context
 
 _AIRFLOWS_LONGEST = timedelta(hours=24)  # the default of [core] max_task_retry_delay
+_NEVER_ASKED: dict[str, Literal["fail", "skip"]] = {
+    "AirflowFailException": "fail",
+    "AirflowSensorTimeout": "fail",
+    "AirflowSkipException": "skip",
+}
 
 
 @dataclass(frozen=True)
 class Try:
     number: int
     start: timedelta  # since the first try began
-    action: Literal["success", "retry", "fail", "default"]  # "default": the task's own settings applied
+    action: Literal["success", "skip", "retry", "fail", "default"]  # "default": the task's own settings
     delay: timedelta | None = None  # None on the last try
     failure: TaskFailure | None = None
     trace: Trace | None = None
@@ -59,7 +65,10 @@ class Timeline:
                     ", the task's own delay" if one.action == "default" else ""
                 )
             else:
-                then = one.action if one.action in ("success", "fail") else "fail, with no retries left"
+                then = (
+                    one.action if one.action in ("success", "skip", "fail") else "fail, with no retries left"
+                )
+            then += " (a rung crashed)" if one.trace and "crashed" in outcomes(one.trace) else ""
             yield str(one.number), _whole(one.start), error or "", then
 
 
@@ -92,22 +101,29 @@ def simulate(
         else number(retry_exponential_backoff or 0, "retry_exponential_backoff", 0)
     )
     settings = {"retry_delay": base, "max_retry_delay": cap, "retry_exponential_backoff": factor}
+    if not isinstance(failures, AnyFailure | Iterable):
+        raise TypeError(
+            "failures must be an exception instance, its text or a TaskFailure, or a list of them"
+        )
     coming = repeat(failures) if isinstance(failures, AnyFailure) else iter(failures)
     tries: list[Try] = []
     now = timedelta(0)
+    store, state = MemoryStore(lambda: now.total_seconds()), TaskState()
     for n in range(1, retries + 2):
         if (error := next(coming, None)) is None:
             return Timeline((*tries, Try(n, now, "success")))
-        context = task_context(n, retries, **settings)  # type: ignore[arg-type]
-        facts: dict[str, Any] = {
-            "try_number": n,
-            "max_tries": retries,
-            "failed_at": START + now,
-            "max_retry_delay": None,
-        }
-        outcome = run(
-            layer, replace(as_failure(error), **facts | airflow.task_facts(context), context=context)
+        context = {**task_context(n, retries, -1, **settings), "task_state_store": state}
+        failure = replace(
+            as_failure(error),
+            try_number=n,
+            max_tries=retries,
+            failed_at=START + now,
+            max_retry_delay=cap,
+            context=context,
         )
+        if ending := _NEVER_ASKED.get(failure.exception_type):
+            return Timeline((*tries, Try(n, now, ending, None, failure)))
+        outcome = run(layer, failure, store)
         decision = outcome.decision
         last = n > retries or (decision is not None and not decision.should_retry)
         delay = (

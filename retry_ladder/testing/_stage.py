@@ -16,6 +16,7 @@ from ..layers._classifier import Classifier
 from ..layers._edges import CallFailed, NotConfigured, Reply, is_model
 from ..layers._model_layer import ModelLayer
 from ._behaviours import Answers, Behaviour, Errs
+from ._memory import MemoryStore, TaskState
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -39,6 +40,7 @@ class Record:
 class Stage:
     script: Callable[[ModelLayer, str], Behaviour | None]
     record: Record
+    store: MemoryStore = field(default_factory=MemoryStore)
 
     def enter(self, failure: TaskFailure) -> TaskFailure:
         if failure._redactors:  # it has no context, and must not get one back
@@ -55,7 +57,7 @@ class Stage:
             case None:
                 raise NotConfigured("it is not scripted; see with_models")
             case Errs():
-                raise CallFailed(behaviour.message or "the scripted model failed")
+                raise CallFailed(behaviour.message or "as scripted by errs()")
             case Answers():
                 return _reply(model, behaviour)
         self.record.hung_for += (left := deadline.seconds_left())
@@ -86,8 +88,25 @@ def task_context(try_number: int, max_tries: int, map_index: int = -1, **setting
     """The parts of Airflow's context that a policy is likely to read."""
     ids = {"dag_id": "etl", "task_id": "load"}
     defaults = {"retry_delay": timedelta(minutes=5), "max_retry_delay": None, "retry_exponential_backoff": 0}
-    task = SimpleNamespace(**ids, **defaults | settings, retries=max_tries, owner="airflow", queue="default")
-    run = SimpleNamespace(dag_id="etl", run_id="test", run_type="manual", conf={}, start_date=START)
+    task = SimpleNamespace(
+        **ids,
+        **defaults | settings,
+        retries=max_tries,
+        owner="airflow",
+        queue="default",
+        pool="default_pool",
+        task_type="PythonOperator",
+        execution_timeout=None,
+    )
+    run = SimpleNamespace(
+        dag_id="etl",
+        run_id="test",
+        run_type="manual",
+        conf={},
+        start_date=START,
+        logical_date=START,
+        run_after=START,
+    )
     numbers = {"try_number": try_number, "max_tries": max_tries, "map_index": map_index}
     instance = SimpleNamespace(**ids, **numbers, run_id=run.run_id, task=task, start_date=START)
     return {
@@ -97,5 +116,8 @@ def task_context(try_number: int, max_tries: int, map_index: int = -1, **setting
         "dag": SimpleNamespace(dag_id="etl", tags=set()),
         "dag_run": run,
         "run_id": run.run_id,
+        **dict.fromkeys(("logical_date", "data_interval_start", "data_interval_end"), START),
+        "ds": "2026-01-01",
         "params": {},
+        "task_state_store": TaskState(),
     }

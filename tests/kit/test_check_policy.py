@@ -6,6 +6,7 @@ import re
 import socket
 import threading
 from datetime import timedelta
+from functools import partial
 
 import pytest
 import requests
@@ -159,3 +160,63 @@ def test_the_bound_and_the_failures_can_be_chosen():
     check_policy(doubling, failures=failures(max_tries=3), max_delay=960, examples=50)
     with pytest.raises(AssertionError, match="try 4 of 4"):
         check_policy(doubling, failures=failures(max_tries=3), max_delay=959)
+
+
+class Billing(Exception):
+    def __init__(self, account, amount):
+        super().__init__(f"{account} owes {amount}")
+
+
+class ByHelper(RetryPolicy):
+    WORDS = ("frozen ledger",)
+
+    def evaluate(self, exception, try_number, max_tries, context=None):
+        return self.helper(str(exception))
+
+    def helper(self, text):
+        return RetryDecision.retry(DAYS) if any(word in text for word in self.WORDS) else RetryDecision()
+
+
+def slow_when(condition):
+    return when(condition, always(Decision.retry(DAYS)))
+
+
+DAYS = timedelta(days=3)
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        retry_on(exit_code=42, delay=DAYS),
+        retry_on("acme.errors.QuotaError", delay=DAYS),
+        retry_on(ValueError, matching="ledger", delay=DAYS),
+        retry_on(matching=r"ORA-\d+", delay=DAYS),
+        ExceptionRetryPolicy([RetryRule(Billing, retry_delay=DAYS)]),
+        ByHelper(),
+        slow_when(partial(lambda failure, word: word in failure.message, word="frozen")),
+        slow_when(lambda failure: "ledger" in failure.message and "frozen" in failure.message),
+        slow_when(lambda failure: failure.exception_type == "LedgerError"),
+        slow_when(lambda failure: failure.http_status == 409),
+        slow_when(lambda failure: failure.dag_id == "billing"),
+        slow_when(lambda failure: failure.failed_at.weekday() == 5),
+    ],
+)
+def test_rare_branches_are_reached(policy):
+    with pytest.raises(AssertionError, match="A delay of 3 days"):
+        check_policy(policy)
+
+
+@pytest.mark.parametrize(
+    "leaky",
+    [lambda text: re.sub(r"acct-\w+", "X", text, count=1), lambda text: re.sub(r"acct-\w", "X", text)],
+)
+def test_a_redactor_that_does_half_its_work(leaky):
+    with pytest.raises(AssertionError, match="secret reached the prompt"):
+        check_policy(redactor(leaky) >> llm("gpt"), secrets=["acct-44711234987655503311224455"])
+
+
+def test_the_context_and_the_retries_can_be_given():
+    policy = lift(lambda failure: Decision.retry(failure.context["params"]["wait"] * 2**failure.try_number))
+    with pytest.raises(AssertionError, match="pass context="):
+        check_policy(policy)
+    check_policy(policy, context={"params": {"wait": 60}}, retries=3, max_delay=960, examples=20)

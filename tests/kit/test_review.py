@@ -23,7 +23,7 @@ def check(tmp_path):
     ("ladder", "wait"),
     [
         ("default_ladder()", "0 s"),
-        ("default_ladder('gpt')", "30 s"),
+        ("default_ladder('gpt')", "47 s"),
         (f"with_timeout(llm('a') | llm('b'), 5) | llm('c') | {FLOOR}", "35 s"),
         (f"with_timeout(with_timeout(llm('a'), 5) | {FLOOR}, 8)", "5 s"),
         ("redactor(hide) >> (llm('a') | llm('b')) | classifier()", "60 s"),
@@ -57,6 +57,11 @@ def test_sound_ladders(check, ladder, wait):
         ("signals() | llm('a') | signals()", "the same rung stands above it"),
         ("rules(RetryRule(OSError), RetryRule(PermissionError))", "PermissionError) can never be reached"),
         ("LLMRetryPolicy('a', fallback_rules=[RetryRule(Exception)]) | signals()", "signals() can never be"),
+        ("rules(RetryRule(OSError)) | rules(RetryRule(PermissionError))", "rules(PermissionError) can never"),
+        ("retry_on(exit_code=75) | fail_on(exit_code=75)", "fail_on(exit_code=75) can never"),
+        ("retry_on(OSError) | with_backoff(retry_on(TimeoutError) | signals())", "(TimeoutError) can never"),
+        ("with_timeout(llm('a') | ExceptionRetryPolicy([]), 5)", "is inside with_timeout"),
+        ("gated_by(ExceptionRetryPolicy([]), confidence_gate(0.8))", "reports no confidence"),
         ("redactor(hide) >> llm('a') | llm('b')", "redactor(hide) does not cover llm('b')"),
         (
             "ClassifierRetryPolicy('a', redactor=hide, fallback_policy=LLMRetryPolicy('b'))",

@@ -230,3 +230,18 @@ def test_notebook_displays_escape_users_text():
         assert "&lt;" in html
         assert "<b>" not in html
         assert "<script>" not in html
+
+
+def test_hidden_and_repeated_models_take_their_behaviours_in_order():
+    for ladder in (
+        ChainRetryPolicy([llm("a"), llm("b")]),
+        with_timeout(llm("a"), 1) | with_timeout(llm("a"), 5),
+    ):
+        scripted = with_models(ladder, errs(), answers("auth"))
+        assert_fails(scripted, FAILURE)
+        assert len(scripted.prompts) == 2
+
+
+def test_a_timeline_shows_a_crash_and_what_airflow_never_asks_about():
+    assert "(a rung crashed)" in str(simulate(crash, FAILURE))
+    assert [one.action for one in simulate(FLOOR, "AirflowFailException: stop").tries] == ["fail"]

@@ -10,6 +10,8 @@ from itertools import product
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from . import Span, blot
+
 SHORTEST_SECRET = 5  # Airflow's default too: anything shorter is a placeholder
 
 _WORD = re.compile("[A-Za-z0-9]+")
@@ -18,20 +20,19 @@ _BASE64_SPELLINGS = str.maketrans({"+": "(?:[-+]|%2[Bb])", "/": r"(?:[_/]|%2[Ff]
 
 
 def mask(text: str, secrets: Iterable[str]) -> str:
-    """Replace each secret by `***`. Secrets that overlap are hidden as one, so none is left in part.
+    """Replace each secret by `***`.
 
     >>> mask("postgres://etl:p%40ss%20word@db", ["p@ss word"])
     'postgres://etl:***@db'
     """
-    kept, position = [], 0
-    for start, end in sorted(span for secret in secrets for span in _spans(text, secret)):
-        if start >= position:
-            kept.append(text[position:start])
-        position = max(position, end)
-    return "***".join([*kept, text[position:]])
+    return blot(text, spans(text, secrets))
 
 
-def _spans(text: str, secret: str) -> Iterator[tuple[int, int]]:
+def spans(text: str, secrets: Iterable[str]) -> Iterator[Span]:
+    return (span for secret in secrets for span in _spans(text, secret))
+
+
+def _spans(text: str, secret: str) -> Iterator[Span]:
     """A pattern is slow to compile and to run, so each is tried only if the text has its letters."""
     for form in _forms(secret):
         if len(form.value) > len(text):

@@ -1,0 +1,76 @@
+"""One evaluation's use of a store. Whatever the store does, it costs a short wait and no more."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from .._edges import clock
+from .._reading.exceptions import message_of
+from .store import PREFIX, Change, Store, Update, Write
+
+PATIENCE_SECONDS = 2  # for all of an evaluation's visits together
+_ROUTINE_SECONDS = 0.05  # a visit this quick is not counted, so that waiting for a lease can poll
+_LEASE_SECONDS, _RENEWAL_SECONDS = 3, 0.5
+
+
+class StoreLost(Exception):
+    pass
+
+
+class Session:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.trouble: str | None = None
+        self._update: Update | None = None
+        self._patience: float = PATIENCE_SECONDS
+
+    def update(self, key: str, change: Change) -> Any:
+        """The change's result. After its first trouble, the store is not tried again."""
+        if self.trouble is None:
+            try:
+                return self._visit(PREFIX + key, change)
+            except Exception as error:
+                self.trouble = f"{type(error).__name__}: {message_of(error)}"
+        raise StoreLost
+
+    def _visit(self, key: str, change: Change) -> Any:
+        def work() -> Any:
+            self._update = self._update or self.store._open()
+            return self._update(key, change)
+
+        self.store._load()
+        start = time.monotonic()
+        result, on_time = clock.run_until(clock.Deadline(timedelta(seconds=self._patience)), work)
+        if not on_time:
+            raise TimeoutError(f"no answer within {PATIENCE_SECONDS}s")
+        self._patience -= max(time.monotonic() - start - _ROUTINE_SECONDS, 0)
+        return result
+
+    @contextmanager
+    def lease(self, key: str) -> Iterator[bool]:
+        """Whether this process is the only holder. It renews the lease, so a killed holder's soon lapses."""
+        me, released = os.urandom(8).hex(), threading.Event()
+
+        def take(holder: Any, now: float) -> tuple[bool, Write | None]:
+            is_mine = holder in (None, me) and not released.is_set()
+            return is_mine, Write(me, _LEASE_SECONDS) if is_mine else None
+
+        def renew() -> None:
+            with suppress(StoreLost):
+                while not released.wait(_RENEWAL_SECONDS) and self.update(key, take):
+                    pass
+
+        if not self.update(key, take):
+            yield False
+            return
+        threading.Thread(target=renew, name="retry-ladder-lease", daemon=True).start()
+        try:
+            yield True
+        finally:
+            released.set()
+            with suppress(StoreLost):
+                self.update(key, lambda holder, now: (None, Write(None) if holder == me else None))
