@@ -12,7 +12,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest
 
 test-services: .venv/installed-dev
-	$(BIN)/pytest -m services tests/services
+	$(BIN)/pytest -m services
 
 # Needs `ollama` on PATH; see docs/architecture.md.
 test-ollama: .venv/installed-dev
@@ -33,6 +33,7 @@ accuracy: .venv/installed-dev
 
 bench: .venv/installed-dev
 	PYTHONPATH=tests $(BIN)/python benchmarks/deadlines.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/odd_inputs.py
 
 pins: .venv/installed
 	$(BIN)/python -m pip install --quiet uv

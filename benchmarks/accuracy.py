@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
-from retry_ladder import classifier, default_ladder, signals
+from retry_ladder import classifier, default_ladder, redactor, signals
 from retry_ladder._training.examples import corpus, read, should_retry
 from retry_ladder._training.fit import by_library, fit
 from retry_ladder.layers._gist import gist
@@ -17,6 +17,7 @@ from retry_ladder.layers._offline.weights import BUILT_IN
 ERRORS = Path(__file__).with_name("errors")
 BANDS = [(0.5, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1.001)]
 LAYERS = {"ladder": default_ladder(), "signals": signals(), "classifier": classifier()}
+LAYERS["redacted"] = redactor() >> default_ladder()
 FIRST_ANSWER = """
 import time
 from retry_ladder import TaskFailure, classifier
@@ -113,10 +114,15 @@ def main():
     }
     results = {name: figures(rows) for name, rows in sets.items()}
     alone = {"Sealed, `signals()` alone": figures(sets["Sealed"], "signals")}
+    alone["Held-out libraries, redacted"] = figures(sets["Held-out libraries"], "redacted")
     table(
         ["Set", "Errors", *results["Sealed"]],
         [
-            [name, len(sets.get(name, sealed)), *(f"{share:.1%}" for share in found.values())]
+            [
+                name,
+                len(sets.get(name) or sets[name.partition(",")[0]]),
+                *(f"{share:.1%}" for share in found.values()),
+            ]
             for name, found in (results | alone).items()
         ],
     )

@@ -34,6 +34,11 @@ def _forget_secrets():
     reset_secrets_masker()
 
 
+@pytest.fixture(autouse=True)
+def _own_default_store(tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("temp")))
+
+
 @pytest.fixture
 def server():
     with ModelServer() as running:

@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager, suppress
 
 import pytest
+import redis
 
 
 def free_port():
@@ -34,6 +35,28 @@ def wait_for(condition, what, logs, seconds=600):
         with suppress(OSError):
             if result := condition():
                 return result
-        time.sleep(0.5)
+        time.sleep(0.1)
     tails = "\n".join(f"--- {log.name}\n{log.read_text()[-3000:]}" for log in logs.glob("*.out"))
     pytest.fail(f"gave up waiting for {what}\n{tails}")
+
+
+@contextmanager
+def redis_server(folder):
+    """A client of a throwaway Redis whose password is `dummy`, and its port."""
+    port = free_port()
+    options = [
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--requirepass",
+        "dummy",
+        "--save",
+        "",
+        "--dir",
+        folder,
+    ]
+    with running(["redis-server", *options], None, folder / "redis.out"):
+        wait_for(lambda: socket.create_connection(("127.0.0.1", port)).close() or True, "Redis", folder)
+        with redis.Redis("127.0.0.1", port, password="dummy") as client:
+            yield client, port

@@ -1,50 +1,21 @@
 """A full Airflow: api-server, scheduler and dag-processor, with connections in its database."""
 
 import json
-import os
 import shutil
-import sqlite3
-import subprocess
-import sys
-import urllib.request
-from collections import namedtuple
-from contextlib import ExitStack, closing
-from datetime import datetime
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from deployment import deployed
 from model_server import ModelServer, Reply
-from processes import free_port, running, wait_for
 
 pytestmark = pytest.mark.services
 
-AIRFLOW = [sys.executable, "-m", "airflow"]
 PASSWORD = "s3cr3t/p@ss"
-Try = namedtuple("Try", "try_number state retry_delay_override retry_reason start_date end_date")
-
-
-class Deployment:
-    def __init__(self, home, models):
-        self.home, self.models = home, models
-
-    def query(self, sql, *values):
-        with closing(sqlite3.connect(self.home / "airflow.db", timeout=60)) as database:
-            return database.execute(sql, values).fetchall()
-
-    def tries(self, task_id, dag_id="ladders", map_index=-1):
-        select = (
-            f"SELECT {', '.join(Try._fields)} FROM {{}} WHERE dag_id = ?1 AND task_id = ?2 AND map_index = ?3"
-        )
-        both = " UNION ALL ".join(map(select.format, ["task_instance_history", "task_instance"]))
-        return [Try(*row) for row in self.query(f"{both} ORDER BY 1", dag_id, task_id, map_index)]
-
-    def log(self, task_id):
-        (path,) = self.home.glob(f"logs/dag_id=ladders/*/task_id={task_id}/attempt=1.log")
-        return "\n".join(json.loads(line)["event"] for line in path.read_text().splitlines())
 
 
 def install_dags(folder):
-    shutil.copytree(Path(__file__).with_name("dags"), folder)
+    shutil.copytree(Path(__file__).with_name("dags"), folder, ignore=shutil.ignore_patterns("fleet"))
     source = (folder / "written_for_the_peer.py").read_text()
     moved = source.replace("airflow.providers.common.ai.policies.retry", "retry_ladder.policies")
     assert moved != source
@@ -53,18 +24,7 @@ def install_dags(folder):
 
 @pytest.fixture(scope="module")
 def airflow(tmp_path_factory):
-    home, port = tmp_path_factory.mktemp("airflow"), free_port()
-    url = f"http://127.0.0.1:{port}"
-    env = os.environ | {
-        "AIRFLOW_HOME": str(home),
-        "AIRFLOW__API__HOST": "127.0.0.1",
-        "AIRFLOW__API__PORT": str(port),
-        "AIRFLOW__API__BASE_URL": url,
-        "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
-        "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
-        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "True",
-        "AIRFLOW__CORE__PARALLELISM": "2",
-    }
+    home = tmp_path_factory.mktemp("airflow")
     install_dags(home / "dags")
     with ExitStack() as stack:
         model = stack.enter_context(ModelServer(Reply(delay=2)))
@@ -77,24 +37,9 @@ def airflow(tmp_path_factory):
             "hanging": json.loads(hanging.connection("chat")),
             "warehouse": {"conn_type": "postgres", "host": "db", "login": "etl", "password": PASSWORD},
         }
-        (home / "connections.json").write_text(json.dumps(connections))
-        for command in (["db", "migrate"], ["connections", "import", home / "connections.json"]):
-            subprocess.run([*AIRFLOW, *command], env=env, check=True)
-
-        def start(*command):
-            stack.enter_context(running([*AIRFLOW, *command], env, home / f"{command[0]}.out"))
-
-        start("api-server")
-        wait_for(lambda: urllib.request.urlopen(f"{url}/api/v2/version", timeout=10).read(), "the API", home)
-        start("dag-processor")
-        start("scheduler", "--skip-serve-logs")
-        deployment = Deployment(home, [model, leaky])
-
-        def finished():
-            assert deployment.query("SELECT stacktrace FROM import_error") == []
-            return len(deployment.query("SELECT 1 FROM dag_run WHERE state IN ('success', 'failed')")) == 3
-
-        wait_for(finished, "the DAG runs", home)
+        deployment = stack.enter_context(deployed(home, connections, CORE__PARALLELISM="2"))
+        deployment.models = [model, leaky]
+        deployment.wait_for_runs(3)
         yield deployment
 
 
@@ -102,7 +47,7 @@ def retried_once(tries):
     """The first try, after checking that the second succeeded and waited for the stored delay."""
     first, second = tries
     assert second.state == "success"
-    waited = datetime.fromisoformat(second.start_date) - datetime.fromisoformat(first.end_date)
+    waited = second.start_date - first.end_date
     assert waited.total_seconds() >= (first.retry_delay_override or 1)
     return first
 

@@ -1,0 +1,90 @@
+"""A full Airflow on loopback, read through its database and its task logs."""
+
+import json
+import os
+import subprocess
+import sys
+import urllib.request
+from contextlib import ExitStack, contextmanager
+
+import sqlalchemy
+from processes import free_port, running, wait_for
+
+AIRFLOW = [sys.executable, "-m", "airflow"]
+COLUMNS = "try_number, state, retry_delay_override, retry_reason, start_date, end_date, hostname"
+
+
+class Deployment:
+    def __init__(self, home, url, database):
+        self.home, self.url = home, url
+        self.engine = sqlalchemy.create_engine(database, poolclass=sqlalchemy.NullPool)
+
+    def query(self, sql, **values):
+        dates = sqlalchemy.text(sql).columns(start_date=sqlalchemy.DateTime, end_date=sqlalchemy.DateTime)
+        with self.engine.connect() as database:
+            return database.execute(dates, values).all()
+
+    def tries(self, task_id, dag_id="ladders", map_index=-1):
+        select = f"SELECT {COLUMNS} FROM {{}} WHERE dag_id = :dag AND task_id = :task AND map_index = :index"
+        both = " UNION ALL ".join(map(select.format, ["task_instance_history", "task_instance"]))
+        return self.query(f"{both} ORDER BY 1", dag=dag_id, task=task_id, index=map_index)
+
+    def log(self, task_id, dag_id="ladders"):
+        """The first try's, of every mapped instance."""
+        paths = self.home.glob(f"logs/dag_id={dag_id}/*/task_id={task_id}/**/attempt=1.log")
+        return "\n".join(
+            json.loads(line)["event"] for path in paths for line in path.read_text().splitlines()
+        )
+
+    def post(self, path, body):
+        with urllib.request.urlopen(f"{self.url}/auth/token", timeout=60) as response:
+            token = json.load(response)["access_token"]
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        request = urllib.request.Request(f"{self.url}/api/v2/{path}", json.dumps(body).encode(), headers)
+        return urllib.request.urlopen(request, timeout=60).read()
+
+    def wait_for_runs(self, count):
+        def finished():
+            assert self.query("SELECT stacktrace FROM import_error") == []
+            return len(self.query("SELECT 1 FROM dag_run WHERE state IN ('success', 'failed')")) == count
+
+        wait_for(finished, "the DAG runs", self.home, seconds=1200)
+
+
+@contextmanager
+def deployed(home, connections, workers=(), **settings):
+    """An api-server, a dag-processor, a scheduler and the named Celery workers. A setting is SECTION__KEY."""
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    settings = {
+        "API__HOST": "127.0.0.1",
+        "API__PORT": str(port),
+        "API__BASE_URL": url,
+        "CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
+        "CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
+        "CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "True",
+        "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{home}/airflow.db",
+    } | settings
+    env = (
+        os.environ
+        | {"AIRFLOW_HOME": str(home)}
+        | {f"AIRFLOW__{key}": value for key, value in settings.items()}
+    )
+    (home / "connections.json").write_text(json.dumps(connections))
+    for command in (["db", "migrate"], ["connections", "import", home / "connections.json"]):
+        subprocess.run([*AIRFLOW, *command], env=env, check=True)
+    with ExitStack() as stack:
+
+        def start(name, *command):
+            # Each has a temporary folder of its own, as on separate machines, so no LocalStore is shared.
+            (home / name).mkdir()
+            own = env | {"TMPDIR": str(home / name)}
+            stack.enter_context(running([*AIRFLOW, *(command or [name])], own, home / f"{name}.out"))
+
+        start("api-server")
+        wait_for(lambda: urllib.request.urlopen(f"{url}/api/v2/version", timeout=10).read(), "the API", home)
+        start("dag-processor")
+        start("scheduler", "scheduler", "--skip-serve-logs")
+        for name in workers:
+            start(name, "celery", "worker", "--skip-serve-logs", "-H", name, "--pid", home / f"{name}.pid")
+        yield Deployment(home, url, settings["DATABASE__SQL_ALCHEMY_CONN"])

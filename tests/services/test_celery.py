@@ -1,0 +1,84 @@
+"""A storm on the distributed engine: the CeleryExecutor and two workers, with Postgres and Redis."""
+
+import json
+import socket
+from contextlib import ExitStack
+from pathlib import Path
+
+import psycopg
+import pytest
+from deployment import deployed
+from model_server import ModelServer, Reply
+from processes import redis_server, wait_for
+
+pytestmark = pytest.mark.services
+
+STORMS = ("storm", "storm_without_a_store")
+WORKERS = ("east", "west")
+
+
+@pytest.fixture(scope="module")
+def fleet(tmp_path_factory, postgres):
+    home, server = tmp_path_factory.mktemp("fleet"), f"etl:dummy@127.0.0.1:{postgres}"
+    with psycopg.connect(f"postgresql://{server}/postgres", autocommit=True) as database:
+        database.execute("CREATE DATABASE fleet")
+    with ExitStack() as stack:
+        _, port = stack.enter_context(redis_server(home))
+        closed = stack.enter_context(socket.socket())
+        closed.bind(("127.0.0.1", 0))
+        models = {name: stack.enter_context(ModelServer(Reply(delay=8))) for name in STORMS}
+        redis = {"conn_type": "redis", "host": "127.0.0.1", "password": "dummy"}
+        connections = {
+            "fleet": redis | {"port": port, "extra": {"db": 1}},
+            "unreachable": redis | {"port": closed.getsockname()[1]},
+            **{f"{name}_model": json.loads(model.connection("chat")) for name, model in models.items()},
+        }
+        settings = {
+            "CORE__EXECUTOR": "CeleryExecutor",
+            "CORE__DAGS_FOLDER": str(Path(__file__).parent / "dags" / "fleet"),
+            "DATABASE__SQL_ALCHEMY_CONN": f"postgresql+psycopg2://{server}/fleet",
+            "CELERY__BROKER_URL": f"redis://:dummy@127.0.0.1:{port}/0",
+            "CELERY__RESULT_BACKEND": f"db+postgresql+psycopg2://{server}/fleet",
+            "CELERY__WORKER_CONCURRENCY": "3",
+        }
+        deployment = stack.enter_context(deployed(home, connections, WORKERS, **settings))
+        deployment.models = models
+        wait_for(lambda: len(deployment.query("SELECT 1 FROM serialized_dag")) >= 3, "the DAGs", home)
+        for count, dag_id in enumerate((*STORMS, "repeats"), 1):
+            deployment.post(f"dags/{dag_id}/dagRuns", {"logical_date": None, "dag_run_id": "run"})
+            deployment.wait_for_runs(count)
+        yield deployment
+
+
+@pytest.mark.parametrize("dag_id", STORMS)
+def test_every_task_is_retried_by_the_models_answer_and_the_retries_are_spread(fleet, dag_id):
+    instances = [fleet.tries("load", dag_id, index) for index in range(30)]
+    for first, second in instances:
+        assert (first.state, second.state) == ("failed", "success")
+        assert "network: scripted" in first.retry_reason
+        assert (
+            8 <= first.retry_delay_override <= min(10, (second.start_date - first.end_date).total_seconds())
+        )
+    delays = {first.retry_delay_override for first, _ in instances}
+    assert len(delays) == 30
+    assert max(delays) - min(delays) > 1
+
+
+def test_two_workers_share_one_answer(fleet):
+    assert all("received" in (fleet.home / f"{name}.out").read_text() for name in WORKERS)
+    assert 1 <= len(fleet.models["storm"].requests) <= 2
+
+
+def test_an_unreachable_store_costs_calls_and_a_line_in_each_trace(fleet):
+    assert len(fleet.models["storm_without_a_store"].requests) == 30
+    assert fleet.log("load", "storm_without_a_store").count("─ RedisStore('unreachable'): skipped") == 30
+
+
+def test_fail_on_repeat_remembers_tries_until_a_clear(fleet):
+    def states():
+        return [row.state for row in fleet.tries("stuck", "repeats")]
+
+    assert states() == ["failed"] * 2
+    fleet.post("dags/repeats/clearTaskInstances", {"dry_run": False, "dag_run_id": "run"})
+    fleet.wait_for_runs(3)
+    assert states() == ["failed"] * 4

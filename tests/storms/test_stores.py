@@ -1,0 +1,129 @@
+"""What is stored, and what a store in trouble costs."""
+
+import json
+import os
+import socket
+import sqlite3
+import stat
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support import FAILURE, decided
+
+from retry_ladder import Decision, LocalStore, RedisStore, always, cached, with_breaker, with_budget
+
+MESSAGE = "the ledger for tenant Zanzibar was refused by the gateway, password=hunter2!"
+
+
+def quoting(failure):
+    return Decision.retry(5, f"it said {failure.message[4:]}, and api_key=Zq81mmXq0")
+
+
+def assert_survives(store, cause):
+    ladder = cached(
+        with_breaker(with_budget(always(Decision.retry(5)), 9, 60, store), store=store), store=store
+    )
+    trace = ladder.explain(FAILURE)
+    assert trace.decision.unwrap() == Decision.retry(5)
+    (line,) = (line for line in str(trace).splitlines() if "skipped" in line)
+    assert cause in line
+
+
+def test_the_default_store_is_private_and_holds_no_message():
+    decided(cached(quoting), OSError(MESSAGE))
+    (path,) = Path(tempfile.gettempdir()).glob("retry-ladder-*/*")
+    assert [stat.S_IMODE(one.stat().st_mode) for one in (path.parent, path)] == [0o700, 0o600]
+    assert not any(word in path.read_bytes() for word in (b"Zanzibar", b"hunter2", b"Zq81"))
+    with closing(sqlite3.connect(path)) as database:
+        ((key, value),) = database.execute("SELECT key, value FROM entries")
+    assert key.startswith("retry-ladder:1:answer:")
+    assert json.loads(value) == {
+        "decision": {
+            "should_retry": True,
+            "delay": 5,
+            "reason": "it said..., and api_key=***",
+            "category": None,
+            "confidence": None,
+        }
+    }
+
+
+def test_a_default_folder_that_others_can_write_to_is_not_used():
+    folder = Path(tempfile.gettempdir(), f"retry-ladder-{os.getuid()}")
+    folder.mkdir()
+    folder.chmod(0o777)
+    assert_survives(None, "not private")
+
+
+def test_a_corrupt_default_file_is_replaced_and_a_named_one_is_left(tmp_path):
+    cached(quoting)(FAILURE)
+    (default,) = Path(tempfile.gettempdir()).glob("retry-ladder-*/*")
+    for path, store in ((default, None), (tmp_path / "mine", LocalStore(tmp_path / "mine"))):
+        path.write_text("not a database " * 100)
+        assert_survives(store, "not a database")
+    assert "skipped" not in str(cached(quoting).explain(FAILURE))
+    assert (tmp_path / "mine").read_text().startswith("not a database")
+
+
+@pytest.mark.parametrize("value", ["[]", '{"decision": {"should_retry": "yes"}}', "7"])
+def test_a_damaged_entry_is_a_miss(tmp_path, value):
+    ladder = cached(quoting, store=LocalStore(tmp_path / "store"))
+    first = ladder(FAILURE)
+    with closing(sqlite3.connect(tmp_path / "store", isolation_level=None)) as database:
+        database.execute("UPDATE entries SET value = ?", [value])
+    assert ladder(FAILURE) == first
+
+
+def test_a_local_store_that_is_locked_unwritable_or_no_file(tmp_path):
+    (tmp_path / "file").touch()
+    assert_survives(LocalStore(tmp_path / "file" / "store"), "Error")
+    assert_survives(LocalStore(tmp_path), "unable to open")
+    store = LocalStore(tmp_path / "store")
+    cached(quoting, store=store)(FAILURE)
+    with closing(sqlite3.connect(store.path, isolation_level=None)) as other:
+        other.execute(
+            "CREATE TRIGGER t BEFORE INSERT ON entries BEGIN SELECT RAISE(FAIL, 'disk is full'); END"
+        )
+        assert_survives(store, "disk is full")
+        other.execute("BEGIN EXCLUSIVE")
+        assert_survives(store, "locked")
+
+
+def test_a_redis_that_is_unknown_down_or_silent(monkeypatch):
+    assert_survives(RedisStore("fleet"), "isn't defined")
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("AIRFLOW_CONN_FLEET", f"redis://127.0.0.1:{port.getsockname()[1]}")
+        assert_survives(RedisStore("fleet"), "refused")
+        port.listen()
+        assert_survives(RedisStore("fleet"), "Timeout")
+
+
+@pytest.mark.services
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("CONFIG SET maxmemory 1", "maxmemory"),
+        ("CONFIG SET min-replicas-to-write 1", "replicas"),
+        ("CLIENT PAUSE 5000", "Timeout"),
+        ("CONFIG SET requirepass other", "password"),
+    ],
+)
+def test_a_redis_that_is_full_read_only_paused_or_locked(redis, command, cause):
+    redis.execute_command(*command.split())
+    assert_survives(RedisStore("fleet"), cause)
+
+
+@pytest.mark.services
+def test_every_redis_entry_is_versioned_json_that_expires(redis):
+    store = RedisStore("fleet")
+    decided(cached(with_budget(quoting, 5, 60, store), store=store), OSError(MESSAGE))
+    decided(with_breaker(lambda failure: 1 / 0, store=store), OSError(MESSAGE))
+    assert sorted(key.rsplit(b":", 1)[0] for key in redis.scan_iter()) == [
+        b"retry-ladder:1:" + kind for kind in (b"answer", b"breaker", b"budget")
+    ]
+    for key in redis.scan_iter():
+        assert redis.ttl(key) > 0
+        assert "Zanzibar" not in str(json.loads(redis.get(key)))

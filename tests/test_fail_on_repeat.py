@@ -1,0 +1,34 @@
+import pytest
+from support import decided
+
+from retry_ladder import TaskFailure, fail_on_repeat, redactor
+from retry_ladder.testing import check_policy, simulate
+from retry_ladder.testing._memory import TaskState
+
+
+def actions(messages):
+    return [one.action for one in simulate(fail_on_repeat(), map(RuntimeError, messages), retries=9).tries]
+
+
+def test_it_fails_the_third_look_alike_in_a_row():
+    assert actions(["job 1 died", "job 2 died", "job 3 died"]) == ["default", "default", "fail"]
+    assert actions(["HTTP 500", "HTTP 500", "HTTP 503", "HTTP 500"]) == ["default"] * 4 + ["success"]
+
+
+def test_a_clear_starts_the_count_again_and_a_second_look_does_not_add_to_it():
+    context = {"task_state_store": TaskState()}
+    tries = [(1, 5), (1, 5), (2, 5), (3, 7), (4, 7), (5, 7)]
+    failed = [bool(decided(fail_on_repeat(), OSError("no"), *numbers, context)) for numbers in tries]
+    assert failed == [False] * 5 + [True]
+
+
+def test_without_a_working_state_store_it_is_skipped():
+    working, broken = (TaskFailure.of(OSError(), context={"task_state_store": s}) for s in (TaskState(), 7))
+    assert fail_on_repeat().explain(broken).outcome == "skipped"
+    assert (redactor() >> fail_on_repeat()).explain(working).outcome == "skipped"
+
+
+def test_it_is_a_sound_policy_that_needs_at_least_two():
+    check_policy(fail_on_repeat(2), examples=20)
+    with pytest.raises(ValueError, match="at least 2"):
+        fail_on_repeat(1)

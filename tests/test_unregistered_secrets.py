@@ -1,0 +1,91 @@
+"""secrets.tsv holds model-written messages: a kind, a text with each «secret» marked, and what must stay.
+
+A ¦ keeps secret scanners from taking a made-up value for a real one.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import caused, raised, recording_model
+
+from retry_ladder import Decision, LLMRetryPolicy, TaskFailure, lift, llm, redactor, truncator
+from retry_ladder.combinators._text import hide
+from retry_ladder.testing import answers, with_models
+
+LINES = Path(__file__).with_name("secrets.tsv").read_text("utf-8").replace("¦", "").splitlines()
+CASES = [[field.replace("\\n", "\n") for field in line.split("\t")] for line in LINES]
+
+
+def leaked(marked, text):
+    """Any five characters in a row of a secret, unless the rest of the message has them too."""
+    rest = re.sub("(?s)«.*?»", "", marked)
+    secrets = re.findall("(?s)«(.*?)»", marked)
+    pieces = (secret[i : i + 5] for secret in secrets for i in range(max(len(secret) - 4, 1)))
+    return [piece for piece in pieces if piece in text and piece not in rest]
+
+
+@pytest.mark.parametrize(("kind", "marked", "diagnostic"), CASES, ids=[case[0] for case in CASES])
+def test_secrets_go_and_diagnostics_stay(kind, marked, diagnostic):
+    failure = TaskFailure.of(RuntimeError(re.sub("[«»]", "", marked)))
+    model = with_models(llm("gpt"), answers("auth"))
+    model(failure)
+    said = model.prompts[0].partition("RuntimeError: ")[2]
+    trace = lift(lambda f: Decision.fail(f.message)).explain(failure)
+    assert leaked(marked, said + trace.decision.unwrap().reason) == []
+    assert diagnostic in said
+
+
+def test_causes_notes_and_tracebacks_are_covered():
+    error = raised(caused(RuntimeError("load failed"), OSError("postgres://etl:" + "Tr0ub4dor@db/x")))
+    error.add_note("retried with --password " + "c0rrectHorse")
+    model, prompts = recording_model()
+    llm(model=model, include_traceback=True)(TaskFailure.of(error))
+    assert "postgres://etl:***@db/x" in prompts[0]
+    assert prompts[0].endswith("--password ***")
+
+
+def test_a_truncator_alone_hides_them_before_it_cuts():
+    model = with_models(truncator(22) >> llm("gpt"), answers("auth"))
+    model(TaskFailure.of(OSError("postgres://etl:Tr0ub4dor@db/warehouse")))
+    assert "Tr0" not in model.prompts[0]
+
+
+def test_the_prebuilt_classes_opt_in_with_one_argument():
+    def prompt(**options):
+        policy = with_models(LLMRetryPolicy("gpt", **options), answers("auth"))
+        policy.evaluate(OSError("password=Tr0ub4dor"), 1, 3)
+        return policy.prompts[0]
+
+    assert prompt().endswith("password=Tr0ub4dor")
+    assert prompt(redactor=redactor()).endswith("password=***")
+    assert repr(LLMRetryPolicy("gpt", redactor=redactor())) == "LLMRetryPolicy('gpt', redactor=redactor())"
+
+
+def test_the_models_own_key_is_not_left_in_part_by_a_cut(server, connect):
+    (truncator(12) >> llm(connect()))(TaskFailure.of(OSError("with dummy-key")))
+    assert b"with ***... (truncated)" in server.requests[0].body
+
+
+values = st.from_regex(r"[A-Za-z][0-9][A-Za-z0-9!$%*+@^_~/-]{4,20}[0-9]", fullmatch=True)
+forms = st.sampled_from(
+    [
+        "password={}",
+        "DB_PASSWORD={}",
+        "mysql://etl:{}@db/x",
+        '{{"apiKey": "{}"}}',
+        "{{'client_secret': '{}'}}",
+        "Server=db;Pwd={};Uid=etl",
+        "--token {}",
+        "IDENTIFIED BY '{}'",
+        "https://x.example.com/a?sig={}&v=1",
+    ]
+)
+prose = st.text("abc xyz.,\n", max_size=20)
+
+
+@given(forms, values, values, prose, prose)
+def test_the_value_of_a_secret_makes_no_difference(form, one, other, before, after):
+    assert hide(f"{before} {form.format(one)} {after}") == hide(f"{before} {form.format(other)} {after}")
