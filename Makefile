@@ -34,6 +34,7 @@ accuracy: .venv/installed-dev
 bench: .venv/installed-dev
 	PYTHONPATH=tests $(BIN)/python benchmarks/deadlines.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/odd_inputs.py
+	$(BIN)/python benchmarks/replay.py
 
 pins: .venv/installed
 	$(BIN)/python -m pip install --quiet uv

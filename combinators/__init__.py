@@ -14,6 +14,7 @@ from ._gate import gated_by
 from ._layer import Layer
 from ._lift import lift
 from ._or_else import abstain, always, or_else
+from ._shadow import shadow
 from ._timeout import with_timeout
 from ._trace import Trace
 from ._when import when
@@ -34,6 +35,7 @@ __all__ = [
     "gated_by",
     "lift",
     "or_else",
+    "shadow",
     "when",
     "with_backoff",
     "with_breaker",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Self, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from returns.maybe import Maybe, Nothing, Some
 
@@ -80,3 +80,7 @@ def action(decision: Decision) -> str:
     if not decision.should_retry:
         return "fail"
     return "retry" if decision.delay is None else f"retry in {round(seconds(decision.delay) or 0, 2)}s"
+
+
+def verdict(decision: Decision | None) -> Literal["retry", "fail", "default"]:
+    return "default" if decision is None else "retry" if decision.should_retry else "fail"

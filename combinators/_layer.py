@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeAlias
@@ -13,8 +14,9 @@ from returns.maybe import Nothing, Some
 
 from ._arguments import Duration
 from ._decision import Answer, Decision, Option, action
-from ._edges import airflow
+from ._edges import airflow, clock
 from ._failure import TaskFailure
+from ._metrics import counters
 from ._reading.exceptions import describe_crash
 from ._reason import summarize
 from ._text import clip, tidy
@@ -30,6 +32,16 @@ log = logging.getLogger("retry_ladder")
 
 Liftable: TypeAlias = RetryPolicy | Callable[[TaskFailure], Answer]
 _LABEL_LIMIT = 100
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For tools that ask about thousands of failures, and report in their own way."""
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
 
 
 class Layer(RetryPolicy):
@@ -64,7 +76,9 @@ class Layer(RetryPolicy):
     ) -> RetryDecision:
         """Airflow's entry point. It logs the trace, and always returns a valid decision."""
         try:
-            trace = self.explain(TaskFailure.of(exception, try_number, max_tries, context))
+            trace = self.explain(failure := TaskFailure.of(exception, try_number, max_tries, context))
+            if not failure._rehearsal:
+                airflow.emit(counters(trace), "retry_ladder.latency", clock.now() - failure.failed_at)
             log.info("Retry ladder trace:\n%s", trace)
             decision, reason = trace.decision, self._reason(trace)
         except KeyboardInterrupt:

@@ -23,6 +23,14 @@ def summarize(trace: Trace) -> str:
     return f"{clip(lead, room - len(earlier))} ({joint}{earlier})"
 
 
+def deciding_rung(trace: Trace) -> str | None:
+    if not trace.decision:
+        return None
+    while trace.steps:
+        trace = trace.steps[-1]
+    return trace.layer
+
+
 def _rungs(trace: Trace) -> list[Trace]:
     """The leaves in order. A wrapper that overruled one, such as a gate, speaks for it."""
     if not trace.steps:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from ._edges.airflow import registered_secrets
 from ._reading.bounds import CUT, LONGEST, MARGIN, across_cuts
-from ._secrets import blot, registered
+from ._secrets import Span, blot, registered
 
 REASON_LIMIT = 500  # the width of Airflow's retry_reason column
 
@@ -19,9 +20,17 @@ def redact_registered_secrets(message: str) -> str:
 
 def redact_secrets(text: str) -> str:
     """Both kinds are sought in the same text, as hiding part of one could disguise the other."""
+    found = _remembered_shapes(text) if len(text) <= 200 else _shapes(text)
+    return blot(text, [*registered.spans(text, registered_secrets()), *found])
+
+
+def _shapes(text: str) -> list[Span]:
     from ._secrets import shapes  # building a ladder should not pay for it
 
-    return blot(text, [*registered.spans(text, registered_secrets()), *shapes.spans(text)])
+    return shapes.spans(text)
+
+
+_remembered_shapes = lru_cache(maxsize=2048)(_shapes)  # labels and reasons recur from trace to trace
 
 
 def hide(text: str, redact: Callable[[str], str] = redact_secrets) -> str:

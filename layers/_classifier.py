@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -46,16 +47,26 @@ def _usable(confidence: object) -> float | None:
     return None
 
 
+def _trained_model(model: object) -> str | None:
+    """Its path, if that is what this is. A pydantic-ai name reads `provider:name`."""
+    is_path = isinstance(model, str) and (
+        os.path.isfile(model) or (":" not in model and ("/" in model or model.endswith((".bin", ".model"))))
+    )
+    return os.path.abspath(model) if is_path or isinstance(model, os.PathLike) else None  # type: ignore[call-overload]
+
+
 def classifier(
     conn_id: str | None = None,
     model_id: str | None = None,
     *,
-    model: Model | str | None = None,
+    model: Model | str | os.PathLike[str] | None = None,
     categories: Mapping[str, ErrorCategory] | None = None,
     instructions: str | None = None,
     include_traceback: bool = False,
 ) -> Layer:
     """Have a model pick one of `categories`. With no connection or model, the built-in one does, offline.
+
+    So does a model from `retry-ladder train`, whose path is given as `model`.
 
     Of remote models, decision models report a confidence and text models do not. Where none stands above
     a remote one, it applies `redactor()`, `truncator()` and a 30-second timeout itself.
@@ -63,12 +74,15 @@ def classifier(
     >>> classifier()(TaskFailure.from_text("RuntimeError: the server is busy")).unwrap().category
     'transient'
     """
-    if conn_id is None and model is None:
+    path = _trained_model(model)
+    if conn_id is None and (model is None or path):
         if model_id is not None or instructions is not None or include_traceback:
             raise TypeError(
                 "model_id, instructions and include_traceback are for a remote model; "
                 "pass an Airflow connection ID or model= too"
             )
-        return OfflineClassifier.changing(categories)
+        return OfflineClassifier.changing(categories, path)
+    if path or isinstance(model, os.PathLike):
+        raise TypeError("a trained model runs offline, so it does not go with a connection ID")
     table = tuple(checked_categories(categories).items())
     return Classifier(conn_id, model_id, model, instructions, include_traceback, table)

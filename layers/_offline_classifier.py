@@ -18,36 +18,45 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, repr=False)
 class OfflineClassifier(Categorizer):
     categories: tuple[tuple[str, ErrorCategory], ...]
+    path: str | None = None  # of a model that a team trained
 
     @classmethod
-    def changing(cls, categories: Mapping[str, ErrorCategory] | None) -> Self:
-        merged = {**DEFAULT_CATEGORIES, **categories} if isinstance(categories, Mapping) else categories
-        table = checked_categories(merged)
-        if unknown := [name for name in table if name not in DEFAULT_CATEGORIES]:
+    def changing(cls, categories: Mapping[str, ErrorCategory] | None, path: str | None) -> Self:
+        known = _known(path)
+        table = checked_categories(
+            {**known, **categories} if isinstance(categories, Mapping) else categories or known
+        )
+        if unknown := [name for name in table if name not in known]:
             raise ValueError(
-                f"the built-in classifier knows only {', '.join(DEFAULT_CATEGORIES)}. For "
+                f"the {'trained' if path else 'built-in'} classifier knows only {', '.join(known)}. For "
                 f"{', '.join(map(repr, unknown))}, use a remote model, as in classifier('conn_id', "
-                "categories=...), or pass one that you trained yourself as model="
+                "categories=...), or pass one that you trained yourself, with `retry-ladder train`, as model="
             )
-        return cls(tuple(table.items()))
+        return cls(tuple(table.items()), path)
 
     def _explain(self, failure: TaskFailure) -> Trace:
         from ._offline.guess import guess  # most tasks never fail, and should not pay to load it
 
-        confidence, name = guess(self._weights(), dict(self.categories), failure._errors)
+        confidence, name = guess(_weights(self.path), dict(self.categories), failure._errors)
         if confidence < 0.5:
             return self._abstain("no match", "the text does not say what went wrong")
         return self._answer(name, round(confidence, 3))
 
-    def _weights(self) -> Weights:
-        from ._offline.weights import built_in
-
-        return built_in()
-
     @property
     def _label(self) -> str:
-        return "classifier()"
+        return call("classifier", model=self.path)
 
     def __repr__(self) -> str:
-        changed = {name: entry for name, entry in self.categories if entry != DEFAULT_CATEGORIES[name]}
-        return call("classifier", categories=changed or None)
+        known = _known(self.path)
+        changed = {name: entry for name, entry in self.categories if entry != known.get(name)}
+        return call("classifier", model=self.path, categories=changed or None)
+
+
+def _known(path: str | None) -> Mapping[str, ErrorCategory]:
+    return _weights(path).categories() if path else DEFAULT_CATEGORIES
+
+
+def _weights(path: str | None) -> Weights:
+    from ._offline import weights
+
+    return weights.load(path) if path else weights.built_in()

@@ -1,14 +1,16 @@
 """What the evidence in one error comes to."""
 
 import re
+from functools import lru_cache
 
 from ..combinators._reading.error import Error
 from ._categories import DEFAULT_CATEGORIES
 from ._gist import gist, is_beyond_blame
 from ._knowledge import TABLES
-from ._knowledge.table import GENERAL, SPECIFIC, UNCLEAR, Finding, Subject
+from ._knowledge.table import GENERAL, SPECIFIC, UNCLEAR, Finding, Subject, bare
 
 _WORD = re.compile(r"(?<![\w/-])[A-Za-z]\w{5,60}")
+_TEXT_FIELDS = ("exception_type", "module", "message", "http_status", "retry_after", "exit_code", "_output")
 _NETWORK_BASES = {"ConnectionError", "TimeoutError", "NetworkError", "TimeoutException"}
 
 
@@ -17,6 +19,14 @@ def may_pass(finding: Finding) -> bool:
 
 
 def weigh(error: Error) -> Finding | None:
+    if error._live_class:
+        return _weigh(error)
+    return _weigh_text(
+        Error(**{name: getattr(error, name) for name in _TEXT_FIELDS})
+    )  # a replay repeats itself
+
+
+def _weigh(error: Error) -> Finding | None:
     """The heaviest evidence decides. Between general signs a retry wins, and specific ones cancel out."""
     findings = _findings(error)
     if not findings:
@@ -36,9 +46,14 @@ def weigh(error: Error) -> Finding | None:
     return next(finding for finding in clear if finding.category == category)._replace(weight=weight)
 
 
+_weigh_text = lru_cache(maxsize=512)(_weigh)
+
+
 def _findings(error: Error) -> list[Finding]:
     text = gist(error)
-    subject = Subject(error, text, text.lower(), tuple(dict.fromkeys(_WORD.findall(text))))
+    subject = Subject(
+        error, text, text.lower(), [(word, bare(word)) for word in dict.fromkeys(_WORD.findall(text))]
+    )
     found = [finding for table in TABLES for finding in table.find(subject)]
     if (cls := error._class) and _NETWORK_BASES.intersection(base.__name__ for base in cls.__mro__):
         found.append(Finding("network", GENERAL, error.exception_type))

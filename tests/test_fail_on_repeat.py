@@ -2,8 +2,8 @@ import pytest
 from support import decided
 
 from retry_ladder import TaskFailure, fail_on_repeat, redactor
+from retry_ladder._stand_ins import TaskState
 from retry_ladder.testing import check_policy, simulate
-from retry_ladder.testing._memory import TaskState
 
 
 def actions(messages):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import timedelta
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeGuard
@@ -92,6 +93,15 @@ def evaluate(
     if not isinstance(answer, RetryDecision):
         raise TypeError(f"expected a RetryDecision, got {type(answer).__name__}")
     return answer
+
+
+def emit(counters: Iterable[tuple[str, dict[str, str]]], timer: str, latency: timedelta) -> None:
+    with suppress(Exception):  # a metric is not worth a decision
+        from airflow.sdk.observability import stats
+
+        stats.timing(timer, latency)
+        for name, tags in counters:
+            stats.incr(name, tags=tags)
 
 
 def register_secret(value: str) -> None:

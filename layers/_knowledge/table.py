@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from ...combinators._reading.attributes import lookup
@@ -36,7 +37,7 @@ class Subject(NamedTuple):
     error: Error
     text: str
     lowered: str
-    words: tuple[str, ...]
+    words: list[tuple[str, str]]  # each identifier, whole and bare
 
 
 def rows(weight: Weight, **codes_by_category: str) -> dict[str, Meaning]:
@@ -54,20 +55,34 @@ def phrases(weight: Weight, **phrases_by_category: str) -> dict[str, Meaning]:
     }
 
 
+_compiled = cache(re.compile)
+
+
+def bare(name: str) -> str:
+    return name.removesuffix("Error") if name.endswith("Error") else name.removesuffix("Exception")
+
+
+def _held(error: Error, paths: tuple[str, ...]) -> list[str]:
+    if not paths or (error.exception is None and paths[0].startswith("exception.")):
+        return []
+    return [str(code) for path in paths if isinstance(code := lookup(error, path), str | int)]
+
+
 class Codes(NamedTuple):
     """Codes held in `attributes`, or caught by a group of a `printed` pattern. `08*` is a prefix."""
 
     label: str
     rows: Mapping[str, Meaning]
     printed: tuple[str, ...] = ()
-    attributes: tuple[str, ...] = ()  # dotted paths from the Error
+    attributes: tuple[str, ...] = ()  # dotted paths from the Error: all through its exception, or none
     aliases: Mapping[str, str] = {}
 
     def find(self, subject: Subject) -> Iterator[Finding]:
-        held = (lookup(subject.error, path) for path in self.attributes)
-        codes = [str(code) for code in held if isinstance(code, str | int)]
-        codes += (code for form in self.printed for code in re.findall(form, subject.text))
-        for code in (self.aliases.get(code, code) for code in codes):
+        codes = _held(subject.error, self.attributes)
+        for form in self.printed:
+            codes += _compiled(form).findall(subject.text)
+        for found in codes:
+            code = self.aliases.get(found, found)
             keys = (code, code[:2] + "*", code[:1] + "*") if len(code) <= 5 else (code,)
             if meaning := next(filter(None, map(self.rows.get, keys)), None):
                 yield Finding(*meaning, self.label.format(code))
@@ -81,11 +96,10 @@ class Names(NamedTuple):
     attributes: tuple[str, ...] = ()
 
     def find(self, subject: Subject) -> Iterator[Finding]:
-        held = (lookup(subject.error, path) for path in self.attributes)
-        for name in (*(name for name in held if isinstance(name, str)), *subject.words):
-            bare = name.removesuffix("Error") if name.endswith("Error") else name.removesuffix("Exception")
-            if meaning := self.rows.get(name) or self.rows.get(bare):
-                yield Finding(*meaning, self.label.format(name))
+        held = [(name, bare(name)) for name in _held(subject.error, self.attributes)]
+        for name, stem in (*held, *subject.words):
+            if name in self.rows or stem in self.rows:
+                yield Finding(*(self.rows.get(name) or self.rows[stem]), self.label.format(name))
 
 
 class Phrases(NamedTuple):
@@ -93,8 +107,8 @@ class Phrases(NamedTuple):
     rows: Mapping[str, Meaning]
 
     def find(self, subject: Subject) -> Iterable[Finding]:
-        found = (phrase for phrase in self.rows if phrase in subject.lowered)
-        return (Finding(*self.rows[phrase], self.label.format(phrase)) for phrase in found)
+        found = filter(subject.lowered.__contains__, self.rows)
+        return [Finding(*self.rows[phrase], self.label.format(phrase)) for phrase in found]
 
 
 Table: TypeAlias = Codes | Names | Phrases

@@ -1,6 +1,7 @@
 """An error's text as a set of hashed features. A change here needs a new format version."""
 
 import re
+from functools import lru_cache
 from zlib import crc32
 
 _HEAD, _TAIL = 120, 40  # words
@@ -17,12 +18,20 @@ def features(text: str) -> set[int]:
     own = _words(name)
     said = _words(_NOISE.sub(" ", message))
     said = said if len(said) <= _HEAD + _TAIL else said[:_HEAD] + said[-_TAIL:]
-    words = own + said
-    found = {f"class {name}", *(f"class {word}" for word in own), *words}
+    found = {f"class {name}", *(f"class {word}" for word in own)}
     found.update(map(" ".join, zip(["^", *said], [*said, "$"], strict=True)))
-    for marked in {f"<{word}>" for word in words if word.isalpha()}:
-        found.update("~" + marked[start : start + 4] for start in range(min(len(marked), 24) - 3))
-    return {crc32(feature.encode(errors="replace")) for feature in found}
+    return {_hashed(feature) for feature in found}.union(*map(_of_word, set(own + said)))
+
+
+@lru_cache(maxsize=20_000)
+def _of_word(word: str) -> tuple[int, ...]:
+    marked = f"<{word}>" if word.isalpha() else ""
+    pieces = ("~" + marked[start : start + 4] for start in range(min(len(marked), 24) - 3))
+    return tuple(map(_hashed, (word, *pieces)))
+
+
+def _hashed(feature: str) -> int:
+    return crc32(feature.encode(errors="replace"))
 
 
 def _words(text: str) -> list[str]:

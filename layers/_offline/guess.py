@@ -15,22 +15,23 @@ class Guess(NamedTuple):
     category: str
 
 
+def chain_text(errors: tuple[Error, ...], root: int) -> str:
+    """A root cause, then what wraps it."""
+    return "\n".join(gist(errors[position]) for position in (root, *wrappers(errors, root)))
+
+
 def guess(weights: Weights, categories: Mapping[str, ErrorCategory], errors: tuple[Error, ...]) -> Guess:
     """One chain of causes is enough to retry. To fail, every chain has to agree, and no wrapper object."""
     read = errors[:MOST_READ]
-    texts = [gist(error) for error in read]
-    chains = {
-        root: weights.probabilities("\n".join(texts[i] for i in (root, *wrappers(read, root))))
-        for root in root_causes(read)
-    }
+    chains = {root: weights.probabilities(chain_text(read, root)) for root in root_causes(read)}
 
     def best(odds: Mapping[str, float], retry: bool) -> Guess:
-        names = [name for name, category in categories.items() if category.retry == retry]
+        names = [name for name, category in categories.items() if category.retry == retry and name in odds]
         return Guess(sum(odds[name] for name in names), max(names, key=odds.__getitem__, default=""))
 
     own = [odds for root, odds in chains.items() if not read[root]._place.only_handled]
     wrapping = {position for root in chains for position in wrappers(read, root)}
-    objections = (best(weights.probabilities(texts[position]), retry=True) for position in wrapping)
+    objections = (best(weights.probabilities(gist(read[position])), retry=True) for position in wrapping)
     ceilings = [
         *(best(odds, retry=False).confidence for odds in chains.values()),
         *(1 - objection.confidence for objection in objections if objection.confidence > 0.5),

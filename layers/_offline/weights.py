@@ -6,13 +6,15 @@ byte of emphasis each, and a signed byte each for every label.
 
 import json
 import math
+import os
 import struct
-from bisect import bisect_left
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 from operator import mul
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
+from .._categories import DEFAULT_CATEGORIES, ErrorCategory
 from .features import features
 
 BUILT_IN = Path(__file__).with_name("weights.bin")
@@ -20,22 +22,33 @@ UNKNOWN_EMPHASIS = 64
 _FORMAT, _VERSION = "retry-ladder classifier", 1
 
 
-class Weights(NamedTuple):
+@dataclass(frozen=True)
+class Weights:
     labels: tuple[str, ...]
     biases: tuple[float, ...]
     scale: float
     hashes: tuple[int, ...]
     emphases: bytes
     table: bytes
+    own_actions: tuple[tuple[str, bool], ...] = ()  # whether each of a team's own categories retries
+
+    @cached_property
+    def positions(self) -> dict[int, int]:
+        return dict(zip(self.hashes, range(len(self.hashes)), strict=True))
+
+    def categories(self) -> dict[str, ErrorCategory]:
+        own = {name: ErrorCategory("Learned from examples.", retry) for name, retry in self.own_actions}
+        return {**DEFAULT_CATEGORIES, **own}
 
     def probabilities(self, text: str) -> dict[str, float]:
         scores = self.scores(text)
-        odds = [math.exp(score - max(scores)) for score in scores]
-        return {label: odd / sum(odds) for label, odd in zip(self.labels, odds, strict=True)}
+        highest = max(scores)
+        total = sum(odds := [math.exp(score - highest) for score in scores])
+        return {label: odd / total for label, odd in zip(self.labels, odds, strict=True)}
 
     def scores(self, text: str) -> list[float]:
-        hashes, width, present = self.hashes, len(self.labels), features(text)
-        known = [i for h in present if (i := bisect_left(hashes, h)) < len(hashes) and hashes[i] == h]
+        width, present = len(self.labels), features(text)
+        known = [i for i in map(self.positions.get, present) if i is not None]
         emphases = [self.emphases[i] for i in known]
         # Unknown features add length but no evidence, so strange text gets a weak answer.
         length = math.sqrt(
@@ -49,6 +62,7 @@ class Weights(NamedTuple):
         count = len(self.hashes)
         header = {"format": _FORMAT, "version": _VERSION, "count": count}
         header |= {"labels": self.labels, "biases": self.biases, "scale": self.scale}
+        header |= {"own_actions": dict(self.own_actions)} if self.own_actions else {}
         hashes = struct.pack(f"<{count}I", *self.hashes)
         return json.dumps(header).encode() + b"\n" + hashes + self.emphases + self.table
 
@@ -70,7 +84,28 @@ class Weights(NamedTuple):
             body[4 * count : 5 * count],
             body[5 * count :],
         )
-        return cls(labels, tuple(header["biases"]), header["scale"], hashes, emphases, table)
+        return cls(
+            labels,
+            tuple(header["biases"]),
+            header["scale"],
+            hashes,
+            emphases,
+            table,
+            tuple(header.get("own_actions", {}).items()),
+        )
+
+
+def load(path: str) -> Weights:
+    try:
+        found = os.stat(path)
+        return _load(path, found.st_mtime_ns, found.st_size)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"the model {path} cannot be used: {getattr(error, 'strerror', error)}") from None
+
+
+@lru_cache(maxsize=8)
+def _load(path: str, *version: int) -> Weights:
+    return Weights.from_bytes(Path(path).read_bytes())
 
 
 @cache

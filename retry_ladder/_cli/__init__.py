@@ -2,9 +2,12 @@
 
 import typer
 
+from .calibrate import calibrate
 from .check import check
 from .demo import demo
 from .explain import explain
+from .replay import replay
+from .train import train
 
 # Typer's own tracebacks can print local variables, which here hold unredacted errors.
 app = typer.Typer(
@@ -15,4 +18,7 @@ app = typer.Typer(
 )
 app.command()(explain)
 app.command()(check)
+app.command()(replay)
+app.command()(calibrate)
+app.command()(train)
 app.command()(demo)

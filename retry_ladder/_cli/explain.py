@@ -11,7 +11,7 @@ from rich.text import Text
 
 from .._default import default_ladder
 from ..combinators import Decision, Layer, TaskFailure, Trace
-from ..combinators._decision import action
+from ..combinators._decision import action, verdict
 from ..combinators._spelling import seconds
 from ..combinators._text import tidy
 from .loading import load_policy
@@ -59,10 +59,10 @@ def _input(text: str | None) -> str:
 def _show(failure: TaskFailure, trace: Trace) -> None:
     decision = trace.decision.value_or(None)
     if decision is None:
-        verdict = Text("DEFAULT: no rung decided, so the task's own settings apply", "bold yellow")
+        headline = Text("DEFAULT: no rung decided, so the task's own settings apply", "bold yellow")
     else:
         word, _, rest = action(decision).partition(" ")
-        verdict = Text(
+        headline = Text(
             f"{word.upper()} {rest}".strip(), "bold green" if decision.should_retry else "bold red"
         )
     console = Console(soft_wrap=True)
@@ -71,7 +71,7 @@ def _show(failure: TaskFailure, trace: Trace) -> None:
         console.print(
             Text("          That class is not loaded, so it is matched by name, without its bases.", "dim")
         )
-    console.print(Text.assemble(("Decision  ", "dim"), verdict))
+    console.print(Text.assemble(("Decision  ", "dim"), headline))
     console.print(Text(f"\n{trace}"))
 
 
@@ -84,7 +84,7 @@ def _report(ladder: Layer, failure: TaskFailure, trace: Trace) -> dict[str, Any]
     decision: Decision | None = trace.decision.value_or(None)
     return {
         "exception_type": tidy(failure.exception_type),
-        "action": "default" if decision is None else "retry" if decision.should_retry else "fail",
+        "action": verdict(decision),
         "delay_seconds": decision and seconds(decision.delay),
         "reason": ladder._reason(trace),
         "category": decision and decision.category,

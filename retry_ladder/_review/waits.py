@@ -9,6 +9,7 @@ from ..combinators._cached import LONGEST_WAIT, Cached
 from ..combinators._gate import Gate, Gated
 from ..combinators._lift import Foreign, Lifted
 from ..combinators._or_else import Always
+from ..combinators._shadow import Shadow
 from ..combinators._sharing.session import PATIENCE_SECONDS
 from ..combinators._sharing.shared import Shared
 from ..combinators._timeout import Timeout
@@ -51,6 +52,8 @@ def untimed(layer: Layer) -> list[Layer]:
 def longest_delay(layer: Layer) -> float:
     """In seconds: 0 if it always keeps the task's own, and infinite if only the author's code knows."""
     match layer:
+        case Shadow():
+            return 0
         case Backoff():
             return layer.cap.total_seconds()
         case Lifted() | Foreign():

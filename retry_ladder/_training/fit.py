@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from zlib import crc32
 
 import numpy as np
@@ -18,28 +19,48 @@ from ..layers._offline.features import features
 from ..layers._offline.weights import UNKNOWN_EMPHASIS, Weights
 from .examples import Example, should_retry
 
+Action = Callable[[str], bool | None]  # whether a label retries
+
 _FOLDS = 5
 _LOOSENESS = 30  # scikit-learn's C
 
 
+def fold_of(example: Example) -> int:
+    return crc32(example.library.encode()) % _FOLDS
+
+
 def by_library(examples: Sequence[Example]) -> Iterator[tuple[list[Example], list[Example]]]:
     """Pairs of examples to learn from and to hold out, with no library on both sides."""
-    folds = [crc32(example.library.encode()) % _FOLDS for example in examples]
     for fold in range(_FOLDS):
-        pairs = list(zip(examples, folds, strict=True))
-        yield [e for e, f in pairs if f != fold], [e for e, f in pairs if f == fold]
+        yield [e for e in examples if fold_of(e) != fold], [e for e in examples if fold_of(e) == fold]
 
 
 def fit(examples: Sequence[Example]) -> Weights:
-    weights = _regress(examples)
-    sharpness = _sharpness(examples, weights.labels)
-    return weights._replace(
-        biases=tuple(round(bias * sharpness, 3) for bias in weights.biases),
-        scale=round(weights.scale * sharpness, 5),
-    )
+    return fit_and_fold(examples, {})[0]
 
 
-def _regress(examples: Sequence[Example]) -> Weights:
+def fit_and_fold(
+    examples: Sequence[Example], own_actions: Mapping[str, bool]
+) -> tuple[Weights, list[Weights]]:
+    """A model of all the examples, and for each fold one that did not see it."""
+
+    def action(label: str) -> bool | None:
+        return own_actions.get(label, should_retry(label))
+
+    def finished(weights: Weights) -> Weights:
+        return replace(
+            weights,
+            biases=tuple(round(bias * sharpness, 3) for bias in weights.biases),
+            scale=round(weights.scale * sharpness, 5),
+            own_actions=tuple(own_actions.items()),
+        )
+
+    folds = [_regress(seen, action) for seen, _ in by_library(examples)]
+    sharpness = _sharpness(examples, folds, action)
+    return finished(_regress(examples, action)), list(map(finished, folds))
+
+
+def _regress(examples: Sequence[Example], action: Action) -> Weights:
     found = [features(gist(example.failure)) for example in examples]
     counts = Counter(feature for present in found for feature in present)
     hashes = sorted(feature for feature, count in counts.items() if count > 1)
@@ -47,7 +68,12 @@ def _regress(examples: Sequence[Example]) -> Weights:
     rarity = (1 + np.log(len(examples) / np.array([counts[h] for h in hashes]))) / (
         1 + math.log(len(examples))
     )
-    emphases = np.minimum(np.round(UNKNOWN_EMPHASIS * rarity * (1 + _leaning(examples, found, hashes))), 255)
+    emphases = np.minimum(
+        np.round(
+            UNKNOWN_EMPHASIS * rarity * (1 + _leaning([action(e.label) for e in examples], found, hashes))
+        ),
+        255,
+    )
     known = [sorted(column[feature] for feature in present if feature in column) for present in found]
     values = [
         emphases[row]
@@ -69,27 +95,26 @@ def _regress(examples: Sequence[Example]) -> Weights:
     )
 
 
-def _leaning(examples: Sequence[Example], found: list[set[int]], hashes: list[int]) -> NDArray[np.float64]:
+def _leaning(actions: list[bool | None], found: list[set[int]], hashes: list[int]) -> NDArray[np.float64]:
     """How strongly each feature goes with one action or the other: a naive Bayes log ratio."""
     shares = []
     for action in (True, False):
-        alike = (
-            present for e, present in zip(examples, found, strict=True) if should_retry(e.label) is action
-        )
+        alike = (present for own, present in zip(actions, found, strict=True) if own is action)
         counts = Counter(feature for present in alike for feature in present)
         smoothed = np.array([counts[feature] + 1 for feature in hashes])
         shares.append(np.log(smoothed / smoothed.sum()))
     return np.asarray(abs(shares[0] - shares[1]), np.float64)
 
 
-def _sharpness(examples: Sequence[Example], labels: tuple[str, ...]) -> float:
+def _sharpness(examples: Sequence[Example], folds: list[Weights], action: Action) -> float:
     """The factor on the scores that makes held-out actions likeliest: temperature scaling."""
-    scores, acceptable = [], []
-    for seen, unseen in by_library(examples):
-        weights = _regress(seen)
-        scores += [weights.scores(gist(example.failure)) for example in unseen]
-        acceptable += [[should_retry(label) is should_retry(e.label) for label in labels] for e in unseen]
-    held_out = np.array(scores)
+    labels = sorted({example.label for example in examples})
+    scores = (
+        dict(zip((w := folds[fold_of(e)]).labels, w.scores(gist(e.failure)), strict=True)) for e in examples
+    )
+    # A category with one distinct error is unknown to the fold that holds it out.
+    held_out = np.array([[scored.get(label, -100) for label in labels] for scored in scores])
+    acceptable = [[action(label) is action(example.label) for label in labels] for example in examples]
 
     def surprise(factor: float) -> float:
         return float(-np.log((softmax(held_out * factor, axis=1) * acceptable).sum(axis=1)).mean())

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from hypothesis import strategies as st
 
+from .._stand_ins import START, task_context
 from ..combinators import TaskFailure
 from ..combinators._arguments import positive_int
 from ..combinators._edges import airflow
-from ._stage import START, task_context
 
 T = TypeVar("T")
 Errors = st.SearchStrategy[BaseException]

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
 
+from .._stand_ins import MemoryStore
 from ..combinators import Layer, TaskFailure, Trace, lift
 from ..combinators._layer import Liftable, Wrapper
 from ..combinators._lift import Foreign, Lifted
 from ..combinators._spelling import Code, call, spell
 from ..layers._model_layer import ModelLayer
 from ._behaviours import Behaviour, answers, errs, hangs
-from ._memory import MemoryStore
 from ._stage import Record, Stage
 
 Part: TypeAlias = Behaviour | Callable[[str], Behaviour]

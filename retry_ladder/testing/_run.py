@@ -8,13 +8,13 @@ from datetime import timedelta
 from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from .._stand_ins import MemoryStore, task_context
 from ..combinators import Decision, Layer, TaskFailure, Trace, lift
 from ..combinators._edges import airflow
 from ..combinators._layer import Liftable
 from ..combinators._lift import Foreign
 from ..combinators._text import clip
-from ._memory import MemoryStore
-from ._stage import Record, Stage, task_context
+from ._stage import Record, Stage
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryDecision

@@ -1,6 +1,5 @@
 """Looking for the smallest case that breaks a property."""
 
-import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TypeVar
@@ -10,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import Flaky
 
 from ..combinators._arguments import positive_int
+from ..combinators._layer import quietly
 
 T = TypeVar("T")
 
@@ -43,13 +43,9 @@ def search(
             found.append(problem)
             raise _Found
 
-    log = logging.getLogger("retry_ladder")
-    was_disabled, log.disabled = log.disabled, True  # each scripted error would log a warning
-    try:
+    with quietly():  # each scripted error would log a warning
         if problem := next(filter(None, map(problem_in, chosen)), None):
             return problem
         with suppress(_Found, Flaky):  # an impure policy does not fail the same way twice
             holds()
-    finally:
-        log.disabled = was_disabled
     return found[-1] if found else None

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import repeat
 from math import ceil
-from typing import Literal
+from typing import Any, Literal
 
+from .._stand_ins import START, MemoryStore, TaskState, task_context
 from ..combinators import TaskFailure, Trace
 from ..combinators._arguments import Duration, duration, number
+from ..combinators._decision import verdict
 from ..combinators._layer import Liftable
 from ..combinators._sharing.shared import outcomes
 from ..combinators._text import clip, tidy
 from ..combinators._tree import html_table
-from ._memory import MemoryStore, TaskState
 from ._run import AnyFailure, as_failure, as_layer, run
-from ._stage import START, task_context
 
 _AIRFLOWS_LONGEST = timedelta(hours=24)  # the default of [core] max_task_retry_delay
 _NEVER_ASKED: dict[str, Literal["fail", "skip"]] = {
@@ -100,7 +100,11 @@ def simulate(
         if retry_exponential_backoff is True
         else number(retry_exponential_backoff or 0, "retry_exponential_backoff", 0)
     )
-    settings = {"retry_delay": base, "max_retry_delay": cap, "retry_exponential_backoff": factor}
+    settings: dict[str, Any] = {
+        "retry_delay": base,
+        "max_retry_delay": cap,
+        "retry_exponential_backoff": factor,
+    }
     if not isinstance(failures, AnyFailure | Iterable):
         raise TypeError(
             "failures must be an exception instance, its text or a TaskFailure, or a list of them"
@@ -112,7 +116,7 @@ def simulate(
     for n in range(1, retries + 2):
         if (error := next(coming, None)) is None:
             return Timeline((*tries, Try(n, now, "success")))
-        context = {**task_context(n, retries, -1, **settings), "task_state_store": state}
+        context = {**task_context(n, retries, **settings), "task_state_store": state}
         failure = replace(
             as_failure(error),
             try_number=n,
@@ -129,8 +133,7 @@ def simulate(
         delay = (
             _tasks_own(base, factor, cap, n) if decision is None or decision.delay is None else decision.delay
         )
-        action: Literal["retry", "fail", "default"]
-        action = "default" if decision is None else "retry" if decision.should_retry else "fail"
+        action = verdict(decision)
         tries.append(Try(n, now, action, None if last else delay, outcome.failure, outcome.trace))
         if last:
             break

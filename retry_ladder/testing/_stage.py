@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from .._stand_ins import MemoryStore, task_context
 from ..combinators import TaskFailure, Trace
 from ..combinators._edges.clock import Deadline
 from ..combinators._rehearsal import CONTEXT_KEY
@@ -16,9 +17,6 @@ from ..layers._classifier import Classifier
 from ..layers._edges import CallFailed, NotConfigured, Reply, is_model
 from ..layers._model_layer import ModelLayer
 from ._behaviours import Answers, Behaviour, Errs
-from ._memory import MemoryStore, TaskState
-
-START = datetime(2026, 1, 1, tzinfo=UTC)
 
 
 class Call(NamedTuple):
@@ -82,42 +80,3 @@ def _reply(model: ModelLayer, answer: Answers) -> Reply:
         reasoning="scripted" if answer.reasoning is None else answer.reasoning,
     )
     return Reply(verdict, None)
-
-
-def task_context(try_number: int, max_tries: int, map_index: int = -1, **settings: Any) -> Mapping[str, Any]:
-    """The parts of Airflow's context that a policy is likely to read."""
-    ids = {"dag_id": "etl", "task_id": "load"}
-    defaults = {"retry_delay": timedelta(minutes=5), "max_retry_delay": None, "retry_exponential_backoff": 0}
-    task = SimpleNamespace(
-        **ids,
-        **defaults | settings,
-        retries=max_tries,
-        owner="airflow",
-        queue="default",
-        pool="default_pool",
-        task_type="PythonOperator",
-        execution_timeout=None,
-    )
-    run = SimpleNamespace(
-        dag_id="etl",
-        run_id="test",
-        run_type="manual",
-        conf={},
-        start_date=START,
-        logical_date=START,
-        run_after=START,
-    )
-    numbers = {"try_number": try_number, "max_tries": max_tries, "map_index": map_index}
-    instance = SimpleNamespace(**ids, **numbers, run_id=run.run_id, task=task, start_date=START)
-    return {
-        "ti": instance,
-        "task_instance": instance,
-        "task": task,
-        "dag": SimpleNamespace(dag_id="etl", tags=set()),
-        "dag_run": run,
-        "run_id": run.run_id,
-        **dict.fromkeys(("logical_date", "data_interval_start", "data_interval_end"), START),
-        "ds": "2026-01-01",
-        "params": {},
-        "task_state_store": TaskState(),
-    }

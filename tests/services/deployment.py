@@ -36,10 +36,12 @@ class Deployment:
             json.loads(line)["event"] for path in paths for line in path.read_text().splitlines()
         )
 
-    def post(self, path, body):
+    def token(self):
         with urllib.request.urlopen(f"{self.url}/auth/token", timeout=60) as response:
-            token = json.load(response)["access_token"]
-        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+            return json.load(response)["access_token"]
+
+    def post(self, path, body):
+        headers = {"Authorization": f"Bearer {self.token()}", "Content-Type": "application/json"}
         request = urllib.request.Request(f"{self.url}/api/v2/{path}", json.dumps(body).encode(), headers)
         return urllib.request.urlopen(request, timeout=60).read()
 
@@ -52,7 +54,7 @@ class Deployment:
 
 
 @contextmanager
-def deployed(home, connections, workers=(), **settings):
+def deployed(home, connections, workers=(), triggerer=False, **settings):
     """An api-server, a dag-processor, a scheduler and the named Celery workers. A setting is SECTION__KEY."""
     port = free_port()
     url = f"http://127.0.0.1:{port}"
@@ -62,6 +64,7 @@ def deployed(home, connections, workers=(), **settings):
         "API__BASE_URL": url,
         "CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
         "CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
+        "CORE__LOAD_EXAMPLES": "False",
         "CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "True",
         "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{home}/airflow.db",
     } | settings
@@ -85,6 +88,8 @@ def deployed(home, connections, workers=(), **settings):
         wait_for(lambda: urllib.request.urlopen(f"{url}/api/v2/version", timeout=10).read(), "the API", home)
         start("dag-processor")
         start("scheduler", "scheduler", "--skip-serve-logs")
+        if triggerer:
+            start("triggerer", "triggerer", "--skip-serve-logs")
         for name in workers:
             start(name, "celery", "worker", "--skip-serve-logs", "-H", name, "--pid", home / f"{name}.pid")
         yield Deployment(home, url, settings["DATABASE__SQL_ALCHEMY_CONN"])

@@ -1,0 +1,93 @@
+"""`retry-ladder calibrate`."""
+
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+from rich.console import Console
+
+from .._history import calibration
+from .._history.calibration import Share
+from .._history.records import Problems
+from .._history.views import table
+from ..layers import classifier, confidence_gate
+from . import sources
+
+
+def calibrate(
+    source: sources.Place,
+    max_wrong_fails: Annotated[
+        str,
+        typer.Option(metavar="SHARE", help="Of the tasks that recover, how many may be failed: 0.02 or 2%."),
+    ] = "2%",
+    model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="From train, if not the built-in one.")
+    ] = None,
+    dags: sources.Dags = None,
+    since: sources.Since = None,
+    until: sources.Until = None,
+    token: sources.Token = None,
+) -> None:
+    """Pick the offline classifier's confidence bars from past outcomes. Exits with 1 if it cannot."""
+    limit = _share(max_wrong_fails)
+    try:
+        layer = classifier(model=model)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--model") from None
+    with sources.refusing_bad_sources():
+        stories = sources.stories(source, token, sources.wanted(dags, since, until), problems := Problems())
+        tasks = calibration.observe(stories, layer)
+    sources.tell_of(problems)
+    recovered = [task for task in tasks if task.recovered]
+    distinct = len({task.likeness for task in recovered})
+    print(
+        f"{len(recovered):,} tasks recovered, from {distinct:,} distinct errors, "
+        f"and {len(tasks) - len(recovered):,} did not."
+    )
+    if len(recovered) < (needed := calibration.fewest_recoveries(limit)):
+        _decline(
+            f"That is too little data: a limit of {limit:.3g} takes at least {needed:,} tasks that recovered."
+        )
+    rows = calibration.trade_off(tasks)
+    header = ["Bar", "Wrong FAILs", "At most", "Futile stopped", "Retries that helped"]
+    cells = [
+        [
+            r.bar,
+            _told(r.wrong_fails),
+            f"{r.wrong_fails.bound(1):.1%}",
+            _told(r.futile_stopped),
+            _told(r.retries_that_helped),
+        ]
+        for r in rows
+    ]
+    Console().print(table("", header, cells))
+    print('"At most" is a 95% bound. It takes tasks as independent, which repeats of one error are not.')
+    if by_signals := sum(task.failed_by_signals for task in recovered):
+        print(
+            f"Whatever the bar, signals() fails {_told(Share(by_signals, len(recovered)))} "
+            "of those that recovered; see replay."
+        )
+    if not (bars := calibration.choose(rows, limit)):
+        _decline(f"No bar keeps wrong FAILs within {limit:.1%}. Put rules above the classifier, or train it.")
+    print(f"\nFor at most {limit:.1%} wrong FAILs:\n  {confidence_gate(bars[0], fail=bars[1])!r}")
+
+
+def _share(text: str) -> float:
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = 0
+    if not 0 < share < 1:
+        raise typer.BadParameter(
+            "give a share between 0 and 1, such as 0.02 or 2%", param_hint="--max-wrong-fails"
+        )
+    return share
+
+
+def _told(share: Share) -> str:
+    return f"{share.part:,} ({share.part / share.whole:.1%})" if share.whole else "-"
+
+
+def _decline(why: str) -> NoReturn:
+    print(why)
+    raise typer.Exit(1)

@@ -1,0 +1,70 @@
+"""`retry-ladder replay`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from .._default import default_ladder
+from .._history import report, views
+from .._history.records import Problems
+from .._history.replaying import Replayer
+from ..combinators._layer import quietly
+from . import sources
+from .loading import load_policy
+
+
+def replay(
+    source: sources.Place,
+    json_file: Annotated[Path | None, typer.Argument(hidden=True)] = None,
+    policy: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="MODULE:NAME | FILE.py:NAME", help="If not default_ladder(). Repeat it to compare."
+        ),
+    ] = None,
+    dags: sources.Dags = None,
+    since: sources.Since = None,
+    until: sources.Until = None,
+    token: sources.Token = None,
+    ask_models: Annotated[
+        bool, typer.Option("--ask-models", help="Ask remote models, once per distinct failure.")
+    ] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write one self-contained page.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print one JSON object, or write it to the file that follows.")
+    ] = False,
+) -> None:
+    """Show what a policy would have done about past failures."""
+    if json_file and not (as_json and json_file.suffix == ".json"):
+        raise typer.BadParameter(f"give one SOURCE; {json_file} may only be a .json file that follows --json")
+    sources.writable(html, source, "--html")
+    sources.writable(json_file, source, "--json")
+    only = sources.wanted(dags, since, until)
+    with redirect_stdout(sys.stderr), quietly(), sources.refusing_bad_sources():  # DAG files print
+        policies = {name: load_policy(name) for name in policy or ()} or {
+            "default_ladder()": default_ladder()
+        }
+        result = report.replay(
+            sources.stories(source, token, only, problems := Problems()), policies, Replayer(), problems
+        )
+        if ask_models and (calls := result["summary"]["model_calls_not_made"]):
+            typer.echo(f"Asking remote models takes at most {calls:,} calls.", err=True)
+            if sys.stdin.isatty():
+                typer.confirm("Go on?", abort=True, err=True)
+            again = sources.stories(source, token, only, problems := Problems())
+            result = report.replay(again, policies, Replayer(may_ask=True), problems)
+    if html:
+        html.write_text(views.page(result["summary"]), "utf-8")
+    if json_file:
+        json_file.write_text(json.dumps(result))
+    if as_json and not json_file:
+        print(json.dumps(result))
+    else:
+        views.show(result["summary"], Console())

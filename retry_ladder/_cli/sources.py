@@ -1,0 +1,81 @@
+"""The SOURCE argument and its filters, which replay, calibrate and train share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from .._history.records import Filter, Problems, SourceError, Story
+from ..combinators._text import tidy
+
+_DATES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%d %H:%M:%S"]
+
+Place = Annotated[
+    str,
+    typer.Argument(metavar="SOURCE", help="A logs folder, an Airflow's URL, or a CSV or JSON Lines file."),
+]
+Dags = Annotated[list[str] | None, typer.Option("--dag", help="Only this DAG. May be repeated.")]
+Since = Annotated[
+    datetime | None, typer.Option(formats=_DATES, metavar="DATE", help="Tasks last tried from then, UTC.")
+]
+Until = Annotated[
+    datetime | None, typer.Option(formats=_DATES, metavar="DATE", help="Tasks last tried before then.")
+]
+Token = Annotated[str | None, typer.Option(envvar="AIRFLOW_API_TOKEN", help="For the REST API.")]
+
+
+def wanted(dags: list[str] | None, since: datetime | None, until: datetime | None) -> Filter:
+    start, end = (moment and moment.replace(tzinfo=moment.tzinfo or UTC) for moment in (since, until))
+    if start and end and start >= end:
+        raise typer.BadParameter("it must come before --until", param_hint="--since")
+    return Filter(frozenset(dags or ()), start, end)
+
+
+def stories(place: str, token: str | None, only: Filter, problems: Problems) -> Iterator[Story]:
+    """With a progress bar. A source streams, so its size is not known beforehand."""
+    from .._history import log_folder, rest_api, table_file
+
+    if place.startswith(("http://", "https://")):
+        found = rest_api.read(place, token, only, problems)
+    elif Path(place).is_dir():
+        found = log_folder.read(Path(place), only, problems)
+    elif Path(place).exists():
+        found = table_file.read(Path(place), only, problems)
+    else:
+        raise SourceError(f"{place} is no file, folder or http(s) URL")
+    console = Console(stderr=True)
+    columns = TextColumn("{task.completed:,.0f} task instances"), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("", total=None)
+        for story in found:
+            yield story
+            progress.advance(bar)
+
+
+@contextmanager
+def refusing_bad_sources() -> Iterator[None]:
+    try:
+        yield
+    except (SourceError, OSError) as error:
+        raise typer.BadParameter(tidy(str(error)), param_hint="SOURCE") from None
+
+
+def writable(path: Path | None, source: str, option: str) -> None:
+    """Checked first, so that a long run is not lost at its end."""
+    if path and (
+        path.is_dir() or not path.absolute().parent.is_dir() or path.resolve() == Path(source).resolve()
+    ):
+        raise typer.BadParameter(
+            f"{path} must be a file other than SOURCE, in a folder that exists", param_hint=option
+        )
+
+
+def tell_of(problems: Problems) -> None:
+    if problems.count:
+        named = "".join(f"\n  {tidy(name)}" for name in problems.named[:10])
+        typer.echo(f"{problems.count:,} files or rows could not be read in full:{named}", err=True)

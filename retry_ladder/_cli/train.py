@@ -1,0 +1,45 @@
+"""`retry-ladder train`."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from .._history.records import Problems
+from .._history.views import table
+from . import sources
+
+
+def train(
+    source: sources.Place,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write the model.")],
+    dags: sources.Dags = None,
+    since: sources.Since = None,
+    until: sources.Until = None,
+    token: sources.Token = None,
+) -> None:
+    """Fit the offline classifier to your own labelled errors or history, on top of the built-in corpus."""
+    if find_spec("sklearn") is None:
+        raise typer.BadParameter("training needs scikit-learn; install the extra retry-ladder[train]")
+    from .._training import team
+
+    sources.writable(output, source, "--output")
+    with sources.refusing_bad_sources(), Console(stderr=True).status("Training"):
+        trained = team.train(
+            sources.stories(source, token, sources.wanted(dags, since, until), problems := Problems())
+        )
+    sources.tell_of(problems)
+    output.write_bytes(trained.weights.to_bytes())
+    rows = [
+        [name, f"{s.decided} of {s.clear}", f"{s.right} of {s.decided}", f"{s.wrong_fails} of {s.retryable}"]
+        for name, s in (("Yours", trained.own), ("Built-in", trained.built_in))
+    ]
+    title = "On your distinct errors, each held out, behind confidence_gate(0.7, fail=0.9)"
+    Console().print(table(title, ["Model", "Decided", "Right", "Wrong FAILs"], rows))
+    for name, retry in trained.weights.own_actions:
+        typer.echo(
+            f"The new category {name!r} {'retries' if retry else 'fails'}; categories= can change that."
+        )
+    print(f"\nWrote {output}. Use it as classifier(model={str(output)!r}).")

@@ -1,0 +1,100 @@
+"""Choosing confidence bars from what really happened."""
+
+import math
+from collections.abc import Iterable
+from statistics import NormalDist
+from typing import NamedTuple
+
+from ..combinators import Decision, Layer
+from ..combinators._sharing.likeness import likeness
+from ..layers import DEFAULT_CATEGORIES, signals
+from .records import PastFailure, Story
+
+BARS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
+_USUAL_RETRY_BAR = 0.7
+_Z = NormalDist().inv_cdf(0.95)
+
+
+class Task(NamedTuple):
+    """A task instance whose outcome is known, and the classifier's highest confidence in each action."""
+
+    recovered: bool
+    to_fail: float
+    to_retry: float
+    failed_by_signals: bool
+    likeness: str
+
+
+class Share(NamedTuple):
+    part: int
+    whole: int
+
+    def bound(self, side: int) -> float:
+        """Wilson's one-sided 95% bound: the upper for 1, the lower for -1."""
+        if not self.whole:
+            return float(side > 0)
+        spread = _Z * math.sqrt(self.part * (self.whole - self.part) / self.whole + _Z**2 / 4)
+        return (self.part + _Z**2 / 2 + side * spread) / (self.whole + _Z**2)
+
+
+class Row(NamedTuple):
+    bar: float
+    wrong_fails: Share  # of the tasks that recovered
+    futile_stopped: Share  # of those that did not
+    retries_that_helped: Share  # of those that it would retry
+
+
+def would_pass(past: PastFailure) -> bool | None:
+    """By what happened, else by what its label says."""
+    by_label = getattr(DEFAULT_CATEGORIES.get(past.label or ""), "retry", None)
+    return next(
+        (said for said in (past.later_try_succeeded, past.should_retry, by_label) if said is not None), None
+    )
+
+
+def observe(stories: Iterable[Story], classifier: Layer) -> list[Task]:
+    tasks = []
+    for story in stories:
+        known = [
+            past for past in story.failures if past.is_shown_to_policies and would_pass(past) is not None
+        ]
+        if known:
+            recovered = bool(would_pass(known[0]))
+            errors = [past.failure for past in known if past.failure and would_pass(past) == recovered]
+            answers: list[Decision] = [d for error in errors if (d := classifier(error).value_or(None))]
+            to_fail, to_retry = (
+                max((d.confidence or 0 for d in answers if d.should_retry == retry), default=0)
+                for retry in (False, True)
+            )
+            by_signals = recovered and any(
+                not signals()(e).map(lambda d: d.should_retry).value_or(True) for e in errors
+            )
+            tasks.append(Task(recovered, to_fail, to_retry, by_signals, likeness(errors[0])))
+    return tasks
+
+
+def trade_off(tasks: list[Task]) -> list[Row]:
+    def share(flags: list[bool]) -> Share:
+        return Share(sum(flags), len(flags))
+
+    return [
+        Row(
+            bar,
+            share([task.to_fail >= bar for task in tasks if task.recovered]),
+            share([task.to_fail >= bar for task in tasks if not task.recovered]),
+            share([task.recovered for task in tasks if task.to_retry >= bar]),
+        )
+        for bar in BARS
+    ]
+
+
+def fewest_recoveries(limit: float) -> int:
+    """With fewer, even no wrong FAIL at all would not show that the rate is within the limit."""
+    return math.ceil(_Z**2 * (1 - limit) / limit)
+
+
+def choose(rows: list[Row], limit: float) -> tuple[float, float] | None:
+    """The lowest bar to fail that is safe, and the lowest to retry at which most retries surely helped."""
+    to_fail = next((row.bar for row in rows if row.wrong_fails.bound(1) <= limit), None)
+    to_retry = next((row.bar for row in rows if row.retries_that_helped.bound(-1) >= 0.5), _USUAL_RETRY_BAR)
+    return None if to_fail is None else (min(to_retry, to_fail), to_fail)

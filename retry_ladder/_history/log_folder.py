@@ -1,0 +1,107 @@
+"""An Airflow 3 logs folder: dag_id=D/run_id=R/task_id=T/[map_index=N/]attempt=K.log, in JSON lines."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from .events import MARKS, Ending, Event, ending
+from .records import Attempt, Filter, Instance, Problems, SourceError, Story, story
+
+_FOLDER = re.compile(r"dag_id=([^/]+)/run_id=([^/]+)/task_id=([^/]+)(?:/map_index=(-?\d+))?$")
+_FILE = re.compile(r"attempt=(\d+)\.log")
+_MARK = re.compile(b"|".join(map(re.escape, MARKS)))
+_NOT_TASKS = ("dag_processor", "dag_processor_manager", "scheduler")
+
+
+def read(root: Path, wanted: Filter, problems: Problems) -> Iterator[Story]:
+    root, found = root.absolute(), False
+    for folder, folders, files in os.walk(
+        root, onerror=lambda error: problems.add(error.filename, error.strerror)
+    ):
+        folders[:] = sorted(name for name in folders if name not in _NOT_TASKS and _may_hold(name, wanted))
+        place, logs = _FOLDER.search(folder), {}
+        for name in sorted(files):
+            if place and (numbered := _FILE.fullmatch(name)):
+                logs[int(numbered[1])] = os.path.join(folder, name)
+            elif ".log.trigger." not in name:
+                problems.add(os.path.relpath(os.path.join(folder, name), root), "not a task's log")
+        if place and logs:
+            found, attempts = True, list(_attempts(logs, root, problems))
+            if wanted.admits(place[1], attempts[-1].start):
+                yield story(Instance(place[1], place[2], place[3], int(place[4] or -1)), attempts)
+    if not found:
+        which = " for that DAG" if wanted.dags else ""
+        raise SourceError(
+            f"{root} holds no task logs{which}, laid out as dag_id=D/run_id=R/task_id=T/attempt=K.log"
+        )
+
+
+def _may_hold(folder: str, wanted: Filter) -> bool:
+    return not folder.startswith("dag_id=") or wanted.admits(folder.removeprefix("dag_id="))
+
+
+def _attempts(logs: dict[int, str], root: Path, problems: Problems) -> Iterator[Attempt]:
+    runs_python = False
+    for number, path in sorted(logs.items()):
+        log = _Log(path)
+        try:
+            end = log.ending()
+        except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+            end, log.trouble = Ending("unfinished"), log.trouble or f"unreadable ({type(error).__name__})"
+        if log.trouble:
+            problems.add(os.path.relpath(path, root), log.trouble)
+        runs_python = runs_python or end.runs_python
+        # A skip with no message logs what a success does, except for the operator's own last line.
+        is_bare_skip = end.state == "success" and runs_python and not end.returned
+        yield Attempt(number, "skipped" if is_bare_skip else end.state, end.failure, log.start, log.end)
+
+
+class _Log:
+    """One pass over a file, which notes its times and any damage on the way."""
+
+    def __init__(self, path: str) -> None:
+        self.path, self.trouble = path, ""
+        self.start: datetime | None = None
+        self.end: datetime | None = None
+
+    def ending(self) -> Ending:
+        events = self._events()
+        found = ending(events)
+        for _ in events:  # to the last line, for its time
+            pass
+        return found
+
+    def _events(self) -> Iterator[Event]:
+        with open(self.path, "rb") as lines:
+            first = last = lines.readline()
+            if not first.lstrip().startswith(b"{"):
+                self.trouble = "not JSON lines, as Airflow 3 writes them" if first else "empty"
+                return
+            lines.seek(0)
+            for line in lines:
+                last = line if line.strip() else last
+                if _MARK.search(line) and (event := self._parsed(line)):
+                    yield event
+        self.start, self.end = (_time(self._parsed(line)) for line in (first, last))
+
+    def _parsed(self, line: bytes) -> Event | None:
+        try:
+            event = json.loads(line)
+        except ValueError:
+            self.trouble = "torn; the rest of it was read"
+            return None
+        if isinstance(event, dict) and "event" in event:
+            return event
+        self.trouble = "not an Airflow log"
+        return None
+
+
+def _time(event: Event | None) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat((event or {})["timestamp"])
+    except (KeyError, TypeError, ValueError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC)

@@ -1,0 +1,113 @@
+"""What every source of history yields."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple, TypeAlias
+
+from ..combinators import TaskFailure
+
+State: TypeAlias = Literal["success", "failed", "skipped", "unfinished"]
+
+
+class SourceError(Exception):
+    """The source cannot be read at all. The message says what to mend."""
+
+
+class Instance(NamedTuple):
+    dag_id: str | None
+    run_id: str | None
+    task_id: str | None
+    map_index: int = -1
+
+
+class Attempt(NamedTuple):
+    number: int
+    state: State
+    failure: TaskFailure | None = None  # None if it left no exception, as when killed
+    start: datetime | None = None
+    end: datetime | None = None
+
+
+class Waste(NamedTuple):
+    retries: int = 0
+    task_seconds: float = 0
+    waiting_seconds: float = 0
+
+
+class PastFailure(NamedTuple):
+    try_number: int
+    failure: TaskFailure | None
+    later_try_succeeded: bool | None
+    waste: Waste  # the tries after it, if they all failed too
+    label: str | None = None
+    should_retry: bool | None = None  # as the label's author says
+
+    @property
+    def is_shown_to_policies(self) -> bool:
+        return self.failure is not None and self.failure.exception_type not in _NEVER_SHOWN
+
+
+class Story(NamedTuple):
+    """One task instance's failed tries, in order."""
+
+    instance: Instance
+    failures: tuple[PastFailure, ...]
+    max_tries: int
+
+
+_NEVER_SHOWN = ("AirflowFailException", "AirflowSensorTimeout", "AirflowTaskTerminated")
+
+
+@dataclass(frozen=True)
+class Filter:
+    dags: frozenset[str] = frozenset()
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def admits(self, dag_id: str | None, last_start: datetime | None = None) -> bool:
+        if self.dags and dag_id not in self.dags:
+            return False
+        return last_start is None or not (
+            (self.since and last_start < self.since) or (self.until and last_start >= self.until)
+        )
+
+
+@dataclass
+class Problems:
+    """What could not be read: how much, and the first of it by name."""
+
+    count: int = 0
+    named: list[str] = field(default_factory=list)
+
+    def add(self, where: object, why: object) -> None:
+        self.count += 1
+        if len(self.named) < 1000:
+            self.named.append(f"{where}: {why}")
+
+
+Source: TypeAlias = Callable[[Problems], Iterable[Story]]
+
+
+def story(instance: Instance, attempts: Sequence[Attempt], max_tries: int | None = None) -> Story:
+    def failures() -> Iterator[PastFailure]:
+        for position, attempt in enumerate(attempts):
+            if attempt.state == "failed":
+                later = attempts[position + 1 :]
+                states = {one.state for one in later}
+                known = bool(states - {"unfinished"}) and later[-1].state != "unfinished"
+                succeeded = "success" in states or (False if known else None)
+                waste = _waste(attempts[position:]) if states == {"failed"} else Waste()
+                yield PastFailure(attempt.number, attempt.failure, succeeded, waste)
+
+    # A log does not say how many retries the task had, only how many it used.
+    return Story(instance, tuple(failures()), attempts[-1].number - 1 if max_tries is None else max_tries)
+
+
+def _waste(attempts: Sequence[Attempt]) -> Waste:
+    def seconds(start: datetime | None, end: datetime | None) -> float:
+        return max((end - start).total_seconds(), 0) if start and end else 0
+
+    later = attempts[1:]
+    waits = (seconds(before.end, after.start) for before, after in zip(attempts, later, strict=False))
+    return Waste(len(later), sum(seconds(one.start, one.end) for one in later), sum(waits))

@@ -1,0 +1,115 @@
+"""A replay's summary, for the terminal and as a page."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..combinators._text import tidy
+
+_WRONG = "Tasks that recovered, but would have been failed"
+_ACTIONS = {
+    "retry": "Retry",
+    "fail": "Fail",
+    "default": "Left to the task",
+    "not_asked": "Never shown to a policy",
+}
+_MOST_IN_TERMINAL, _MOST_ON_PAGE = 10, 500
+
+
+def page(summary: dict[str, Any]) -> str:
+    import jinja2
+
+    template = jinja2.Environment(autoescape=True).from_string(
+        Path(__file__).with_name("page.html").read_text("utf-8")
+    )
+    parts = {"headline": _headline(summary), "comparison": _comparison(summary), "notes": _notes(summary)}
+    return template.render(
+        summary | parts, actions=_ACTIONS, wrong=_WRONG, most=_MOST_ON_PAGE, task_name=_task_name
+    )
+
+
+def show(summary: dict[str, Any], console: Console) -> None:
+    console.print(Text(_headline(summary)))
+    names = [policy["policy"] for policy in summary["policies"]]
+    console.print(table("", ["", *names], [[title, *cells] for title, cells in _comparison(summary)]))
+    for name, policy in zip(names, summary["policies"], strict=True):
+        if wrong := policy["wrongly_failed"]:
+            rows = [[_task_name(task), task["error"], task["reason"]] for task in wrong[:_MOST_IN_TERMINAL]]
+            title = f"{name}: {_WRONG.lower()} ({len(rows)} of {len(wrong)})"
+            console.print(table(title, ["Task", "Error", "Why"], rows, "bold red"))
+        if rungs := policy["rungs"]:
+            console.print(
+                table(
+                    f"{name}: what each rung decided",
+                    ["Rung", "Action", "Tries"],
+                    [[*r.values()] for r in rungs],
+                )
+            )
+        if policy["undecided"]:
+            console.print(
+                Text(f"\n{name}: the commonest undecided errors, each with a rule to paste", "bold")
+            )
+        for alike in policy["undecided"]:
+            counts = "tries: {count}, recovered: {recovered}, never did: {never_recovered}".format_map(alike)
+            console.print(Text(f" {alike['error']} ({counts})\n   {alike['rule']}"), soft_wrap=True)
+    console.print()
+    for note in (*_notes(summary), *summary["unreadable"]["named"][:_MOST_IN_TERMINAL]):
+        console.print(Text(note, "dim"), soft_wrap=True)
+
+
+def table(title: str, header: list[str], rows: list[list[Any]], style: str = "bold") -> Table:
+    """Cells are Text, so that nothing in them is read as markup."""
+    drawn = Table(
+        title=Text(f"\n{title}" if title else "", style), title_justify="left", box=None, min_width=len(title)
+    )
+    for name in header:
+        drawn.add_column(Text(name), overflow="fold")
+    for row in rows:
+        drawn.add_row(*(Text(str(cell)) for cell in row))
+    return drawn
+
+
+def _headline(summary: dict[str, Any]) -> str:
+    return (
+        "{failed_tries:,} failed tries in {task_instances:,} task instances. After {later_try_succeeded:,} "
+        "a later try succeeded, after {later_tries_failed:,} none did, "
+        "and {outcome_unknown:,} have no known outcome."
+    ).format_map(summary)
+
+
+def _comparison(summary: dict[str, Any]) -> list[tuple[str, list[str]]]:
+    def figures(policy: dict[str, Any]) -> dict[str, object]:
+        return {
+            "Futile retries saved": policy["retries_saved"],
+            "Task time saved": timedelta(seconds=round(policy["task_seconds_saved"])),
+            "Waiting saved": timedelta(seconds=round(policy["waiting_seconds_saved"])),
+            _WRONG: len(policy["wrongly_failed"]),
+            "Tasks failed whose outcome is unknown": policy["failed_with_unknown_outcome"],
+            **{title: policy["actions"][action] for action, title in _ACTIONS.items()},
+        }
+
+    columns = list(map(figures, summary["policies"]))
+    return [(title, [str(column[title]) for column in columns]) for title in columns[0]]
+
+
+def _notes(summary: dict[str, Any]) -> list[str]:
+    counted = {
+        "Remote models were not asked. --ask-models would make at most {:,} calls.": summary[
+            "model_calls_not_made"
+        ],
+        "{:,} model calls failed or timed out.": summary["model_calls_that_failed"],
+        "A rung crashed {:,} times, and so abstained. check_policy can find out why.": summary[
+            "rung_crashes"
+        ],
+        "{:,} files or rows could not be read in full:": summary["unreadable"]["count"],
+    }
+    return [*summary["notes"], *(note.format(count) for note, count in counted.items() if count)]
+
+
+def _task_name(task: dict[str, Any]) -> str:
+    name = " / ".join(filter(None, (task["dag_id"], task["run_id"], task["task_id"]))) or "(unnamed)"
+    return tidy(name + (f" [{task['map_index']}]" if task["map_index"] >= 0 else ""))

@@ -1,0 +1,97 @@
+"""A task's context and stores that last only as long as a test or a replay."""
+
+import json
+import threading
+import time
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+from typing import Any
+
+from .combinators._sharing.store import Change, Store, Update
+
+START = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+class MemoryStore(Store):
+    def __init__(self, now: Callable[[], float] = time.time) -> None:
+        self._now, self._lock = now, threading.Lock()
+        self._entries: dict[str, tuple[str, float]] = {}
+
+    def _open(self) -> Update:
+        return self._update
+
+    def _update(self, key: str, change: Change) -> Any:
+        with self._lock:
+            now = self._now()
+            stored, expires = self._entries.get(key, ("null", now))
+            result, write = change(json.loads(stored) if expires > now else None, now)
+            if write is not None:
+                self._entries[key] = json.dumps(write.value), now + write.seconds
+            return result
+
+
+class TaskState:
+    """Stands in for the context's `task_state_store`."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, str] = {}
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return json.loads(self._values[key]) if key in self._values else default
+
+    def set(self, key: str, value: Any, *, retention: object = None) -> None:
+        self._values[key] = json.dumps(value)
+
+    def delete(self, key: str) -> None:
+        self._values.pop(key, None)
+
+    def clear(self) -> None:
+        self._values.clear()
+
+
+def task_context(
+    try_number: int,
+    max_tries: int,
+    map_index: int = -1,
+    dag_id: str | None = "etl",
+    task_id: str | None = "load",
+    run_id: str | None = "test",
+    **settings: Any,
+) -> Mapping[str, Any]:
+    """The parts of Airflow's context that a policy is likely to read."""
+    ids = {"dag_id": dag_id, "task_id": task_id}
+    defaults = {"retry_delay": timedelta(minutes=5), "max_retry_delay": None, "retry_exponential_backoff": 0}
+    task = SimpleNamespace(
+        **ids,
+        **defaults | settings,
+        retries=max_tries,
+        owner="airflow",
+        queue="default",
+        pool="default_pool",
+        task_type="PythonOperator",
+        execution_timeout=None,
+    )
+    run = SimpleNamespace(
+        dag_id=dag_id,
+        run_id=run_id,
+        run_type="manual",
+        conf={},
+        start_date=START,
+        logical_date=START,
+        run_after=START,
+    )
+    numbers = {"try_number": try_number, "max_tries": max_tries, "map_index": map_index}
+    instance = SimpleNamespace(**ids, **numbers, run_id=run.run_id, task=task, start_date=START)
+    return {
+        "ti": instance,
+        "task_instance": instance,
+        "task": task,
+        "dag": SimpleNamespace(dag_id=dag_id, tags=set()),
+        "dag_run": run,
+        "run_id": run.run_id,
+        **dict.fromkeys(("logical_date", "data_interval_start", "data_interval_end"), START),
+        "ds": "2026-01-01",
+        "params": {},
+        "task_state_store": TaskState(),
+    }

@@ -1,0 +1,102 @@
+"""Fitting the classifier to a team's own errors, on top of the corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from .._history.calibration import would_pass
+from .._history.records import PastFailure, SourceError, Story
+from ..combinators import TaskFailure
+from ..combinators._sharing.likeness import likeness
+from ..layers import DEFAULT_CATEGORIES, redactor
+from ..layers._chains import MOST_READ, root_causes
+from ..layers._knowledge.table import UNCLEAR
+from ..layers._offline.guess import chain_text, guess
+from ..layers._offline.weights import Weights, built_in
+from .examples import Example, corpus
+from .fit import fit_and_fold, fold_of
+
+FEWEST = 10  # distinct errors
+_COPIES = 8  # of each distinct error, so that it outweighs the corpus where the two disagree
+_MOST_CATEGORIES = 30
+
+
+class Score(NamedTuple):
+    """On distinct errors that the model was not trained on, behind default_ladder's gate."""
+
+    clear: int
+    decided: int
+    right: int
+    retryable: int
+    wrong_fails: int
+
+
+class Trained(NamedTuple):
+    weights: Weights
+    own: Score
+    built_in: Score
+
+
+def train(stories: Iterable[Story]) -> Trained:
+    groups: dict[str, list[PastFailure]] = defaultdict(list)
+    for past in (past for story in stories for past in story.failures):
+        if past.failure and past.is_shown_to_policies and (past.label or would_pass(past) is not None):
+            groups[likeness(past.failure)].append(past)
+    if len(groups) < FEWEST:
+        raise SourceError(f"only {len(groups)} distinct errors have a label or an outcome; it takes {FEWEST}")
+    actions = _own_actions([past for alike in groups.values() for past in alike])
+    if len(actions) > _MOST_CATEGORIES:
+        raise SourceError(f"there are {len(actions)} new categories; the most is {_MOST_CATEGORIES}")
+    own = {key: list(_examples(key, alike)) for key, alike in groups.items()}
+    weights, folds = fit_and_fold(
+        [*corpus(), *(example for some in own.values() for example in some)], actions
+    )
+    firsts = [some[0] for some in own.values()]
+    ours, theirs = [folds[fold_of(example)] for example in firsts], [built_in()] * len(firsts)
+    return Trained(weights, _score(firsts, ours, weights), _score(firsts, theirs, weights))
+
+
+def _own_actions(rows: list[PastFailure]) -> dict[str, bool]:
+    """A new category fails only if some of its rows say so and none says otherwise."""
+    said = defaultdict(set)
+    for past in rows:
+        if past.label and past.label not in (*DEFAULT_CATEGORIES, UNCLEAR):
+            said[past.label].add(would_pass(past))
+    return {name: answers - {None} != {False} for name, answers in sorted(said.items())}
+
+
+def _examples(key: str, alike: list[PastFailure]) -> Iterator[Example]:
+    """One recurring error counts once, however often it came, and is never on both sides of a split."""
+    labelled = [past for past in alike if past.label]
+    rows, recovers = labelled or alike, any(map(would_pass, alike))
+    for copy in range(_COPIES):
+        past = rows[copy * len(rows) // _COPIES]
+        assert past.failure is not None
+        errors = redactor()._prepare(past.failure)._errors[:MOST_READ]
+        name, _, message = (text := chain_text(errors, root_causes(errors)[0])).partition(": ")
+        label = past.label or _likeliest(built_in().probabilities(text), recovers)
+        yield Example(key, label, TaskFailure(exception_type=name, message=message))
+
+
+def _likeliest(odds: Mapping[str, float], retry: bool) -> str:
+    return max(
+        (name for name, category in DEFAULT_CATEGORIES.items() if category.retry == retry),
+        key=odds.__getitem__,
+    )
+
+
+def _score(examples: list[Example], models: list[Weights], final: Weights) -> Score:
+    pairs = []
+    for example, model in zip(examples, models, strict=True):
+        if example.label != UNCLEAR:
+            confidence, name = guess(model, model.categories(), example.failure._errors)
+            retry = model.categories()[name].retry
+            pairs.append(
+                (
+                    final.categories()[example.label].retry,
+                    retry if confidence >= (0.7 if retry else 0.9) else None,
+                )
+            )
+    decided = [pair for pair in pairs if pair[1] is not None]
+    right, retryable = sum(want == got for want, got in decided), sum(want for want, _ in pairs)
+    return Score(len(pairs), len(decided), right, retryable, pairs.count((True, False)))

@@ -1,0 +1,138 @@
+"""Replay on what a real Airflow wrote, checked against its database. The docs' cluster policy is in force."""
+
+import json
+import re
+import socket
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from deployment import deployed
+from typer.testing import CliRunner
+
+from retry_ladder._cli import app
+from retry_ladder._history import rest_api
+
+pytestmark = pytest.mark.services
+
+KEY = ("dag_id", "run_id", "task_id", "map_index")
+DOCS = Path(__file__).parents[2] / "docs" / "rollout.md"
+
+
+@pytest.fixture(scope="module")
+def airflow(tmp_path_factory):
+    home = tmp_path_factory.mktemp("history")
+    (home / "config").mkdir()
+    (recipe,) = re.findall(r"(?s)```python\n(.*?)```", DOCS.read_text())
+    (home / "config" / "airflow_local_settings.py").write_text(recipe)
+    connections = {
+        "warehouse": {"conn_type": "postgres", "host": "db", "login": "etl", "password": "s3cr3t-pw"}
+    }
+    with socket.socket(type=socket.SOCK_DGRAM) as statsd:
+        statsd.bind(("127.0.0.1", 0))
+        settings = {
+            "CORE__DAGS_FOLDER": str(Path(__file__).parent / "dags" / "history"),
+            "CORE__PARALLELISM": "2",
+            "METRICS__STATSD_ON": "True",
+            "METRICS__STATSD_HOST": "127.0.0.1",
+            "METRICS__STATSD_PORT": str(statsd.getsockname()[1]),
+            "METRICS__METRICS_ALLOW_LIST": "retry_ladder",
+        }
+        with deployed(home, connections, triggerer=True, **settings) as deployment:
+            deployment.wait_for_runs(2)
+            ((run_id,),) = deployment.query("SELECT run_id FROM dag_run WHERE dag_id = 'history'")
+            clear = {"dry_run": False, "dag_run_id": run_id, "task_ids": ["cleared"]}
+            deployment.post("dags/history/clearTaskInstances", clear)
+            deployment.wait_for_runs(2)
+            deployment.statsd = statsd
+            yield deployment
+
+
+@pytest.fixture(params=["logs", "api"])
+def replay(request, airflow, monkeypatch):
+    monkeypatch.setattr(rest_api, "PAGE", 4)
+    monkeypatch.setenv("AIRFLOW_API_TOKEN", airflow.token())
+    source = airflow.url if request.param == "api" else str(airflow.home / "logs")
+
+    def run(*options):
+        result = CliRunner().invoke(app, ["replay", source, "--json", *options])
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout)
+
+    return run
+
+
+def test_every_failed_try_and_its_outcome_match_the_database(airflow, replay):
+    select = f"SELECT {', '.join(KEY)}, try_number, state FROM "
+    states = defaultdict(dict)
+    for *key, number, state in airflow.query(f"{select} task_instance_history UNION {select} task_instance"):
+        states[tuple(key)][number] = state
+    expected = {
+        (*key, number): any(s == "success" for n, s in tries.items() if n > number)
+        if number < max(tries)
+        else None
+        for key, tries in states.items()
+        for number, state in tries.items()
+        if state == "failed"
+    }
+    report = replay()
+    found = {
+        (*map(one.get, KEY), one["try_number"]): one["later_try_succeeded"] for one in report["failures"]
+    }
+    assert found == expected
+    assert report["summary"]["failed_tries"] == len(expected) >= 19
+    assert report["summary"]["unreadable"]["count"] == 0
+
+
+def test_what_the_default_ladder_would_have_done(replay):
+    report = replay("--dag", "history")
+    first = {
+        f["task_id"]: (f["exception_type"], f["action"]) for f in report["failures"] if f["try_number"] == 1
+    }
+    assert first == {
+        "bash": ("AirflowException", "retry"),
+        "chained": ("LookupError", "retry"),
+        "cleared": ("RuntimeError", "default"),
+        "deferred": ("TimeoutError", "retry"),
+        "exits": ("SystemExit", "default"),
+        "gives_up": ("AirflowFailException", "not_asked"),
+        "group.inner": ("ConnectionError", "retry"),
+        "hopeless": ("PermissionError", "fail"),
+        "killed": (None, "not_asked"),
+        "late_file": ("FileNotFoundError", "fail"),
+        "mapped": ("RuntimeError", "retry"),
+        "several": ("ExceptionGroup", "retry"),
+        "skipped": ("RuntimeError", "default"),
+        "waits": ("AirflowSensorTimeout", "not_asked"),
+    }
+    (policy,) = report["summary"]["policies"]
+    assert [task["task_id"] for task in policy["wrongly_failed"]] == ["late_file"]
+    assert policy["retries_saved"] == 2
+    assert policy["waiting_seconds_saved"] >= 2
+
+
+def test_dates(replay):
+    assert replay("--until", "2025-01-01")["failures"] == []
+    assert len(replay("--since", "2025-01-01")["failures"]) == len(replay()["failures"])
+
+
+def test_a_bad_token_is_named(airflow):
+    result = CliRunner().invoke(app, ["replay", airflow.url, "--token", "wrong"])
+    assert result.exit_code == 2
+    assert "AIRFLOW_API_TOKEN" in result.output
+
+
+def test_the_cluster_policy_shadows_every_task_and_its_metrics_match_the_replay(airflow):
+    assert "would retry" in airflow.log("mapped", "history")
+    assert "would fail" in airflow.log("hopeless", "history")
+    airflow.statsd.setblocking(False)
+    sent = []
+    with pytest.raises(BlockingIOError):  # noqa: PT012
+        while True:
+            sent.append(airflow.statsd.recv(4096).decode())
+    report = json.loads(CliRunner().invoke(app, ["replay", str(airflow.home / "logs"), "--json"]).stdout)
+    actions = report["summary"]["policies"][0]["actions"]
+    for action in ("retry", "fail", "default"):
+        assert sent.count(f"airflow.retry_ladder.shadow.decisions.{action}:1|c") == actions[action]
+    assert "airflow.retry_ladder.shadow.rungs.signals.fail:1|c" in sent
+    assert any(line.startswith("airflow.retry_ladder.latency:") for line in sent)
