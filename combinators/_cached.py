@@ -2,7 +2,7 @@
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
@@ -17,7 +17,7 @@ from ._sharing.session import Session
 from ._sharing.shared import Ask, Shared, outcomes
 from ._sharing.store import Store, Write, checked_store
 from ._spelling import seconds
-from ._text import tidy
+from ._text import hide, tidy
 from ._trace import Trace
 
 LONGEST_WAIT = timedelta(seconds=15)  # a first call, with its imports, on a busy worker
@@ -34,7 +34,7 @@ class Cached(Shared):
         key = self._key("answer", likeness(failure), failure.try_number, is_last_try, failure.max_retry_delay)
 
         def recall() -> Trace | None:
-            return session.update(key, lambda entry, now: (self._recalled(entry), None))  # type: ignore[no-any-return]
+            return session.update(key, lambda entry, now: (self._recalled(entry, failure), None))  # type: ignore[no-any-return]
 
         def ask_and_keep() -> Trace:
             if not {"crashed", "timed out", "skipped"}.intersection(outcomes(step := ask())):
@@ -58,11 +58,14 @@ class Cached(Shared):
             time.sleep(_POLL_SECONDS)
         return known or self._abstain("timed out", "another task is still asking about a look-alike failure")
 
-    def _recalled(self, entry: Any) -> Trace | None:
+    def _recalled(self, entry: Any, failure: TaskFailure) -> Trace | None:
         with suppress(TypeError, ValueError, KeyError):  # a damaged entry is a miss, and is written over
             if entry["decision"] is None:
                 return self._abstain("no match", "as for a look-alike failure")
-            return self._decide(Decision(**entry["decision"]))
+            decision = Decision(**entry["decision"])
+            if decision.delay is not None and failure.retry_after is not None and entry["obeyed"]:
+                decision = replace(decision, delay=min(failure.retry_after, failure._delay_cap))
+            return self._decide(decision)
         return None
 
     def _spell(self, inner: str) -> str:
@@ -73,8 +76,11 @@ def _entry(step: Trace, failure: TaskFailure) -> dict[str, Any]:
     decision = step.decision.value_or(None)
     if decision is None:
         return {"decision": None}
+    obeyed = (
+        decision.delay is not None and decision.delay == failure.retry_after
+    )  # the next may ask for longer
     texts = {name: _unquoted(getattr(decision, name), failure) for name in ("reason", "category")}
-    return {"decision": vars(decision) | texts | {"delay": seconds(decision.delay)}}
+    return {"decision": vars(decision) | texts | {"delay": seconds(decision.delay)}, "obeyed": obeyed}
 
 
 def _unquoted(text: str | None, failure: TaskFailure) -> str | None:
@@ -82,9 +88,13 @@ def _unquoted(text: str | None, failure: TaskFailure) -> str | None:
     if not text:
         return text
     text, quoted = tidy(text), set[int]()
-    for said in (tidy(one) for error in failure._errors[:10] for one in (error.message, error._output)):
+    for said in (
+        " ".join(hide(one).splitlines())
+        for error in failure._errors[:10]
+        for one in (error.message, error._output)
+    ):
         size = min(len(said), _QUOTE)
-        starts = (i for i in range(len(text) - size + 1) if size >= 12 and text[i : i + size] in said)
+        starts = (i for i in range(len(text) - size + 1) if size >= 6 and text[i : i + size] in said)
         quoted.update(position for start in starts for position in range(start, start + size))
     return "".join(char if i not in quoted else "..." * (i - 1 not in quoted) for i, char in enumerate(text))
 

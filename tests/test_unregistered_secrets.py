@@ -89,3 +89,42 @@ prose = st.text("abc xyz.,\n", max_size=20)
 @given(forms, values, values, prose, prose)
 def test_the_value_of_a_secret_makes_no_difference(form, one, other, before, after):
     assert hide(f"{before} {form.format(one)} {after}") == hide(f"{before} {form.format(other)} {after}")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("Authorization: Api-Key {}", 'Authorization = "Token {}"', '{{"Authorization":["Token {}"]}}'),
+        *("PASSWORD_PROD={}", "SECRET_KEY_BASE={}", "DBPASS={}", "DB_PW={}", "DB_PASSWORD=(ab){}"),
+        *('{{"password_confirmation": "{}"}}', "{{'stripe_key': '{}'}}", '{{"password":\n  "{}"}}'),
+        *('{{"credentials": {{"a": {{"b": 1}}, "c": "{}"}}}}', "Server=db;Password=ab {}", "--password  {}"),
+        *(r"postgres:\/\/etl:{}@db\/dw", "&quot;password&quot;: &quot;{}&quot;", "%22password%22%3A%22{}%22"),
+        *("SET PASSWORD FOR 'etl'@'%' = '{}'", "curl -su etl:{}", "curl -b 'sid={}'", "sqlplus etl/{}"),
+        *("['mysql', '-u', 'etl', '-p', '{}']", "Cookie: theme; sid={}"),
+    ],
+)
+def test_other_spellings(form):
+    assert "Zq81mm" not in hide(form.format("Zq81mmXq0Lr4Tt7w"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Max retries exceeded with url: /oauth/token (Caused by ConnectTimeoutError())",
+        "Failed to get secret: AccessDeniedException",
+        "Failed to refresh access_token: 429 Too Many Requests",
+        "Failed to fetch token: [Errno 111] Connection refused",
+        "Invalid password (ORA-01017)",
+    ],
+)
+def test_a_code_after_a_telling_word_survives(text):
+    assert hide(text) == text
+
+
+def test_enormous_bind_parameters_go_and_what_came_before_them_stays():
+    model = with_models(truncator(10**6) >> llm("gpt"), answers("auth"))
+    model(
+        TaskFailure.of(OSError("deadlock detected [parameters: [" + "('abc', 'Tr0ub4dor'), " * 10_000 + "]]"))
+    )
+    assert ("deadlock detected" in model.prompts[0], "Tr0ub" in model.prompts[0]) == (True, False)
+    assert hide("params={'page': 2} status=503") == "params=*** status=503"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import stat
 import time
 from contextlib import closing, suppress
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from .._sharing.store import Change, Store, Update
+from .._sharing.store import Change, Store, Update, decoded
 from .._spelling import call
 
 _BUSY_SECONDS = 1.5
@@ -28,8 +29,10 @@ class LocalStore(Store):
 
     def __post_init__(self) -> None:
         if self.path is not None:
-            if not isinstance(self.path, str | os.PathLike) or not os.fspath(self.path):
-                raise TypeError("path must be the name of a file, or None for the default")
+            if not isinstance(self.path, str | os.PathLike) or re.search(
+                r"^$|://|^:memory:$|\x00", str(self.path)
+            ):
+                raise TypeError("path must name a file, or be None; for Redis, use RedisStore('conn_id')")
             object.__setattr__(self, "path", os.fspath(self.path))
 
     def _load(self) -> None:
@@ -76,7 +79,7 @@ def _update(path: str, key: str, change: Change) -> Any:
         def attempt() -> Any:
             now = time.time()
             rows = database.execute("SELECT value FROM entries WHERE key = ? AND expires > ?", (key, now))
-            return change(next((json.loads(value) for (value,) in rows.fetchall()), None), now)
+            return change(next((decoded(value) for (value,) in rows.fetchall()), None), now)
 
         database.executescript(_SCHEMA)
         result, write = attempt()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from .._sharing.store import Change, Store, Update
+from .._sharing.store import Change, Store, Update, decoded
 from .._spelling import call
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _update(client: Redis, key: str, change: Change) -> Any:
     def attempt(pipeline: Any) -> Any:
         seconds, microseconds = pipeline.time()  # one clock for every worker
         stored = pipeline.get(key)
-        result, write = change(None if stored is None else json.loads(stored), seconds + microseconds / 1e6)
+        result, write = change(decoded(stored), seconds + microseconds / 1e6)
         if write is not None:
             pipeline.multi()
             if write.value is None:

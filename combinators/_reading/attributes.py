@@ -8,7 +8,7 @@ def attribute(source: object, name: str, kind: type = object) -> Any:
     """An attribute if it is of that kind, else None. A property that raises counts as absent."""
     try:
         value = getattr(source, name, None)
-    except Exception:
+    except (Exception, SystemExit):
         return None
     return value if isinstance(value, kind) else None
 
@@ -23,6 +23,6 @@ def lookup(source: object, path: str) -> Any:
                 source = source.get(name)
             else:
                 source = source[int(name)] if isinstance(source, list) else getattr(source, name, None)
-    except Exception:
+    except (Exception, SystemExit):
         return None
     return source

@@ -1,5 +1,6 @@
 """Keeping enormous text small, in a way that lets a redactor mend the cut."""
 
+import os
 from collections.abc import Callable
 
 LONGEST = 128 * 1024
@@ -17,9 +18,25 @@ def bounded(text: str, start: int = 0) -> str:
 
 
 def across_cuts(hide: Callable[[str], str], text: str, margin: int) -> str:
-    """Hide secrets, then drop what is near each cut: half a secret there would not have been recognised."""
+    """Hide secrets, and drop what is near each cut: half a secret there would not have been recognised.
+
+    A piece is redacted with its margin and without, and what the two results agree on is kept.
+    """
     pieces = bounded(text).split(CUT)
-    last = len(pieces) - 1
-    return CUT.join(
-        hide(piece)[margin if i else 0 : -margin if i < last else None] for i, piece in enumerate(pieces)
-    )
+    kept, is_open = [], False
+    for position, piece in enumerate(pieces):
+        if is_open:  # a long secret ran into the cut, and may fill the rest of its line
+            piece = " " * margin + piece.partition("\n")[2]
+        whole = hide(piece)
+        start, end = 0, len(whole)
+        if position:
+            start = end - _shared_length(whole[::-1], hide(piece[margin:])[::-1])
+        is_open = whole.endswith("***")
+        if position < len(pieces) - 1 and not piece.endswith("***"):  # else an earlier redactor closed it
+            end = _shared_length(whole, hide(piece[:-margin]))
+        kept.append(whole[start:end])
+    return CUT.join(kept)
+
+
+def _shared_length(one: str, other: str) -> int:
+    return len(os.path.commonprefix([one, other]))  # noqa: RUF071

@@ -56,10 +56,17 @@ def message_of(exception: BaseException) -> str:
 
 def formatted(exception: BaseException, errors: Sequence[Error]) -> str:
     """Python's own traceback, unless making it would take unbounded time or memory."""
-    notes = (note for error in errors for note in attribute(error.exception, "__notes__", list) or ())
+    notes = [attribute(error.exception, "__notes__", list) or () for error in errors]
+    members = sum(len(attribute(error.exception, "exceptions", tuple) or ()) for error in errors)
     is_small = len(errors) <= _MOST_FORMATTED and not any(CUT in error.message for error in errors)
     with suppress(Exception):
-        if is_small and sum(map(len, notes)) <= LONGEST:
+        # With more members than errors, a group holds one several times, and Python would print each.
+        if (
+            is_small
+            and members < len(errors)
+            and sum(map(len, notes)) <= 1000
+            and sum(len(n) for some in notes for n in some) <= LONGEST
+        ):
             return bounded("".join(traceback.format_exception(exception)).rstrip("\n"))
     return bounded(
         "\n".join(f"{error.exception_type}: {error.message}" for error in errors[_MOST_FORMATTED::-1])

@@ -5,30 +5,36 @@ from collections.abc import Iterator
 
 from . import Span
 
-CUES = ("pass", "pwd", "secret", "token", "key", "cred", "auth", "sig", "sas", "sess", "identified", "code=")
+CUES = ("pass", "pw", "secret", "token", "key", "cred", "auth", "sig", "sas", "sess", "identified", "code=")
 
-_NAME = r"""(?x:
-    (?P<password>pass(?:word|wd|phrase|code)|pwd|(?<![a-z])pass|(?<=key)pass|(?<=store)pass|(?<=ssh)pass)
+_NAME = r"""(?x:(?:
+    (?P<password>pass(?:words?|wd|phrase|code)|pwd|(?<![a-z])pass|(?<=db)pass|(?<=_)pw|
+        (?<=key)pass|(?<=store)pass|(?<=ssh)pass)
     | secrets? | token | credentials? | creds | signature | (?<![a-z])(?:auth|sig|sas|sessionid|session_id)
     | (?:api|access|secret|private|account|subscription|encryption|signing|license|fernet|master|client
         |app|application|functions?|auth|ssh|shared|service|admin|consumer|write|sas)[_.\ -]?keys?
     | (?-i:(?<=[A-Z]_)(?<!PRIMARY_)(?<!FOREIGN_)(?<!PARTITION_)(?<!SORT_)KEY)
     | (?<=[?&])(?:key|code(?==\S{12}))
+    | (?<=[a-z]_)key(?=['"]?[:=]\ ?['"]?[A-Za-z_-]{0,30}+\d[\w-]{10})
     | account\.key\.[\w.]{1,80}+ | keyfile_dict | auth\.user\.info
     | identified\ (?:with\ \w{1,40}\ )?by
-)(?:[_.-]?(?:id|key|value|hash|b64|base64|string|data|content|json|\d))?"""
-_QUOTE = r"""\\{0,7}["']"""
+)(?:[_.-]?(?:id|key|value|hash|b64|base64|string|data|content|json|confirmation|binary|pem|\d))?
+(?-i:(?:_[A-Z0-9]{1,12}){1,2}(?==))?)"""
+_QUOTE = r"""(?:\\{0,7}["']|&quot;|%22)"""
 _JOINT = rf"""(?x:
     (?:{_QUOTE})?[,\s]{{1,40}}+(?:{_QUOTE})?value(?:{_QUOTE})?[:=]\ ?
-    | (?:{_QUOTE})?(?:\]|%5D)?[ \t]{{0,9}}(?P<sign>=>|:=|=|:|%3D)[ \t]{{0,9}}(?:[>|]-?\n\ {{1,40}})?
+    | (?:{_QUOTE})?(?:\]|%5D)?[ \t]{{0,40}}+(?P<sign>=>|:=|=|:|%3D|%3A)[ \t]{{0,40}}+
+        (?:[>|]-?\n\ {{1,40}}|\n\ {{0,40}}(?="))?
     | (?P<listed>{_QUOTE},\ ?)(?=b?{_QUOTE})
     | (?P<tag>(?:</name>\s{{0,20}}<value)?>)
-    | (?P<space>\ (?:is\ |was\ )?)
+    | (?P<space>\ {{1,9}}+(?:is\ |was\ |FOR\ \S{{1,80}}\ =\ )?)
 )"""
 _VALUE = rf"""(?x:
     (?:[bruE]|SecretStr\()?(?P<quote>{_QUOTE})
         (?P<quoted>(?:(?P=quote){{2}}(?=\w)|(?!(?P=quote))(?:\\{{1,15}}+["']|.))*+)
-    | (?P<bracketed>\{{(?:\}}\}}|[^}}\n])*+\}}?|\([^)\n]*+\)?|\[[^\]\n]*+\]?)
+    | (?P<bracketed>
+        (?:\{{(?:\{{[^{{}}\n]*+\}}|\}}\}}(?=\w)|[^}}\n])*+\}}?|\([^)\n]*+\)?|\[[^\]\n]*+\]?)(?:\w[^\s;]*+)?
+    )
     | (?P<bare>(?:(?![;&,]\ ?[\w.\ -]{{1,40}}=|(?:\\*+["']|[;,)\]}}])++(?:\s|$)
         |\\*+["'][,:)\]}}]|\\n|</)\S)++)
 )"""
@@ -54,6 +60,10 @@ def spans(text: str) -> Iterator[Span]:
         if _is_pair(name, prefix, opening) and (found := value.match(text, position)):
             start, end = found.span(found.lastgroup or 0)
             if found["bare"] and _is_prose(name, prefix, found["bare"]):
+                continue
+            if found["bracketed"] and (
+                name["space"] or not _is_setting(name, prefix)
+            ):  # a remark in a sentence
                 continue
             if found["bare"] and (rest := _rest_of_field(name, opening, end)):
                 end = rest
@@ -88,8 +98,14 @@ def _is_prose(name: re.Match[str], prefix: str, value: str) -> bool:
         return is_plain or not (name["password"] or (len(word) >= 16 and re.search(r"\d", word)))
     if name["sign"] != ":":
         return word in ("None", "null", "True", "False", "true", "false")
-    is_setting = bool(name["password"] or prefix or re.search(r"""[_"']""", name[0]))
-    return word.lower() in _PROSE or (is_plain and not is_setting)
+    is_code = re.fullmatch(r"[A-Z][A-Za-z]+(?:Error|Exception)", word) or (
+        re.fullmatch(r"\d{3,4}", word) and not name["password"]
+    )
+    return word.lower() in _PROSE or bool(is_code) or (is_plain and not _is_setting(name, prefix))
+
+
+def _is_setting(name: re.Match[str], prefix: str) -> bool:
+    return bool(name["sign"] != ":" or name["password"] or prefix or re.search(r"""[_"']""", name[0]))
 
 
 def _rest_of_field(name: re.Match[str], opening: str, end: int) -> int | None:
@@ -97,7 +113,7 @@ def _rest_of_field(name: re.Match[str], opening: str, end: int) -> int | None:
     if name["tag"]:
         field = r"[^<\n]{0,200}+(?=<)"
     elif opening.endswith(";"):
-        field = r"[^;\n]{0,200}+(?=;)"
+        field = r"[^;\n]{0,200}+(?=;)| \S++$"
     elif name["sign"] == "=" and opening.endswith(("'", '"')):
         field = rf"[^=\n{opening[-1]}]{{0,80}}+(?={opening[-1]})"
     elif opening.rstrip(" ").removesuffix("export").endswith("\n"):

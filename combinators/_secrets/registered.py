@@ -87,7 +87,7 @@ def _any_spelling(char: str) -> str:
     escaped = [escape[1:].replace("\\", r"\\{1,8}+") for escape in escapes if re.match(r"\\\w", escape)]
     forms = [
         "(?i:{})".format("".join(f"%(?:25)?{byte:02x}" for byte in raw)),
-        f"(?i:%{ord(char):02x})",  # Latin-1
+        f"(?i:%{ord(char):02x}|&#x{ord(char):x};)",  # Latin-1, HTML
         rf"(?<=\\)(?i:{'|'.join(escaped)})",
         *map(re.escape, sorted(literal, key=len, reverse=True)),
     ]

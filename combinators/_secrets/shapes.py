@@ -24,7 +24,7 @@ _TOKENS = (
 _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (
         ("@",),
-        r"""://[^\s:/]{0,200}+:(?!\d{1,5}[/,)'"])(?:([^\s'"]{1,300})@|(\S{1,300})@|(?!\d)([^\n/@]{1,80}+)@)""",
+        r""":\\?/\\?/[^\s:/]{0,200}+:(?!\d{1,5}[/,)'"])(?:([^\s'"]{1,300})@|(\S{1,300})@|(?!\d)([^\n/@]{1,80}+)@)""",
     ),
     (("%40",), r"(?i)%3A%2F%2F[\w.-]{0,100}+%3A([^\s&]{1,300})%40"),
     (("@",), r"https?://([^\s:/@]{1,300}+)@"),
@@ -43,9 +43,10 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     ),
     (
         ("authorization",),
-        r"""(?i)authorization\\{0,3}['"]?(?:[:=] ?|, )b?\\{0,3}['"]?"""
+        r"""(?i)authorization\\{0,3}['"]?(?: ?[:=] ?\[?|, )b?\\{0,3}['"]?"""
         r"""(?:(?:bearer|basic|token|negotiate|ntlm|apikey|ssws|oauth|splunk|bot|key|sharedkey) """
         r"""(?!token\b|\w+=")([^\s'"\\]++)"""
+        r"""|[\w-]{2,24}+ ((?=[^\s'"]{0,60}\d)(?!\w+=[^=\s])[^\s'"\\]{10,}+)"""
         r"""|digest ([^\n]{0,600}?response=\S++)|((?=[^\s'"]{0,40}\d)[^\s'"\\]{8,}+)(?! ?Cred))""",
     ),
     (
@@ -55,25 +56,28 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (
         ("cookie",),
         r"""(?i)cookies?\\{0,3}['"]?(?:[:=] ?|, )b?\\{0,3}['"]?"""
-        r"""(\{[^}\n]*+|(?:[\w.-]{1,80}+="?[^\s;'"]*+"?(?:; ?)?)++)""",
+        r"""(\{[^}\n]*+|(?:\w++; )?(?:[\w.-]{1,80}+="?[^\s;'"]*+"?(?:; ?)?)++|\[\{[^\]\n]*+)""",
     ),
     (("<cookie ",), r"<Cookie [\w.-]{1,80}=(\S++)"),
-    (("-p",), rf"\b(?:mysql|mariadb)\w{{0,9}}\b[^\n]{{0,300}}?{_GAP}-p{_ARGUMENT}"),
+    (("-p",), rf"""\b(?:mysql|mariadb|7z)\w{{0,9}}\b[^\n]{{0,300}}?{_GAP}-p(?:['"], ?['"])?{_ARGUMENT}"""),
     (
         ("-p",),
         rf"\b(?:sshpass|login|mongo\w{{0,7}}|beeline|cqlsh|cypher-shell)\b[^\n]{{0,300}}?{_GAP}-p{_GAP}?{_ARGUMENT}",
     ),
     (("-p",), rf"\b(?:sqlcmd|bcp|isql|tsql|zip|unzip)\b[^\n]{{0,300}}?{_GAP}-P{_GAP}?{_ARGUMENT}"),
+    (("sqlplus",), r"sqlplus (?:-\w )?\w{1,60}+/([^\s@]++)"),
+    (("curl",), rf"curl[^\n]{{0,300}}?{_GAP}(?:-b|--cookie){_GAP}{_ARGUMENT}"),
     (("redis-cli",), rf"redis-cli[^\n]{{0,300}}?{_GAP}-a{_GAP}{_ARGUMENT}"),
     (("ldap",), rf"\bldap[a-z]{{3,6}}\b[^\n]{{0,300}}?{_GAP}-w{_GAP}{_ARGUMENT}"),
     (
-        ("-u",),
-        rf"""(?<![\w-])(?:-[uU]|--(?:proxy-)?user)(?:{_GAP}|=)['"]?(?!\d+:\d+\b)[\w.@\\-]{{0,80}}+[:%,]{_ARGUMENT}""",
+        ("-u", "curl"),
+        rf"""(?<![\w-])(?:-[a-zA-Z]{{0,3}}[uU]|--(?:proxy-)?user)(?:{_GAP}|=)?['"]?(?!\d+:\d+\b)[\w.@\\-]{{0,80}}+[:%,]{_ARGUMENT}""",
     ),
     (("[parameters: ",), r"\[parameters: ((?:(?!\](?:\n|\\n|$| ?\(Background))[^\n])*+)"),
     (
         ("param", "bind"),
-        r"(?i)\b(?:parameters|params|bind(?:s| values| variables))[:=] ?([(\[{][^\n]*+|\$1 = [^\n]*+)",
+        r"(?i)\b(?:parameters|params|bind(?:s| values| variables))[:=] ?"
+        r"([(\[{](?:[(\[{][^)\]}\n]*+[)\]}]?|'[^'\n]*+'|[^)\]}\n])*+[)\]}]?|\$1 = [^\n]*+)",
     ),
     (
         ("input_value=",),
@@ -87,7 +91,9 @@ _EMAIL = (
     r"|((?:(?!%40)[\w.+-]){1,64}+%40[\w.-]{4,80}+))"
 )
 _NOT_MAILBOXES = ("abfs://", "abfss://", "wasb://", "wasbs://")  # container@account
-_CARD = r"(?<![\w.-])(?:[3-6]\d|2[2-7])\d\d(?:\d{9,15}|(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})(?![\w-]|\.\d)"
+_CARD = (
+    r"(?<![A-Za-z\d.-])(?:[3-6]\d|2[2-7])\d\d(?:\d{9,15}|(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})(?![\w-]|\.\d)"
+)
 
 
 def spans(text: str) -> list[Span]:

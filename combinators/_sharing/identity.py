@@ -9,11 +9,11 @@ from contextlib import suppress
 from datetime import timedelta
 from enum import Enum
 from functools import partial
-from types import CodeType, FunctionType, MethodType
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType
+from typing import Any
 
 _DEEPEST = 12  # in the author's own objects, which may hold anything
 _MUTATORS = {"append", "add", "update", "extend", "pop", "setdefault", "put"}
-_STORES = ("STORE_DEREF", "STORE_ATTR", "STORE_SUBSCR")
 
 
 def identity(value: object, depth: int = _DEEPEST) -> str:
@@ -36,20 +36,25 @@ def identity(value: object, depth: int = _DEEPEST) -> str:
         case set() | frozenset():
             return str(sorted(map(each, value)))
         case dict():
-            return each(*value.items())
+            return str(sorted(map(each, value.items())))
         case CodeType():
             return each(value.co_code, value.co_names, value.co_consts)
         case FunctionType():
             return value.__qualname__ + each(value.__code__, _settings(_captured(value), value))
         case MethodType():
             return each(value.__func__, _settings(_attributes(value.__self__), value.__func__))
+        case BuiltinMethodType() if isinstance(value.__self__, re.Pattern | str):
+            return each(value.__name__, value.__self__)
         case partial():
             return each(value.func, value.args, value.keywords)
         case _ if hasattr(kind, "model_name"):  # a pydantic-ai model, whose client has state
-            return each(*(getattr(value, n, None) for n in ("model_name", "base_url", "function", "models")))
-        case _ if dataclasses.is_dataclass(value) and kind.__module__.startswith(
-            ("retry_ladder.", "airflow.")
-        ):
+            return each(
+                *(
+                    getattr(value, n, None)
+                    for n in ("model_name", "base_url", "settings", "function", "models")
+                )
+            )
+        case _ if dataclasses.is_dataclass(value) and _is_fixed(kind):
             return kind.__qualname__ + each(
                 *(getattr(value, f.name) for f in dataclasses.fields(value) if f.compare)
             )
@@ -57,8 +62,16 @@ def identity(value: object, depth: int = _DEEPEST) -> str:
     return kind.__qualname__ + each(MethodType(method, value) if isinstance(method, FunctionType) else None)
 
 
+def _is_fixed(kind: Any) -> bool:
+    return bool(kind.__dataclass_params__.frozen or kind.__module__.startswith("airflow."))
+
+
 def _captured(function: FunctionType) -> list[object]:
     values = [*(function.__defaults__ or ()), function.__kwdefaults__]
+    if not (function.__module__ or "").startswith(("retry_ladder.", "airflow.")):
+        values += (
+            function.__globals__[name] for name in function.__code__.co_names if name in function.__globals__
+        )
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # not filled yet
             values.append(cell.cell_contents)
@@ -66,15 +79,18 @@ def _captured(function: FunctionType) -> list[object]:
 
 
 def _attributes(owner: object) -> list[object]:
-    return list(getattr(owner, "__dict__", {}).values())
+    slots = (getattr(owner, name, None) for name in getattr(owner, "__slots__", ()))
+    return [*getattr(owner, "__dict__", {}).values(), *slots]
 
 
 def _settings(values: list[object], code: object) -> tuple[object, ...]:
-    """Where the code changes things, numbers and containers may be its state, and so are left out."""
+    """Leaves out what may be the code's state: numbers if it assigns, and containers if it changes any."""
     import dis
 
-    is_stateful = isinstance(code, FunctionType) and (
-        _MUTATORS.intersection(code.__code__.co_names)
-        or any(op.opname in _STORES for op in dis.get_instructions(code))
-    )
-    return tuple(v for v in values if not (is_stateful and isinstance(v, int | float | list | dict | set)))
+    if not isinstance(code, FunctionType):
+        return tuple(values)
+    steps = {step.opname for step in dis.get_instructions(code)}
+    assigns = steps & {"STORE_DEREF", "STORE_ATTR", "STORE_GLOBAL"}
+    changes = assigns or "STORE_SUBSCR" in steps or _MUTATORS.intersection(code.__code__.co_names)
+    state = (int, float, type(None)) * bool(assigns) + (list, dict, set) * bool(changes)
+    return tuple(value for value in values if type(value) not in state)

@@ -11,31 +11,37 @@ from .._text import hide
 
 _MOST_COMPARED = 50
 _CODE_ATTRIBUTES = ("errno", "sqlstate", "pgcode", "code", "error_code", "response.Error.Code")
-_NAMES_A_THING = (
-    r"id|host|hostname|partition|shard|port|pod|node|worker|job|run|task|batch|chunk|part|row|line|offset|order"
-    r"|request|item|record|page|user|customer|tenant|account|index|pid|process|session|query|ticket"
+_THINGS = (
+    "id|partition|shard|port|pod|node|worker|job|run|task|batch|chunk|part|row|line|offset|order|request|item"
+    "|record|page|user|customer|tenant|account|index|pid|process|session|query|ticket|step"
 )
 _TOKEN = r"[^\W_](?:[\w.:+-]{0,200}\w)?"
-# The first alternative to match wins. Where a number may be a code it is kept, which costs only a call.
-_PARTS = rf"""(?x)
-    (?P<code>
-        (?i:(?:error|errno|code|status|state|exit|http|msg|signal|reason|exception|returned|response)\w{{0,8}})
-            [\s'"=:(\[#]{{1,5}}-?(?!\d+[.:/-]\d)\w{{0,8}}\d\w{{0,8}}(?![\w-])
-        | ^\d{{3,6}}\b(?![.:/-]\d) | [(\[]'?(?:-?\d{{1,6}}|[0-9A-Z]{{5}})'?[)\],]
-    )
-    | ://[^\s'"]++ | (?<![\w.])/[\w.=%+-]++/[^\s'"]*+
-    | (?i:(?<![a-z])(?:host|hostname|partition|pod|node|id|requestid))['"]?(?:[=:]\ ?['"]?|\ ['"]){_TOKEN}
-    | (?i:\b(?:{_NAMES_A_THING}))[\ =:#'"]{{1,3}}(?=[\w.:-]{{0,60}}?\d){_TOKEN}
-    | (?P<coded>\b(?:[45]\d\d(?![\w.:/-]\w|\ ?(?:ms|s|sec\w*|rows|bytes)\b)
-        |[A-Z]{{1,8}}[-_]?\d{{3,7}}[A-Z]?|\d\d[A-Z]\d\d)\b(?!-))
-    | \b(?:[a-z-]{{1,63}}+\.){{1,8}}(?:com|net|org|io|dev|cloud|internal|local|lan|corp|svc)\b(?::\d+)?
-    | \b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|[a-f]{{6,}}+)\b
+# Where a number may be a code it is kept, which costs only a call. What is outside the groups is passed over.
+_CODES = rf"""(?x)
+    ://\S++ | \d:\d\d[.,]\d++ | (?i:\b(?:{_THINGS}))(?:_id)?[\ =\#]\[?[\w-]*?\d[\w-]*+
+    | (?i:error|errno|code|status|state|exit|exited|http|msg|signal|reason|returned|response|\brc)
+        (?:\ (?:is|was|with))?[\s'"=:(\[\#]{{1,5}}(-?(?!\d+[.:/-]\d)[A-Z]{{0,4}}\d[0-9A-Z]{{0,7}})(?![\w-])
+    | (^\d{{3,6}}\b(?![.:/-]\d) | (?<!\w)[(\[]'?(?:-?\d{{1,6}}|[0-9A-Z]{{5}})'?[)\],])
+    | (?<![\w.:/\[-])(
+        [45]\d\d(?![.:/-]\w|\ ?(?:ms|s|sec\w*|rows|bytes)\b) | [A-Z]{{1,8}}[-_]?\d{{3,7}}[A-Z]?
+        | \d\d[A-Z]\d\d | 0x[0-9A-Fa-f]{{8}} | [45]\.\d\.\d{{1,3}}(?!\.\d)
+    )(?![\w-])
+"""
+_VARYING = rf"""(?x)
+    ://[^\s'"]++ | (?<![\w.])/[\w.=%+-]++/[^\s'"]*+ | \b\w{{1,40}}+=[\w.-]++/[^\s'"]*+
+    | (?i:\b(?:\w{{0,20}}_)?(?:host|hostname|partition|pod|node|server\ at|server\ on))
+        (?:=['"]?|['"]?:?\ ['"]){_TOKEN}
+    | (?i:\b(?:\w{{0,20}}_|request)?id)['"]?[=:]\ ?['"]?{_TOKEN} | \b[Pp]od\ [a-z0-9]++-[\w-]++
+    | \b(?:[a-z0-9-]{{1,63}}+\.){{1,8}}(?:com|net|org|io|dev|cloud|internal|local|lan|corp|svc
+        |de|uk|fr|eu|cn|jp|ai)\b(?::\d+)?
+    | \b(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?|[AP]M|[a-f]{{6,}}+
+        |Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?![\w-])
     | (?P<word>{_TOKEN})
 """
 
 
 def likeness(failure: TaskFailure) -> str:
-    """A digest, of redacted text, that look-alikes share."""
+    """A digest that look-alikes share."""
     errors = failure._errors
     described = [*map(_describe, errors[:_MOST_COMPARED]), [error.exception_type for error in errors]]
     return hashlib.sha256(ascii(described).encode()).hexdigest()[:32]
@@ -43,16 +49,16 @@ def likeness(failure: TaskFailure) -> str:
 
 def _describe(error: Error) -> object:
     held = (lookup(error.exception, path) for path in _CODE_ATTRIBUTES)
-    codes = [error.http_status, error.exit_code, *(code for code in held if isinstance(code, int | str))]
-    texts = [
-        _generalized(hide(excerpt(text))) for text in (error.message, error._output, error._body) if text
+    carried = [
+        code for code in held if isinstance(code, str) or (isinstance(code, int) and abs(code) < 2**64)
     ]
-    return error._place, codes, texts
+    texts = [text for text in (error.message, error._output, error._body) if text]
+    printed = ["".join(groups) for text in texts for groups in re.findall(_CODES, text) if any(groups)]
+    words = [re.sub(_VARYING, _generalized, hide(excerpt(text))) for text in texts]
+    return error._place, error.http_status, error.exit_code, carried, printed, words
 
 
-def _generalized(text: str) -> str:
-    def part(found: re.Match[str]) -> str:
-        varies = found.lastgroup is None or (found.lastgroup == "word" and re.search(r"\d", found[0]))
-        return "#" if varies else found[0]
-
-    return re.sub(_PARTS, part, text)
+def _generalized(found: re.Match[str]) -> str:
+    word = found["word"]
+    is_name = word and (not re.search(r"\d", word) or re.search(r"[A-Z][a-z]{3,}[A-Z][a-z]{3}", word))
+    return word if is_name else "#"

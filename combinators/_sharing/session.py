@@ -1,5 +1,6 @@
 """One evaluation's use of a store. Whatever the store does, it costs a short wait and no more."""
 
+import math
 import os
 import threading
 import time
@@ -22,11 +23,14 @@ class StoreLost(Exception):
 
 
 class Session:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, deadline: clock.Deadline | None) -> None:
         self.store = store
         self.trouble: str | None = None
         self._update: Update | None = None
-        self._patience: float = PATIENCE_SECONDS
+        # Beneath a timeout, most of the time is left for the layer.
+        self._patience = self._limit = min(
+            PATIENCE_SECONDS, deadline.seconds_left() / 3 if deadline else math.inf
+        )
 
     def update(self, key: str, change: Change) -> Any:
         """The change's result. After its first trouble, the store is not tried again."""
@@ -46,7 +50,7 @@ class Session:
         start = time.monotonic()
         result, on_time = clock.run_until(clock.Deadline(timedelta(seconds=self._patience)), work)
         if not on_time:
-            raise TimeoutError(f"no answer within {PATIENCE_SECONDS}s")
+            raise TimeoutError(f"no answer within {self._limit:.2g}s")
         self._patience -= max(time.monotonic() - start - _ROUTINE_SECONDS, 0)
         return result
 

@@ -32,7 +32,7 @@ class Shared(Wrapper):
     def _explain(self, failure: TaskFailure) -> Trace:
         store = failure._rehearsal.store if failure._rehearsal else self.store or LocalStore()
         enclosing = next((session for session in failure._sessions if session.store == store), None)
-        session = enclosing or Session(store)
+        session = enclosing or Session(store, failure._deadline)
         below = self._below(replace(failure, _sessions=(*failure._sessions, session)))
         ask = cache(lambda: self.layer.explain(below))
         try:
@@ -62,6 +62,9 @@ class Shared(Wrapper):
 
 
 def outcomes(trace: Trace) -> Iterator[Outcome]:
-    yield trace.outcome
+    """What became of the rungs. A condition that did not hold, or a store in trouble, is not about them."""
+    is_aside = trace.layer.startswith(("when(", "LocalStore(", "RedisStore("))
+    if trace.outcome == "timed out" or not (trace.steps or (is_aside and trace.outcome == "skipped")):
+        yield trace.outcome
     for step in trace.steps:
         yield from outcomes(step)

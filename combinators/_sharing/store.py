@@ -5,6 +5,7 @@ Format 1: a key is `retry-ladder:1:<kind>:<digest>`, a value is JSON, and every 
 
 from __future__ import annotations
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
@@ -29,6 +30,14 @@ class Store(ABC):
     @abstractmethod
     def _open(self) -> Update:
         """Connect, and give a function that applies a pure change to the entry at a key."""
+
+
+def decoded(stored: str | bytes | None) -> Any:
+    """A damaged entry is as good as none, and so is written over."""
+    try:
+        return json.loads(stored or "null")
+    except ValueError:
+        return None
 
 
 def checked_store(store: object) -> Store | None:

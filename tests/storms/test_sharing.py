@@ -197,6 +197,12 @@ def test_the_kit_swaps_in_a_store_in_memory(tmp_path):
         ("partition 404 of orders, id=ab", "partition 7 of orders, id=zz"),
         ("no s3://lake/dt=2026-01-01/eu/a.csv", "no s3://lake/dt=2026-01-02/us/b.csv"),
         ("request req_9Kx2 for ada@example.com", "request req_01Zq for bob@example.org"),
+        ("wobbled on items[3] in process [1234]", "wobbled on items[404] in process [2345]"),
+        (
+            'server at "db-a" went on Monday, 10:00:00,450 AM',
+            'server at "db-b" went on Friday, 11:00:01,123 PM',
+        ),
+        ("no country=US/dt=1 in pod etl-load-x7qzp", "no country=DE/dt=2 in pod etl-load-bwmrt"),
         ("shard 17 said no to customer 5512", "shard 180 said no to customer 42"),
     ],
 )
@@ -223,6 +229,15 @@ def test_what_looks_alike(one, other, rung):
         "AADSTS50{}: no",
         "390{} (08001): no",
         "failed with ERR_{}",
+        "submit failed for job: {}",
+        "Failed to run query: ORA-00{}",
+        "SQLCODE=-{}1",
+        "SQLSTATE 42{}",
+        "error code is 1{}",
+        "rc=1{}",
+        "exited with 1{}",
+        "HRESULT 0x80070{}",
+        "x " * 4000 + "ORA-00{}" + " x" * 4000,
     ],
 )
 def test_codes_never_look_alike(template, rung):
@@ -244,3 +259,26 @@ def test_nor_do_classes_causes_or_codes_held_in_attributes(rung):
     for error in errors:
         decided(cached(rung), error)
     assert len(rung.asked) == 6
+
+
+def test_a_functions_globals_and_settings_are_part_of_its_configuration():
+    def defined_with(delay):
+        return eval("lambda failure: Decision.retry(DELAY)", {"Decision": Decision, "DELAY": delay})
+
+    def closing_over(settings):
+        return lambda failure: settings
+
+    for make in (defined_with, lambda delay: closing_over(Decision.retry(delay))):
+        assert [decided(cached(make(delay)), OSError()).delay.seconds for delay in (10, 600)] == [10, 600]
+
+
+def test_a_condition_that_does_not_hold_does_not_stop_the_caching(rung):
+    ladder = cached(retry_ladder.when(lambda failure: False, crash) | rung)
+    assert (ladder(FAILURE), len(rung.asked)) == (ladder(FAILURE), 1)
+
+
+def test_a_hit_obeys_its_own_retry_after():
+    ladder = cached(retry_ladder.signals())
+    assert [
+        decided(ladder, OSError(f"HTTP 429, retry after {n} seconds")).delay.seconds for n in (5, 90)
+    ] == [5, 90]

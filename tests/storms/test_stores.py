@@ -46,7 +46,8 @@ def test_the_default_store_is_private_and_holds_no_message():
             "reason": "it said..., and api_key=***",
             "category": None,
             "confidence": None,
-        }
+        },
+        "obeyed": False,
     }
 
 
@@ -67,7 +68,7 @@ def test_a_corrupt_default_file_is_replaced_and_a_named_one_is_left(tmp_path):
     assert (tmp_path / "mine").read_text().startswith("not a database")
 
 
-@pytest.mark.parametrize("value", ["[]", '{"decision": {"should_retry": "yes"}}', "7"])
+@pytest.mark.parametrize("value", ["[]", '{"decision": {"should_retry": "yes"}}', "7", "{torn"])
 def test_a_damaged_entry_is_a_miss(tmp_path, value):
     ladder = cached(quoting, store=LocalStore(tmp_path / "store"))
     first = ladder(FAILURE)
