@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 import retry_ladder
 from retry_ladder import ErrorCategory, Nothing, TaskFailure, classifier, fail_on, llm, shadow
 from retry_ladder._cli import app
+from retry_ladder._history import parallel
 from retry_ladder._history.calibration import Share
 from retry_ladder.combinators._metrics import counters
 from retry_ladder.testing import answers, errs, with_models
@@ -121,7 +122,7 @@ def test_damaged_and_foreign_logs_are_named_and_the_rest_goes_on(tmp_path):
     report = replay(tmp_path)
     assert brief(report) == [("a", "TimeoutError", True, "retry"), ("c", "TimeoutError", None, "retry")]
     named = [re.search("task_id=(.*?):", name)[1] for name in report["summary"]["unreadable"]["named"]]
-    assert named == ["a/attempt=1.log", "b/notes.txt", "b/attempt=1.log", "d/attempt=1.log"]
+    assert sorted(named) == ["a/attempt=1.log", "b/attempt=1.log", "b/notes.txt", "d/attempt=1.log"]
 
 
 @pytest.mark.parametrize(
@@ -193,7 +194,7 @@ def history(recovered, misleading):
 
 def test_calibrate_prints_a_gate_that_keeps_the_limit_or_declines(saved):
     result = run("calibrate", saved(history(300, 0)), "--max-wrong-fails", "0.02")
-    assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "  confidence_gate(0.5, fail=0.5)")
+    assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "  confidence_gate(0.5, fail=0.9)")
     result = run("calibrate", saved(history(300, 30)))
     unsafe = classifier()(TaskFailure.from_text("KeyError: 'rows'")).unwrap()
     assert (
@@ -272,3 +273,61 @@ def test_counters():
         "retry_ladder.categories.other": {},
         "retry_ladder.model_errors": {"rung": "llm", "outcome": "crashed"},
     }
+
+
+def test_several_processes_report_what_one_does(tmp_path, monkeypatch):
+    kinds = ["TimeoutError", "NameError", "Exception", "AirflowFailException"]
+    for number in range(24):
+        (task := tmp_path / f"dag_id=d/run_id=r/task_id=t{number}").mkdir(parents=True)
+        detail = [{"exc_type": kinds[number % 4], "exc_value": f"step {number} failed"}]
+        failed = json.dumps({"event": "Task failed with exception", "logger": "task", "error_detail": detail})
+        (task / "attempt=1.log").write_text(failed)
+        (task / "attempt=2.log").write_text(
+            [failed, '{"event": "::group::Post Execute", "logger": "task"}', "{"][number % 3]
+        )
+    (tmp_path / "p.py").write_text(
+        "from retry_ladder import *\nladder = default_ladder('gpt') | (lambda f: 1 / 0)"
+    )
+    alone = replay(tmp_path, "--policy", f"{tmp_path}/p.py:ladder")
+    monkeypatch.setattr(parallel, "BATCH", 5)
+    assert replay(tmp_path, "--policy", f"{tmp_path}/p.py:ladder") == alone
+    assert (alone["summary"]["model_calls_not_made"], alone["summary"]["failed_tries"]) == (1, 32)
+
+
+def test_a_rule_to_fail_leaves_alone_what_recovered(saved):
+    rows = [["error", "outcome"], *[["Exception: upstream said 404 today", "no"]] * 4]
+    rows += [["Exception: upstream said 503 today", "yes"], *[["Exception: job 7 died", "no"]] * 3]
+    rows += [["Exception: job 8 died of cold", "yes"]]
+    (policy,) = replay(saved(rows), "--policy", "retry_ladder:abstain")["summary"]["policies"]
+    assert [alike["rule"] for alike in policy["undecided"][:2]] == [
+        r"fail_on(Exception, matching='upstream said 404\\b today')",
+        r"retry_on(Exception, matching='job \\S+ died')",
+    ]
+
+
+def test_one_row_a_try_and_columns_in_any_order(saved):
+    header = ["run_id", "task_id", "try_number", "type", "message", "exception_type", "outcome"]
+    tries = [["r", "t", n, "PythonOperator", "no x", "NameError", "failed"] for n in (1, 2)]
+    report = replay(saved([header, *tries, ["r", "t", 3, "", "", "", "success"]]))
+    assert brief(report) == [("t", "NameError", True, "fail")] * 2
+    assert len(report["summary"]["policies"][0]["wrongly_failed"]) == 1
+
+
+def test_an_unclosed_quote_is_named(tmp_path):
+    (tmp_path / "e.csv").write_text('error,outcome\nOSError: a,yes\n"KeyError: x,no\nOSError: b,yes\n')
+    (named,) = replay(tmp_path / "e.csv")["summary"]["unreadable"]["named"]
+    assert named == "e.csv:3: a stray or unclosed quote hides the rows up to line 4"
+
+
+def test_a_torn_failure_is_not_taken_for_a_success_and_a_linked_dag_is_read(tmp_path):
+    (task := tmp_path / "elsewhere/run_id=r/task_id=t").mkdir(parents=True)
+    failed = json.dumps(
+        {"event": "Task failed with exception", "logger": "task", "error_detail": [{"exc_type": "Exception"}]}
+    )
+    (task / "attempt=1.log").write_text(failed)
+    (task / "attempt=2.log").write_text(
+        failed[:15] + '\n{"event": "::group::Post Execute", "logger": "task"}'
+    )
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/dag_id=d").symlink_to(tmp_path / "elsewhere")
+    assert brief(replay(tmp_path / "logs")) == [("t", "Exception", None, "default")]

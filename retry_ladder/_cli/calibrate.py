@@ -67,7 +67,7 @@ def calibrate(
             f"Whatever the bar, signals() fails {_told(Share(by_signals, len(recovered)))} "
             "of those that recovered; see replay."
         )
-    if not (bars := calibration.choose(rows, limit)):
+    if not (bars := calibration.choose(rows, limit, distinct)):
         _decline(f"No bar keeps wrong FAILs within {limit:.1%}. Put rules above the classifier, or train it.")
     print(f"\nFor at most {limit:.1%} wrong FAILs:\n  {confidence_gate(bars[0], fail=bars[1])!r}")
 

@@ -10,9 +10,10 @@ import typer
 from rich.console import Console
 
 from .._default import default_ladder
-from .._history import report, views
-from .._history.records import Problems
+from .._history import views
+from .._history.parallel import replay_folder
 from .._history.replaying import Replayer
+from .._history.report import Report
 from ..combinators._layer import quietly
 from . import sources
 from .loading import load_policy
@@ -51,15 +52,19 @@ def replay(
         policies = {name: load_policy(name) for name in policy or ()} or {
             "default_ladder()": default_ladder()
         }
-        result = report.replay(
-            sources.stories(source, token, only, problems := Problems()), policies, Replayer(), problems
-        )
+
+        def in_one_process(report: Report) -> Report:
+            return report.replay(sources.stories(source, token, only, report.problems), policies)
+
+        if Path(source).is_dir():
+            result = replay_folder(Path(source), only, policies, sources.tracked).as_json()
+        else:
+            result = in_one_process(Report()).as_json()
         if ask_models and (calls := result["summary"]["model_calls_not_made"]):
             typer.echo(f"Asking remote models takes at most {calls:,} calls.", err=True)
             if sys.stdin.isatty():
                 typer.confirm("Go on?", abort=True, err=True)
-            again = sources.stories(source, token, only, problems := Problems())
-            result = report.replay(again, policies, Replayer(may_ask=True), problems)
+            result = in_one_process(Report(Replayer(may_ask=True))).as_json()
     if html:
         html.write_text(views.page(result["summary"]), "utf-8")
     if json_file:

@@ -1,17 +1,19 @@
 """The SOURCE argument and its filters, which replay, calibrate and train share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from .._history.records import Filter, Problems, SourceError, Story
 from ..combinators._text import tidy
+
+T = TypeVar("T")
 
 _DATES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%d %H:%M:%S"]
 
@@ -43,17 +45,21 @@ def stories(place: str, token: str | None, only: Filter, problems: Problems) -> 
     if place.startswith(("http://", "https://")):
         found = rest_api.read(place, token, only, problems)
     elif Path(place).is_dir():
-        found = log_folder.read(Path(place), only, problems)
+        found = log_folder.stories(log_folder.tasks(Path(place), only, problems), only, problems)
     elif Path(place).exists():
         found = table_file.read(Path(place), only, problems)
     else:
         raise SourceError(f"{place} is no file, folder or http(s) URL")
+    return tracked(found, None)
+
+
+def tracked(steps: Iterable[T], total: int | None) -> Iterator[T]:
     console = Console(stderr=True)
-    columns = TextColumn("{task.completed:,.0f} task instances"), BarColumn(), TimeElapsedColumn()
+    columns = TextColumn("Reading"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar = progress.add_task("", total=None)
-        for story in found:
-            yield story
+        bar = progress.add_task("", total=total)
+        for step in steps:
+            yield step
             progress.advance(bar)
 
 

@@ -11,7 +11,7 @@ from ..layers import DEFAULT_CATEGORIES, signals
 from .records import PastFailure, Story
 
 BARS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
-_USUAL_RETRY_BAR = 0.7
+_USUAL_RETRY_BAR, _USUAL_FAIL_BAR = 0.7, 0.9
 _Z = NormalDist().inv_cdf(0.95)
 
 
@@ -93,8 +93,12 @@ def fewest_recoveries(limit: float) -> int:
     return math.ceil(_Z**2 * (1 - limit) / limit)
 
 
-def choose(rows: list[Row], limit: float) -> tuple[float, float] | None:
-    """The lowest bar to fail that is safe, and the lowest to retry at which most retries surely helped."""
-    to_fail = next((row.bar for row in rows if row.wrong_fails.bound(1) <= limit), None)
+def choose(rows: list[Row], limit: float, distinct: int) -> tuple[float, float] | None:
+    """The lowest bar to fail that is safe, and the lowest to retry at which most retries surely helped.
+
+    Repeats of a few errors say little about the next one, so they can raise the usual bar but not lower it.
+    """
+    lowest = 0 if distinct >= fewest_recoveries(limit) else _USUAL_FAIL_BAR
+    to_fail = next((row.bar for row in rows if row.bar >= lowest and row.wrong_fails.bound(1) <= limit), None)
     to_retry = next((row.bar for row in rows if row.retries_that_helped.bound(-1) >= 0.5), _USUAL_RETRY_BAR)
     return None if to_fail is None else (min(to_retry, to_fail), to_fail)

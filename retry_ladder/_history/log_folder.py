@@ -3,9 +3,10 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from .events import MARKS, Ending, Event, ending
 from .records import Attempt, Filter, Instance, Problems, SourceError, Story, story
@@ -16,12 +17,32 @@ _MARK = re.compile(b"|".join(map(re.escape, MARKS)))
 _NOT_TASKS = ("dag_processor", "dag_processor_manager", "scheduler")
 
 
-def read(root: Path, wanted: Filter, problems: Problems) -> Iterator[Story]:
+class TaskLogs(NamedTuple):
+    instance: Instance
+    root: str
+    paths: dict[int, str]  # by try number
+
+
+def stories(found: Iterable[TaskLogs], wanted: Filter, problems: Problems) -> Iterator[Story]:
+    for task in found:
+        attempts = list(_attempts(task.paths, task.root, problems))
+        if wanted.admits(task.instance.dag_id, attempts[-1].start):
+            yield story(task.instance, attempts)
+
+
+def tasks(root: Path, wanted: Filter, problems: Problems) -> Iterator[TaskLogs]:
     root, found = root.absolute(), False
     for folder, folders, files in os.walk(
-        root, onerror=lambda error: problems.add(error.filename, error.strerror)
+        root, followlinks=True, onerror=lambda error: problems.add(error.filename, error.strerror)
     ):
         folders[:] = sorted(name for name in folders if name not in _NOT_TASKS and _may_hold(name, wanted))
+        # Only a link to a DAG's folder is followed, so none leads in a circle.
+        folders[:] = (
+            name
+            for name in folders
+            if (name.startswith("dag_id=") and "dag_id=" not in folder)
+            or not os.path.islink(f"{folder}/{name}")
+        )
         place, logs = _FOLDER.search(folder), {}
         for name in sorted(files):
             if place and (numbered := _FILE.fullmatch(name)):
@@ -29,9 +50,8 @@ def read(root: Path, wanted: Filter, problems: Problems) -> Iterator[Story]:
             elif ".log.trigger." not in name:
                 problems.add(os.path.relpath(os.path.join(folder, name), root), "not a task's log")
         if place and logs:
-            found, attempts = True, list(_attempts(logs, root, problems))
-            if wanted.admits(place[1], attempts[-1].start):
-                yield story(Instance(place[1], place[2], place[3], int(place[4] or -1)), attempts)
+            found = True
+            yield TaskLogs(Instance(place[1], place[2], place[3], int(place[4] or -1)), str(root), logs)
     if not found:
         which = " for that DAG" if wanted.dags else ""
         raise SourceError(
@@ -43,7 +63,7 @@ def _may_hold(folder: str, wanted: Filter) -> bool:
     return not folder.startswith("dag_id=") or wanted.admits(folder.removeprefix("dag_id="))
 
 
-def _attempts(logs: dict[int, str], root: Path, problems: Problems) -> Iterator[Attempt]:
+def _attempts(logs: dict[int, str], root: str, problems: Problems) -> Iterator[Attempt]:
     runs_python = False
     for number, path in sorted(logs.items()):
         log = _Log(path)
@@ -53,6 +73,8 @@ def _attempts(logs: dict[int, str], root: Path, problems: Problems) -> Iterator[
             end, log.trouble = Ending("unfinished"), log.trouble or f"unreadable ({type(error).__name__})"
         if log.trouble:
             problems.add(os.path.relpath(path, root), log.trouble)
+            if end.state == "success":  # the damaged line may have been its failure
+                end = Ending("unfinished")
         runs_python = runs_python or end.runs_python
         # A skip with no message logs what a success does, except for the operator's own last line.
         is_bare_skip = end.state == "success" and runs_python and not end.returned
@@ -83,7 +105,10 @@ class _Log:
             lines.seek(0)
             for line in lines:
                 last = line if line.strip() else last
-                if _MARK.search(line) and (event := self._parsed(line)):
+                is_suspect = _MARK.search(line) or (
+                    line.startswith(b"{") and not line.rstrip().endswith(b"}")
+                )
+                if is_suspect and (event := self._parsed(line)):
                     yield event
         self.start, self.end = (_time(self._parsed(line)) for line in (first, last))
 

@@ -1,6 +1,6 @@
 """What every source of history yields."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple, TypeAlias
@@ -27,6 +27,7 @@ class Attempt(NamedTuple):
     failure: TaskFailure | None = None  # None if it left no exception, as when killed
     start: datetime | None = None
     end: datetime | None = None
+    is_unread: bool = False  # it failed, but its log does not say how
 
 
 class Waste(NamedTuple):
@@ -42,6 +43,7 @@ class PastFailure(NamedTuple):
     waste: Waste  # the tries after it, if they all failed too
     label: str | None = None
     should_retry: bool | None = None  # as the label's author says
+    is_unread: bool = False
 
     @property
     def is_shown_to_policies(self) -> bool:
@@ -81,12 +83,11 @@ class Problems:
     named: list[str] = field(default_factory=list)
 
     def add(self, where: object, why: object) -> None:
-        self.count += 1
-        if len(self.named) < 1000:
-            self.named.append(f"{where}: {why}")
+        self.absorb(Problems(1, [f"{where}: {why}"]))
 
-
-Source: TypeAlias = Callable[[Problems], Iterable[Story]]
+    def absorb(self, other: "Problems") -> None:
+        self.count += other.count
+        self.named += other.named[: 1000 - len(self.named)]
 
 
 def story(instance: Instance, attempts: Sequence[Attempt], max_tries: int | None = None) -> Story:
@@ -97,8 +98,12 @@ def story(instance: Instance, attempts: Sequence[Attempt], max_tries: int | None
                 states = {one.state for one in later}
                 known = bool(states - {"unfinished"}) and later[-1].state != "unfinished"
                 succeeded = "success" in states or (False if known else None)
-                waste = _waste(attempts[position:]) if states == {"failed"} else Waste()
-                yield PastFailure(attempt.number, attempt.failure, succeeded, waste)
+                waste = (
+                    _waste(attempts[position:]) if known and states <= {"failed", "unfinished"} else Waste()
+                )
+                yield PastFailure(
+                    attempt.number, attempt.failure, succeeded, waste, is_unread=attempt.is_unread
+                )
 
     # A log does not say how many retries the task had, only how many it used.
     return Story(instance, tuple(failures()), attempts[-1].number - 1 if max_tries is None else max_tries)

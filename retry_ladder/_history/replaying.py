@@ -8,6 +8,7 @@ from .._stand_ins import TaskState, task_context
 from ..combinators import Layer, TaskFailure, Trace
 from ..combinators._edges.clock import Deadline
 from ..combinators._rehearsal import CONTEXT_KEY
+from ..combinators._sharing.identity import identity
 from ..combinators._sharing.likeness import likeness
 from ..combinators._sharing.store import Store, Update
 from ..layers._edges import CallFailed, NotConfigured, Reply
@@ -45,7 +46,7 @@ class Replayer:
             )
 
     def ask(self, model: ModelLayer, failure: TaskFailure, prompt: str, deadline: Deadline) -> Reply | None:
-        key = model, likeness(failure)
+        key = identity(model), likeness(failure)
         if key not in self.questions:
             try:
                 if not self.may_ask:

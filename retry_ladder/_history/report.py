@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from ..combinators import Layer
 from ..combinators._text import tidy
@@ -17,41 +18,56 @@ NOTES = (
 )
 
 
-def replay(
-    stories: Iterable[Story], policies: Mapping[str, Layer], replayer: Replayer, problems: Problems
-) -> dict[str, Any]:
-    tallies = {name: Tally(tidy(name)) for name in policies}
-    failures, outcomes, instances = [], Counter[bool | None](), 0
-    for story in stories:
-        traces = {name: list(replayer.traces(policy, story)) for name, policy in policies.items()}
-        for name, tally in tallies.items():
-            tally.add(story, traces[name])
-        instances += bool(story.failures)
-        for position, past in enumerate(story.failures):
-            outcomes[past.later_try_succeeded] += 1
-            actions = [action_of(some[position]) for some in traces.values()]
-            failures.append(
-                story.instance._asdict()
-                | {
+@dataclass
+class Report:
+    replayer: Replayer = field(default_factory=Replayer)
+    problems: Problems = field(default_factory=Problems)
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    failures: list[dict[str, Any]] = field(default_factory=list)
+    instances: int = 0
+
+    def replay(self, stories: Iterable[Story], policies: Mapping[str, Layer]) -> Self:
+        self.tallies = {name: Tally(tidy(name)) for name in policies}
+        for story in stories:
+            traces = [list(self.replayer.traces(policy, story)) for policy in policies.values()]
+            for tally, some in zip(self.tallies.values(), traces, strict=True):
+                tally.add(story, some)
+            self.instances += bool(story.failures)
+            for position, past in enumerate(story.failures):
+                actions = [action_of(past, some[position]) for some in traces]
+                facts = {
                     "try_number": past.try_number,
                     "exception_type": past.failure and past.failure.exception_type,
                     "later_try_succeeded": past.later_try_succeeded,
-                    "action": actions[0],
-                    "actions": actions,
                 }
-            )
-    summary = {
-        "failed_tries": len(failures),
-        "task_instances": instances,
-        "later_try_succeeded": outcomes[True],
-        "later_tries_failed": outcomes[False],
-        "outcome_unknown": outcomes[None],
-        "unreadable": {"count": problems.count, "named": list(map(tidy, problems.named))},
-        "model_calls_not_made": 0 if replayer.may_ask else len(replayer.questions),
-        "model_calls_that_failed": sum(not isinstance(a, tuple) for a in replayer.questions.values())
-        * replayer.may_ask,
-        "rung_crashes": replayer.crashes,
-        "policies": [tally.summary() for tally in tallies.values()],
-        "notes": list(NOTES),
-    }
-    return {"version": 1, "summary": summary, "failures": failures}
+                self.failures.append(
+                    story.instance._asdict() | facts | {"action": actions[0], "actions": actions}
+                )
+        return self
+
+    def absorb(self, other: Self) -> None:
+        for name, tally in self.tallies.items():
+            tally.absorb(other.tallies[name])
+        self.problems.absorb(other.problems)
+        self.replayer.questions |= other.replayer.questions
+        self.replayer.crashes += other.replayer.crashes
+        self.failures += other.failures
+        self.instances += other.instances
+
+    def as_json(self) -> dict[str, Any]:
+        outcomes = Counter(failure["later_try_succeeded"] for failure in self.failures)
+        unanswered = sum(not isinstance(answer, tuple) for answer in self.replayer.questions.values())
+        summary = {
+            "failed_tries": len(self.failures),
+            "task_instances": self.instances,
+            "later_try_succeeded": outcomes[True],
+            "later_tries_failed": outcomes[False],
+            "outcome_unknown": outcomes[None],
+            "unreadable": {"count": self.problems.count, "named": list(map(tidy, self.problems.named))},
+            "model_calls_not_made": 0 if self.replayer.may_ask else unanswered,
+            "model_calls_that_failed": unanswered if self.replayer.may_ask else 0,
+            "rung_crashes": self.replayer.crashes,
+            "policies": [tally.summary() for tally in self.tallies.values()],
+            "notes": list(NOTES),
+        }
+        return {"version": 1, "summary": summary, "failures": self.failures}

@@ -13,6 +13,7 @@ from .events import ending
 from .records import Attempt, Filter, Instance, Problems, SourceError, State, Story, story
 
 PAGE = 100
+_LISTED = ("dag_id", "dag_run_id", "task_id", "map_index", "try_number", "max_tries", "state")
 _STATES: dict[str, State] = {
     "success": "success",
     "failed": "failed",
@@ -67,7 +68,7 @@ class _Api:
                     **filters,
                 )["task_instances"]:
                     offset += len(page)
-                    yield from page
+                    yield from ({name: one[name] for name in _LISTED} for one in page)
             except _BAD_ANSWER as error:
                 raise SourceError(f"listing the tasks of {dag_id!r} failed: {_brief(error)}") from None
 
@@ -75,13 +76,13 @@ class _Api:
         path = ("dags", instance.dag_id, "dagRuns", instance.run_id, "taskInstances", instance.task_id)
         tries = self._get(*path, "tries", map_index=instance.map_index)["task_instances"]
         for number, one in sorted({one["try_number"]: one for one in tries}.items()):
-            state, failure = _STATES.get(one["state"], "unfinished"), None
+            state, failure, is_unread = _STATES.get(one["state"], "unfinished"), None, True
             if state == "failed":
                 try:
                     log = self._get(*path, "logs", number, map_index=instance.map_index, full_content=True)
                     end = ending(event for event in log["content"] if isinstance(event, dict))
-                    failure = end.failure
-                    if end.state != "failed":
+                    failure, is_unread = end.failure, end.state != "failed"
+                    if is_unread:
                         problems.add(
                             "/".join(map(str, (*instance, number))), "its log is gone, or shows no failure"
                         )
@@ -90,7 +91,7 @@ class _Api:
             start, end_date = (
                 one[name] and datetime.fromisoformat(one[name]) for name in ("start_date", "end_date")
             )
-            yield Attempt(number, state, failure, start, end_date)
+            yield Attempt(number, state, failure, start, end_date, is_unread)
 
     def _get(self, *path: object, **query: Any) -> Any:
         address = self._root + "/".join(quote(str(part), safe="~") for part in path)

@@ -5,7 +5,8 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from contextlib import suppress
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,9 @@ def read(path: Path, wanted: Filter, problems: Problems) -> Iterator[Story]:
         raise SourceError(f"{path} is not text; save it as CSV or JSON Lines")
     text = str(decoded)
     instances: dict[object, tuple[Instance, list[PastFailure]]] = {}
-    for line, row in (_json_rows if text.lstrip().startswith("{") else _csv_rows)(text):
+    for line, row in (
+        _json_rows if path.suffix in (".jsonl", ".ndjson") or text.lstrip().startswith("{") else _csv_rows
+    )(text):
         try:
             if isinstance(row, str):
                 raise ValueError(row)
@@ -56,13 +59,19 @@ def read(path: Path, wanted: Filter, problems: Problems) -> Iterator[Story]:
             problems.add(f"{path.name}:{line}", error)
         else:
             if wanted.admits(instance.dag_id):
-                is_one_try = instance.run_id and instance.task_id and row.get("try_number")
-                instances.setdefault(instance if is_one_try else line, (instance, []))[1].append(failure)
+                is_identified = instance.run_id and instance.task_id
+                instances.setdefault(instance if is_identified else line, (instance, []))[1].append(failure)
     if not instances:
         raise SourceError(f"{path} holds no errors" + "".join(f"; {first}" for first in problems.named[:1]))
     for instance, failures in instances.values():
         failures.sort(key=lambda failure: failure.try_number)
         last = failures[-1].try_number
+        successes = [f.try_number for f in failures if f.later_try_succeeded]
+        failures = [
+            f._replace(later_try_succeeded=True) if f.try_number < max(successes, default=0) else f
+            for f in failures
+            if f.failure  # a row with no error only tells of the success
+        ]
         futile = (Waste(max(last - f.try_number, 1) * (f.later_try_succeeded is False)) for f in failures)
         yield Story(
             instance, tuple(f._replace(waste=w) for f, w in zip(failures, futile, strict=True)), max(last, 3)
@@ -75,14 +84,13 @@ def _column(header: str) -> str | None:
 
 
 def _named(pairs: list[tuple[str, object]]) -> dict[str, str]:
-    """Of two columns that hold text, such as `exception` and `message`, both are read."""
-    row: dict[str, str] = {}
-    for header, value in pairs:
-        if (column := _column(header)) and (cell := "" if value is None else str(value).strip()):
-            row[column] = (
-                f"{row[column]}: {cell}" if column == "error" and column in row else row.get(column, cell)
-            )
-    return row
+    """A column's own name beats another spelling. Beside a message, `exception` may hold just the class."""
+    cells = [(header, "" if value is None else str(value).strip()) for header, value in pairs]
+    filled = [(column, header, cell) for header, cell in cells if cell and (column := _column(header))]
+    filled.sort(key=lambda found: found[1].strip().lower() == found[0])
+    row = {column: cell for column, _, cell in filled}
+    texts = sorted((cell for column, _, cell in filled if column == "error"), key=lambda cell: " " in cell)
+    return row | ({"error": ": ".join(texts)} if texts else {})
 
 
 def _json_rows(text: str) -> Iterator[tuple[int, dict[str, str] | str]]:
@@ -97,8 +105,10 @@ def _json_rows(text: str) -> Iterator[tuple[int, dict[str, str] | str]]:
 def _csv_rows(text: str) -> Iterator[tuple[int, dict[str, str] | str]]:
     csv.field_size_limit(_LARGEST)
 
-    def rows(delimiter: str) -> Any:
-        return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    def rows(delimiter: str, strict: bool = False) -> Any:
+        return csv.reader(
+            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
+        )
 
     # The header is the early row, under some separator, that names the most known columns.
     candidates = (
@@ -115,9 +125,19 @@ def _csv_rows(text: str) -> Iterator[tuple[int, dict[str, str] | str]]:
         raise SourceError(
             "no header row names a column `error` or `message`; a file must be CSV or JSON Lines"
         )
-    reader = rows(best[3])
-    header = next(islice(reader, -best[2], None))
-    for cells in reader:
+    header = next(islice(rows(best[3]), -best[2], None))
+    reader = rows(best[3], strict=True)
+    for position in count():
+        start = reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            yield start, f"a stray or unclosed quote hides the rows up to line {reader.line_num}"
+            continue
+        if position <= -best[2]:
+            continue
         if any(cell.strip() for cell in cells[len(header) :]):
             yield (
                 reader.line_num,
@@ -134,16 +154,19 @@ def _parsed(row: Mapping[str, str]) -> tuple[Instance, PastFailure]:
         return _ANSWERS[said]
 
     def number(column: str, default: int) -> int:
-        if not (found := re.fullmatch(r"(-?\d{1,9})(?:[.,]0+)?", row.get(column, str(default)))):
-            raise ValueError(f"{column} is {row[column]!r}, not a whole number")
-        return int(found[1])
+        with suppress(ValueError):
+            if (value := float(row.get(column, str(default)).replace(",", "."))).is_integer():
+                return int(value)
+        raise ValueError(f"{column} is {row[column]!r}, not a whole number")
 
     name, text = row.get("exception_type"), row.get("error", "")
-    if not (name or text):
+    if not (name or text or (answer("later_try_succeeded") and row.get("try_number"))):
         raise ValueError("it has no error")
     is_whole = not name or text.startswith((f"{name}:", "Traceback"))
-    failure = TaskFailure.from_text(text if is_whole else f'  File "row", line 1\n{name}: {text}')
-    label = "_".join(re.split(r"[\s-]+", row.get("category", "").lower())) or None
+    whole = text if is_whole else f'  File "row", line 1\n{name}: {text}'  # a frame makes any name a class
+    failure = TaskFailure.from_text(whole) if whole else None
+    label: str | None = "_".join(re.split(r"[\s-]+", row.get("category", "").lower()))
+    label = None if _ANSWERS.get(label or "", "named") is None else label
     should_retry = answer("should_retry")
     if label in ("retry", "fail"):
         label, should_retry = None, label == "retry"

@@ -4,7 +4,7 @@ import builtins
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, takewhile
 from typing import Any
 
@@ -15,19 +15,22 @@ from ..combinators._sharing.likeness import likeness
 from ..combinators._text import clip, tidy
 from .records import PastFailure, Story
 
-ACTIONS = ("retry", "fail", "default", "not_asked")
+ACTIONS = ("retry", "fail", "default", "not_asked", "unknown")
 _COMMONEST = 10
 _ENOUGH_TO_FAIL = 3  # futile failures, with no recovery, before a rule to fail is suggested
 
 
-def action_of(trace: Trace | None) -> str:
-    return "not_asked" if trace is None else verdict(trace.decision.value_or(None))
+def action_of(past: PastFailure, trace: Trace | None) -> str:
+    if trace is None:
+        return "unknown" if past.is_unread else "not_asked"
+    return verdict(trace.decision.value_or(None))
 
 
 @dataclass
 class _Undecided:
     exception_type: str
-    message: str
+    message: str  # redacted
+    first_line: str  # as it was, only to try patterns on
     outcomes: Counter[bool | None] = field(default_factory=Counter)
 
 
@@ -44,16 +47,18 @@ class Tally:
     def add(self, story: Story, traces: Sequence[Trace | None]) -> None:
         has_ended = False
         for past, trace in zip(story.failures, traces, strict=True):
-            self.actions[action := action_of(trace)] += 1
+            self.actions[action := action_of(past, trace)] += 1
             if trace is None or past.failure is None:
                 continue
             if rung := deciding_rung(trace):
                 self.rungs[rung, action] += 1
             else:
-                alike = _Undecided(past.failure.exception_type, past.failure.message[:20_000])
-                self.undecided.setdefault(likeness(past.failure), alike).outcomes[
-                    past.later_try_succeeded
-                ] += 1
+                if (key := likeness(past.failure)) not in self.undecided:
+                    first_line = past.failure.message.strip().partition("\n")[0]
+                    self.undecided[key] = _Undecided(
+                        past.failure.exception_type, tidy(past.failure.message), first_line[:500]
+                    )
+                self.undecided[key].outcomes[past.later_try_succeeded] += 1
             if action == "fail" and not has_ended:  # the task would have ended at its first FAIL
                 has_ended = True
                 self._ended(story, past, past.failure, trace)
@@ -66,7 +71,17 @@ class Tally:
         self.failed_with_unknown_outcome += past.later_try_succeeded is None
         self.saved.update(past.waste._asdict())
 
+    def absorb(self, other: "Tally") -> None:
+        self.actions.update(other.actions)
+        self.rungs.update(other.rungs)
+        self.saved.update(other.saved)
+        self.wrongly_failed += other.wrongly_failed
+        self.failed_with_unknown_outcome += other.failed_with_unknown_outcome
+        for key, alike in other.undecided.items():
+            self.undecided.setdefault(key, replace(alike, outcomes=Counter())).outcomes.update(alike.outcomes)
+
     def summary(self) -> dict[str, Any]:
+        recovered = [alike.first_line for alike in self.undecided.values() if alike.outcomes[True]]
         commonest = sorted(self.undecided.values(), key=lambda alike: -alike.outcomes.total())[:_COMMONEST]
         return {
             "policy": self.policy,
@@ -85,26 +100,36 @@ class Tally:
                     "count": alike.outcomes.total(),
                     "recovered": alike.outcomes[True],
                     "never_recovered": alike.outcomes[False],
-                    "rule": _rule(alike),
+                    "rule": _rule(alike, recovered),
                 }
                 for alike in commonest
             ],
         }
 
 
-def _rule(alike: _Undecided) -> str:
-    """A rule that matches these look-alikes by their first words, with a wildcard for each that varies."""
-    name, words = tidy(alike.exception_type), tidy(alike.message.strip().partition("\n")[0]).split()[:12]
-    parts = (
-        r"\S+" if re.search(r"[\d/@=]|\*\*\*|\w\.\w", word) or len(word) > 40 else re.escape(word)
-        for word in words
-    )
-    fitting = accumulate(parts, lambda before, part: f"{before} {part}")
-    pattern = ["", *takewhile(lambda longer: re.search(longer, alike.message), fitting)][-1]
-    is_built_in = isinstance(cls := getattr(builtins, name, None), type) and issubclass(cls, BaseException)
-    if not re.search(
-        r"[^\W\d]{2}", pattern
-    ):  # the class is all there is to go by, which is too little to fail on
+def _rule(alike: _Undecided, recovered: list[str]) -> str:
+    """A rule that matches these look-alikes by their first words, with a wildcard for each that varies.
+
+    It fails only on several futile failures, and if it matches none of the `recovered` lines.
+    """
+    name, words = tidy(alike.exception_type), alike.message.split()[:20]
+    parts = [_pattern_for(word, before) for before, word in zip(["", *words], words, strict=False)]
+    gap = r"\s+" if re.search(r"\s\s|\t", alike.first_line) else " "
+    fitting = accumulate(parts, lambda before, part: before + gap + part)
+    pattern = ["", *takewhile(lambda longer: re.search(longer, alike.first_line), fitting)][-1]
+    if not re.search(r"[^\W\d]{2}", pattern):  # the class is all there is to go by, and too little to fail on
         return f"when(lambda f: f.exception_type == {name!r}, always(Decision.retry()))"
-    fails = not alike.outcomes[True] and alike.outcomes[False] >= _ENOUGH_TO_FAIL
+    fails = alike.outcomes[False] >= _ENOUGH_TO_FAIL and not any(
+        re.search(pattern, line) for line in recovered
+    )
+    is_built_in = isinstance(cls := getattr(builtins, name, None), type) and issubclass(cls, BaseException)
     return f"{'fail_on' if fails else 'retry_on'}({f'{name}, ' * is_built_in}matching={pattern!r})"
+
+
+def _pattern_for(word: str, before: str) -> str:
+    is_code = re.fullmatch(r"\W*(?:[45]\d\d|[A-Z]+-\d+)\W*|'\w+'", word) or (
+        re.search(r"(?i)code|status|err|state", before) and re.fullmatch(r"\W*\d+\W*", word)
+    )
+    if is_code:
+        return re.escape(word) + r"\b" * word[-1].isalnum()
+    return r"\S+" if re.search(r"[\d/@=]|\*\*\*|\w\.\w", word) or len(word) > 40 else re.escape(word)

@@ -16,6 +16,7 @@ _ACTIONS = {
     "fail": "Fail",
     "default": "Left to the task",
     "not_asked": "Never shown to a policy",
+    "unknown": "Its log could not be read",
 }
 _MOST_IN_TERMINAL, _MOST_ON_PAGE = 10, 500
 
