@@ -17,7 +17,7 @@ from ._sharing.session import Session
 from ._sharing.shared import Ask, Shared, outcomes
 from ._sharing.store import Store, Write, checked_store
 from ._spelling import seconds
-from ._text import hide, tidy
+from ._text import tidy
 from ._trace import Trace
 
 LONGEST_WAIT = timedelta(seconds=15)  # a first call, with its imports, on a busy worker
@@ -89,9 +89,7 @@ def _unquoted(text: str | None, failure: TaskFailure) -> str | None:
         return text
     text, quoted = tidy(text), set[int]()
     for said in (
-        " ".join(hide(one).splitlines())
-        for error in failure._errors[:10]
-        for one in (error.message, error._output)
+        " ".join(one.splitlines()) for error in failure._errors[:10] for one in (error.message, error._output)
     ):
         size = min(len(said), _QUOTE)
         starts = (i for i in range(len(text) - size + 1) if size >= 6 and text[i : i + size] in said)

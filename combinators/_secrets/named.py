@@ -38,7 +38,8 @@ _VALUE = rf"""(?x:
     | (?P<bare>(?:(?![;&,]\ ?[\w.\ -]{{1,40}}=|(?:\\*+["']|[;,)\]}}])++(?:\s|$)
         |\\*+["'][,:)\]}}]|\\n|</)\S)++)
 )"""
-_PAIR = rf"(?i){_NAME}{_JOINT}"
+# The look-ahead, at the first two letters of every name, spares most places the long list.
+_PAIR = rf"(?i)(?=[acefiklmpstw][acdehilnoprsuw]){_NAME}{_JOINT}"
 # What follows "password:" in a sentence about one.
 _PROSE = frozenset(
     """a access an and argument authentication bad can cannot could denied empty error expected expired failed

@@ -43,7 +43,7 @@ def test_the_default_store_is_private_and_holds_no_message():
         "decision": {
             "should_retry": True,
             "delay": 5,
-            "reason": "it said..., and api_key=***",
+            "reason": "it said...***, and api_key=***",
             "category": None,
             "confidence": None,
         },
