@@ -14,6 +14,8 @@ START = datetime(2026, 1, 1, tzinfo=UTC)
 
 
 class MemoryStore(Store):
+    _is_in_memory = True
+
     def __init__(self, now: Callable[[], float] = time.time) -> None:
         self._now, self._lock = now, threading.Lock()
         self._entries: dict[str, tuple[str, float]] = {}

@@ -46,6 +46,8 @@ class Session:
             self._update = self._update or self.store._open()
             return self._update(key, change)
 
+        if self.store._is_in_memory:
+            return work()
         self.store._load()
         start = time.monotonic()
         result, on_time = clock.run_until(clock.Deadline(timedelta(seconds=self._patience)), work)
@@ -71,7 +73,8 @@ class Session:
         if not self.update(key, take):
             yield False
             return
-        threading.Thread(target=renew, name="retry-ladder-lease", daemon=True).start()
+        if not self.store._is_in_memory:
+            threading.Thread(target=renew, name="retry-ladder-lease", daemon=True).start()
         try:
             yield True
         finally:

@@ -24,6 +24,8 @@ Update: TypeAlias = Callable[[str, Change], Any]
 
 
 class Store(ABC):
+    _is_in_memory = False  # then it cannot hang, and needs no threads to guard it
+
     def _load(self) -> None:  # noqa: B027
         """Import what it needs. That can be slow, and is not held against the store."""
 

@@ -19,6 +19,8 @@ from .records import Story
 class _Forgetful(Store):
     """Past failures did not all come at once, so no cache, breaker or budget applies."""
 
+    _is_in_memory = True
+
     def _open(self) -> Update:
         return lambda key, change: change(None, 0)[0]
 

@@ -56,9 +56,11 @@ def check_policy(
         ) from error
 
     def problem_in(case: Case) -> AssertionError | None:
-        first, again, copied = (
-            run(Scripted(p, case.behaviours, {}), case.failure) for p in (layer, layer, twin)
-        )
+        def once(subject: Layer) -> Run:
+            return run(Scripted(subject, case.behaviours, {}), case.failure)
+
+        first, again = once(layer), once(layer)
+        copied = first if twin is layer else once(twin)  # a ladder's copy is itself
         headlines = _broken(first, again, copied, bound), _leaks(first, layer, own)
         return next((first.problem(headline) for some in headlines for headline in some), None)
 
