@@ -173,7 +173,7 @@ class Layer(RetryPolicy):
         return self._step(
             "decided",
             why,
-            Some(replace(decision, reason=reason, category=decision.category and tidy(decision.category))),
+            Some(replace(decision, reason=reason)),
             steps,
         )
 

@@ -6,6 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
+
+from retry_ladder._cli import app
 
 DAG_FILE = """
 from airflow.sdk import ExceptionRetryPolicy, RetryRule
@@ -110,3 +113,31 @@ def test_the_demo_shows_real_retries_and_fast_failures_and_leaves_the_users_airf
         r"2 tasks recovered, 2 failed fast, 8 retries saved\.$",
     ]:
         assert re.search(expected, table), table
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("HTTPError: 503 Server Error: Service Unavailable", "transient, from HTTP 503"),
+        ("ClientError: An error occurred (SlowDown) when calling PutObject", "rate_limit, from AWS SlowDown"),
+        ("Forbidden: 403 No.; reason: rateLimitExceeded", "rate_limit, from Google reason rateLimitExceeded"),
+        ("RpcError: status = StatusCode.UNAUTHENTICATED", "fail: auth, from gRPC UNAUTHENTICATED"),
+        ("psycopg2.errors.DeadlockDetected: deadlock detected", "transient, from Postgres DeadlockDetected"),
+        ("OperationalError: (1045, 'Access denied')", "fail: auth, from MySQL error 1045"),
+        (
+            "Error: ('42000', '[42000] [SQL Server]No. (40613) (SQLExecDirectW)')",
+            "SQL Server error 40613",
+        ),
+        ("DatabaseError: ORA-00942: table or view does not exist", "fail: resource, from ORA-00942"),
+        ("OperationalError: database is locked", 'transient, from SQLite\'s "database is locked"'),
+        ("ProgrammingError: 001003 (42000): syntax error", "fail: permanent, from Snowflake error 001003"),
+        ("gaierror: [Errno -3] Temporary failure in name resolution", "network, from DNS"),
+        ("SSLError: Max retries exceeded: certificate verify failed", "fail: permanent, from TLS"),
+        ("BrokenPipeError: [Errno 32] Broken pipe", "network, from EPIPE"),
+        ("ftplib.error_perm: 530 Login incorrect.", "fail: auth, from FTP reply 530"),
+        ("SMTPDataError: (451, b'Try later')", "transient, from SMTP reply 451"),
+        ("AirflowException: The command returned a non-zero exit code 127.", "from exit code 127"),
+    ],
+)
+def test_explain_names_the_evidence_of_each_family(text, told):
+    assert told in CliRunner().invoke(app, ["explain", text]).stdout
