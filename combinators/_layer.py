@@ -170,12 +170,7 @@ class Layer(RetryPolicy):
     def _decide(self, decision: Decision, *steps: Trace) -> Trace:
         reason = decision.reason and tidy(decision.reason)
         why = action(decision) + (f": {reason}" if reason and not steps else "")
-        return self._step(
-            "decided",
-            why,
-            Some(replace(decision, reason=reason)),
-            steps,
-        )
+        return self._step("decided", why, Some(replace(decision, reason=reason)), steps)
 
     def _relay(self, *steps: Trace) -> Trace:
         return self._step(steps[-1].outcome, "", steps[-1].decision, steps)
