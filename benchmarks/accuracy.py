@@ -8,8 +8,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 from retry_ladder import classifier, default_ladder, redactor, signals
-from retry_ladder._training.examples import corpus, read, should_retry
+from retry_ladder._training.examples import corpus, read
 from retry_ladder._training.fit import by_library, fit
+from retry_ladder.layers._categories import should_retry
 from retry_ladder.layers._gist import gist
 from retry_ladder.layers._offline.features import features
 from retry_ladder.layers._offline.weights import BUILT_IN

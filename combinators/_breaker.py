@@ -1,6 +1,6 @@
 """Skipping a rung that keeps failing."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -19,6 +19,8 @@ _MEMORY_SECONDS = 3600  # beyond the cooldown; errors further apart than this ar
 
 @dataclass(frozen=True, repr=False)
 class Breaker(Shared):
+    _counts_calls = True
+
     failures: int
     cooldown: timedelta
 
@@ -50,9 +52,6 @@ class Breaker(Shared):
     def _one_more(self, entry: Any, now: float) -> tuple[None, Write]:
         errors = 1 + (entry["errors"] if entry else 0)
         return None, Write({"errors": errors, "last": now}, self.cooldown.total_seconds() + _MEMORY_SECONDS)
-
-    def _below(self, failure: TaskFailure) -> TaskFailure:
-        return replace(failure, _metered=True)
 
     def _spell(self, inner: str) -> str:
         failures = None if self.failures == 3 else self.failures

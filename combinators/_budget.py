@@ -1,6 +1,6 @@
 """A limit on how often a rung is asked."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -17,6 +17,8 @@ from ._trace import Trace
 
 @dataclass(frozen=True, repr=False)
 class Budget(Shared):
+    _counts_calls = True
+
     calls: int
     per: timedelta
 
@@ -29,9 +31,6 @@ class Budget(Shared):
         period = self.per.total_seconds()
         recent = [moment for moment in times or () if moment > now - period]
         return (True, Write([*recent, now], period)) if len(recent) < self.calls else (False, None)
-
-    def _below(self, failure: TaskFailure) -> TaskFailure:
-        return replace(failure, _metered=True)
 
     def _spell(self, inner: str) -> str:
         return self._call("with_budget", inner, self.calls, seconds(self.per))

@@ -76,9 +76,8 @@ def _entry(step: Trace, failure: TaskFailure) -> dict[str, Any]:
     decision = step.decision.value_or(None)
     if decision is None:
         return {"decision": None}
-    obeyed = (
-        decision.delay is not None and decision.delay == failure.retry_after
-    )  # the next may ask for longer
+    # If it followed the server's wait, a hit follows its own.
+    obeyed = decision.delay is not None and decision.delay == failure.retry_after
     texts = {name: _unquoted(getattr(decision, name), failure) for name in ("reason", "category")}
     return {"decision": vars(decision) | texts | {"delay": seconds(decision.delay)}, "obeyed": obeyed}
 

@@ -14,7 +14,7 @@ from ._reading.attributes import lookup
 from ._reading.error import Error
 from ._rehearsal import CONTEXT_KEY, Rehearsal
 
-_DEFAULT_DELAY_CAP = timedelta(hours=24)
+DEFAULT_DELAY_CAP = timedelta(hours=24)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +102,7 @@ class TaskFailure(Error):
     @property
     def _delay_cap(self) -> timedelta:
         """The longest wait that an outside party, a model or a server, may ask for."""
-        return _DEFAULT_DELAY_CAP if self.max_retry_delay is None else self.max_retry_delay
+        return DEFAULT_DELAY_CAP if self.max_retry_delay is None else self.max_retry_delay
 
     def _rewrite(self, message: Callable[[str], str], traceback: Callable[[str], str]) -> Self:
         """The same failure with each of its texts passed through a function."""

@@ -10,7 +10,7 @@ from ._trace import Trace
 
 def counters(trace: Trace) -> Iterator[tuple[str, dict[str, str]]]:
     yield from _decision("retry_ladder", trace)
-    for step in _steps(trace):
+    for step in trace._walk():
         if step.layer.startswith("shadow(") and step.steps:
             yield from _decision("retry_ladder.shadow", step.steps[-1])
         if step.layer.startswith(("llm(", "classifier(")) and step.outcome in (
@@ -41,9 +41,3 @@ def _decision(prefix: str, trace: Trace) -> Iterator[tuple[str, dict[str, str]]]
 
 def _name(label: str) -> str:
     return re.split(r"\W", label, maxsplit=1, flags=re.ASCII)[0]
-
-
-def _steps(trace: Trace) -> Iterator[Trace]:
-    yield trace
-    for step in trace.steps:
-        yield from _steps(step)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -28,6 +29,11 @@ class Trace:
 
     def _repr_html_(self) -> str:
         return _tree(self)._repr_html_()
+
+    def _walk(self) -> Iterator[Trace]:
+        yield self
+        for step in self.steps:
+            yield from step._walk()
 
 
 def headline(trace: Trace) -> str:

@@ -63,6 +63,11 @@ DEFAULT_CATEGORIES: Mapping[str, ErrorCategory] = MappingProxyType(
 )
 
 
+def should_retry(name: str) -> bool | None:
+    """A default category's action. None for any other name, such as "unclear"."""
+    return DEFAULT_CATEGORIES[name].retry if name in DEFAULT_CATEGORIES else None
+
+
 def checked_categories(categories: Mapping[str, ErrorCategory] | None) -> dict[str, ErrorCategory]:
     """A copy in the author's order; the default seven for None."""
     if categories is None:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from ..combinators._reading.error import Error
-from ._categories import DEFAULT_CATEGORIES
+from ._categories import should_retry
 from ._gist import gist, is_beyond_blame
 from ._knowledge import TABLES
 from ._knowledge.table import GENERAL, SPECIFIC, UNCLEAR, Finding, Subject, bare
@@ -15,15 +15,14 @@ _NETWORK_BASES = {"ConnectionError", "TimeoutError", "NetworkError", "TimeoutExc
 
 
 def may_pass(finding: Finding) -> bool:
-    return DEFAULT_CATEGORIES[finding.category].retry
+    return should_retry(finding.category) is True
 
 
 def weigh(error: Error) -> Finding | None:
     if error._live_class:
         return _weigh(error)
-    return _weigh_text(
-        Error(**{name: getattr(error, name) for name in _TEXT_FIELDS})
-    )  # a replay repeats itself
+    # A replay meets the same text again and again.
+    return _weigh_text(Error(**{name: getattr(error, name) for name in _TEXT_FIELDS}))
 
 
 def _weigh(error: Error) -> Finding | None:
@@ -34,8 +33,8 @@ def _weigh(error: Error) -> Finding | None:
     weight = max(finding.weight for finding in findings)
     clear = [finding for finding in findings if finding.category != UNCLEAR]
     heaviest = [finding for finding in findings if finding.weight == weight]
-    passing = [finding for finding in heaviest if finding in clear and may_pass(finding)]
-    lasting = [finding for finding in heaviest if finding in clear and not may_pass(finding)]
+    passing = [finding for finding in heaviest if may_pass(finding)]
+    lasting = [finding for finding in heaviest if should_retry(finding.category) is False]
     if passing and (weight != SPECIFIC or not lasting):
         throttled = any(finding.category == "rate_limit" for finding in clear)
         category = "rate_limit" if throttled else passing[0].category
@@ -58,7 +57,7 @@ def _findings(error: Error) -> list[Finding]:
     if (cls := error._class) and _NETWORK_BASES.intersection(base.__name__ for base in cls.__mro__):
         found.append(Finding("network", GENERAL, error.exception_type))
     if error.retry_after:
-        passing = (finding for finding in found if finding.category != UNCLEAR and may_pass(finding))
+        passing = filter(may_pass, found)
         source = f"HTTP {error.http_status}" if error.http_status else error.exception_type
         found.append(next(passing, Finding("rate_limit", SPECIFIC, source))._replace(weight=SPECIFIC))
     return found

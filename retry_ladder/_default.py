@@ -4,6 +4,8 @@ from .combinators import Layer, TaskFailure, cached, gated_by, when, with_backof
 from .combinators._sharing.store import Store, checked_store
 from .layers import classifier, confidence_gate, llm, signals
 
+RETRY_BAR, FAIL_BAR = 0.7, 0.9
+
 
 def retries_remain(failure: TaskFailure) -> bool:
     return failure.try_number <= failure.max_tries
@@ -17,7 +19,7 @@ def default_ladder(llm_conn_id: str | None = None, *, store: Store | None = None
     >>> default_ladder()
     with_backoff(signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9)))
     """
-    offline = signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9))
+    offline = signals() | gated_by(classifier(), confidence_gate(RETRY_BAR, fail=FAIL_BAR))
     if llm_conn_id is None:
         checked_store(store)
         return with_backoff(offline)

@@ -7,6 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from typing import ClassVar
 
 from .._edges.local_store import LocalStore
 from .._failure import TaskFailure
@@ -20,9 +21,13 @@ from .store import Store
 
 Ask = Callable[[], Trace]
 
+_ASIDES = ("when(", "LocalStore(", "RedisStore(")
+
 
 @dataclass(frozen=True, repr=False)
 class Shared(Wrapper):
+    _counts_calls: ClassVar[bool] = False
+
     store: Store | None = field(kw_only=True)
 
     @abstractmethod
@@ -33,7 +38,8 @@ class Shared(Wrapper):
         store = failure._rehearsal.store if failure._rehearsal else self.store or LocalStore()
         enclosing = next((session for session in failure._sessions if session.store == store), None)
         session = enclosing or Session(store, failure._deadline)
-        below = self._below(replace(failure, _sessions=(*failure._sessions, session)))
+        metered = failure._metered or self._counts_calls
+        below = replace(failure, _sessions=(*failure._sessions, session), _metered=metered)
         ask = cache(lambda: self.layer.explain(below))
         try:
             trace = self._share(failure, session, ask)
@@ -45,9 +51,6 @@ class Shared(Wrapper):
         log.warning("%s", trouble)
         own = trace.steps or (trace,)
         return replace(trace, steps=(trouble, *own))
-
-    def _below(self, failure: TaskFailure) -> TaskFailure:
-        return failure
 
     def _key(self, kind: str, *particulars: object) -> str:
         digest = hashlib.sha256(ascii((self._identity, particulars)).encode()).hexdigest()
@@ -63,8 +66,7 @@ class Shared(Wrapper):
 
 def outcomes(trace: Trace) -> Iterator[Outcome]:
     """What became of the rungs. A condition that did not hold, or a store in trouble, is not about them."""
-    is_aside = trace.layer.startswith(("when(", "LocalStore(", "RedisStore("))
-    if trace.outcome == "timed out" or not (trace.steps or (is_aside and trace.outcome == "skipped")):
-        yield trace.outcome
-    for step in trace.steps:
-        yield from outcomes(step)
+    for step in trace._walk():
+        is_aside = step.outcome == "skipped" and step.layer.startswith(_ASIDES)
+        if step.outcome == "timed out" or not (step.steps or is_aside):
+            yield step.outcome

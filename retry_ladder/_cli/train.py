@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from .._default import FAIL_BAR, RETRY_BAR
 from .._history.records import Problems
 from .._history.views import table
 from . import sources
@@ -36,7 +37,7 @@ def train(
         [name, f"{s.decided} of {s.clear}", f"{s.right} of {s.decided}", f"{s.wrong_fails} of {s.retryable}"]
         for name, s in (("Yours", trained.own), ("Built-in", trained.built_in))
     ]
-    title = "On your distinct errors, each held out, behind confidence_gate(0.7, fail=0.9)"
+    title = f"On your distinct errors, each held out, behind confidence_gate({RETRY_BAR}, fail={FAIL_BAR})"
     Console().print(table(title, ["Model", "Decided", "Right", "Wrong FAILs"], rows))
     for name, retry in trained.weights.own_actions:
         typer.echo(

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from statistics import NormalDist
 from typing import NamedTuple
 
+from .._default import FAIL_BAR, RETRY_BAR
 from ..combinators import Decision, Layer
 from ..combinators._sharing.likeness import likeness
-from ..layers import DEFAULT_CATEGORIES, signals
+from ..layers import signals
+from ..layers._categories import should_retry
 from .records import PastFailure, Story
 
 BARS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
-_USUAL_RETRY_BAR, _USUAL_FAIL_BAR = 0.7, 0.9
 _Z = NormalDist().inv_cdf(0.95)
 
 
@@ -46,7 +47,7 @@ class Row(NamedTuple):
 
 def would_pass(past: PastFailure) -> bool | None:
     """By what happened, else by what its label says."""
-    by_label = getattr(DEFAULT_CATEGORIES.get(past.label or ""), "retry", None)
+    by_label = should_retry(past.label or "")
     return next(
         (said for said in (past.later_try_succeeded, past.should_retry, by_label) if said is not None), None
     )
@@ -98,7 +99,7 @@ def choose(rows: list[Row], limit: float, distinct: int) -> tuple[float, float] 
 
     Repeats of a few errors say little about the next one, so they can raise the usual bar but not lower it.
     """
-    lowest = 0 if distinct >= fewest_recoveries(limit) else _USUAL_FAIL_BAR
+    lowest = 0 if distinct >= fewest_recoveries(limit) else FAIL_BAR
     to_fail = next((row.bar for row in rows if row.bar >= lowest and row.wrong_fails.bound(1) <= limit), None)
-    to_retry = next((row.bar for row in rows if row.retries_that_helped.bound(-1) >= 0.5), _USUAL_RETRY_BAR)
+    to_retry = next((row.bar for row in rows if row.retries_that_helped.bound(-1) >= 0.5), RETRY_BAR)
     return None if to_fail is None else (min(to_retry, to_fail), to_fail)

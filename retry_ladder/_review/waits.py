@@ -1,11 +1,11 @@
 """How long a ladder can hold a worker, and how long a delay it can ask for."""
 
 import math
-from datetime import timedelta
 
 from ..combinators import Layer
 from ..combinators._backoff import Backoff
 from ..combinators._cached import LONGEST_WAIT, Cached
+from ..combinators._failure import DEFAULT_DELAY_CAP
 from ..combinators._gate import Gate, Gated
 from ..combinators._lift import Foreign, Lifted
 from ..combinators._or_else import Always
@@ -20,8 +20,6 @@ from ..layers._model_layer import DEFAULT_TIMEOUT, ModelLayer
 from ..layers._retry_on import OnError
 from ..layers._rules import Rules
 from ..layers._signals import Signals
-
-_OUTSIDE_CAP = timedelta(hours=24).total_seconds()  # on what a server or a model asks for
 
 
 def longest_wait(layer: Layer, timed: bool = False) -> float:
@@ -67,7 +65,7 @@ def longest_delay(layer: Layer) -> float:
         case Categorizer():
             delays = [category.delay for _, category in layer.categories]
         case ModelLayer() | Signals():
-            return _OUTSIDE_CAP
+            return DEFAULT_DELAY_CAP.total_seconds()
         case _:
             return max(map(longest_delay, layer._parts), default=0)
     return max((delay.total_seconds() for delay in delays if delay), default=0)

@@ -19,11 +19,6 @@ class Example(NamedTuple):
     failure: TaskFailure
 
 
-def should_retry(label: str) -> bool | None:
-    """None for an error that is unclear."""
-    return DEFAULT_CATEGORIES[label].retry if label in DEFAULT_CATEGORIES else None
-
-
 def corpus() -> list[Example]:
     return [
         example for path in sorted(Path(__file__).with_name("corpus").glob("*.tsv")) for example in read(path)

@@ -14,10 +14,11 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
+from ..layers._categories import should_retry
 from ..layers._gist import gist
 from ..layers._offline.features import features
 from ..layers._offline.weights import UNKNOWN_EMPHASIS, Weights
-from .examples import Example, should_retry
+from .examples import Example
 
 Action = Callable[[str], bool | None]  # whether a label retries
 

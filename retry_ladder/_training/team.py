@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from .._default import FAIL_BAR, RETRY_BAR
 from .._history.calibration import would_pass
 from .._history.records import PastFailure, SourceError, Story
 from ..combinators import TaskFailure
@@ -94,7 +95,7 @@ def _score(examples: list[Example], models: list[Weights], final: Weights) -> Sc
             pairs.append(
                 (
                     final.categories()[example.label].retry,
-                    retry if confidence >= (0.7 if retry else 0.9) else None,
+                    retry if confidence >= (RETRY_BAR if retry else FAIL_BAR) else None,
                 )
             )
     decided = [pair for pair in pairs if pair[1] is not None]
