@@ -23,6 +23,8 @@ def probability(value: object, name: str) -> float:
 
 
 def duration(value: object, name: str) -> timedelta:
+    if type(value) is timedelta and value.days >= 0:
+        return value
     seconds = value.total_seconds() if isinstance(value, timedelta) else value
     if not isinstance(seconds, Real):
         raise TypeError(f"{name} must be seconds or a timedelta, not {type(value).__name__}")

@@ -1,7 +1,7 @@
 """Delays that grow with the try and differ between tasks."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from ._arguments import Duration, number, positive_duration, probability
@@ -12,7 +12,6 @@ from ._spelling import Code, call, seconds
 from ._trace import Trace
 
 
-@dataclass(frozen=True, repr=False)
 class Backoff(Wrapper):
     factor: float = 2
     jitter: float = 0.25

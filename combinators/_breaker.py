@@ -1,6 +1,5 @@
 """Skipping a rung that keeps failing."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -17,7 +16,6 @@ from ._trace import Trace
 _MEMORY_SECONDS = 3600  # beyond the cooldown; errors further apart than this are not one outage
 
 
-@dataclass(frozen=True, repr=False)
 class Breaker(Shared):
     _counts_calls = True
 

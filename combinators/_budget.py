@@ -1,6 +1,5 @@
 """A limit on how often a rung is asked."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -15,7 +14,6 @@ from ._spelling import seconds
 from ._trace import Trace
 
 
-@dataclass(frozen=True, repr=False)
 class Budget(Shared):
     _counts_calls = True
 

@@ -2,7 +2,7 @@
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -25,7 +25,6 @@ _POLL_SECONDS = 0.05
 _QUOTE = 30  # characters in a row from the message
 
 
-@dataclass(frozen=True, repr=False)
 class Cached(Shared):
     ttl: timedelta
 

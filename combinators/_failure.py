@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Self
 
 from ._edges import airflow, clock
-from ._reading import exceptions, logs, tracebacks
+from ._reading import exceptions
 from ._reading.attributes import lookup
 from ._reading.error import Error
 from ._rehearsal import CONTEXT_KEY, Rehearsal
@@ -56,22 +56,29 @@ class TaskFailure(Error):
         context: Mapping[str, Any] | None = None,
     ) -> Self:
         """Snapshot a live exception."""
+        seen = TaskFailure._glance(exception, try_number, max_tries, context)
+        whole = {one.name: getattr(seen, one.name) for one in fields(seen)}
+        whole["causes"] = tuple(map(replace, seen.causes))  # a copy reads every field
+        return cls(**whole)
+
+    @classmethod
+    def _glance(
+        cls, exception: BaseException, try_number: int, max_tries: int, context: Mapping[str, Any] | None
+    ) -> Self:
         if not isinstance(exception, BaseException):
             raise TypeError(
                 f"expected an exception instance, not {type(exception).__name__}; for text, use from_text"
             )
         now = clock.now()
-        raised, *causes = exceptions.read(exception, now)
-        return cls(
-            **vars(raised),
-            **airflow.task_facts(context),
-            causes=tuple(causes),
+        errors = exceptions.read(exception, now)
+        return cls._in_part(
+            **vars(errors[0]),
+            causes=errors[1:],
             try_number=try_number,
             max_tries=max_tries,
             failed_at=now,
-            context=context,
-            _rehearsal=lookup(context, CONTEXT_KEY),
-            _traceback=partial(exceptions.formatted, exception, (raised, *causes)),
+            _traceback=partial(exceptions.formatted, exception, errors),
+            **({} if context is None else _from_context(context)),
         )
 
     @classmethod
@@ -79,6 +86,8 @@ class TaskFailure(Error):
         """Read a `Type: message` line or a pasted traceback. Other text is a plain Exception's message."""
         if not isinstance(text, str):
             raise TypeError(f"expected text, not {type(text).__name__}; for an exception, use TaskFailure.of")
+        from ._reading import logs, tracebacks  # no task needs them
+
         now = clock.now()
         text = logs.around_the_failure(text)
         raised, *causes = tracebacks.read(text, now)
@@ -116,3 +125,7 @@ class TaskFailure(Error):
             causes=tuple(replace(cause, **texts(cause)) for cause in self.causes),
             _traceback=lambda: traceback(self.traceback),
         )
+
+
+def _from_context(context: Mapping[str, Any]) -> dict[str, Any]:
+    return {**airflow.task_facts(context), "context": context, "_rehearsal": lookup(context, CONTEXT_KEY)}

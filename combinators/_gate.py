@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from returns.maybe import Nothing, Some
 
@@ -27,7 +27,6 @@ class Gate(ABC):
         return Nothing if self._objection(decision) else Some(decision)
 
 
-@dataclass(frozen=True, repr=False)
 class Gated(Wrapper):
     gate: Callable[[Decision], Answer] = field(hash=False)
 

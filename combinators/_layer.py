@@ -6,7 +6,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeAlias
 
@@ -16,10 +16,11 @@ from ._arguments import Duration
 from ._decision import Answer, Decision, Option, action
 from ._edges import airflow, clock
 from ._failure import TaskFailure
+from ._frozen import Frozen
 from ._metrics import counters
 from ._reading.exceptions import describe_crash
 from ._reason import summarize
-from ._text import clip, tidy
+from ._text import REASON_LIMIT, tidy
 from ._trace import Outcome, Trace
 from ._tree import Tree
 
@@ -76,15 +77,15 @@ class Layer(RetryPolicy):
     ) -> RetryDecision:
         """Airflow's entry point. It logs the trace, and always returns a valid decision."""
         try:
-            trace = self.explain(failure := TaskFailure.of(exception, try_number, max_tries, context))
+            trace = self.explain(failure := TaskFailure._glance(exception, try_number, max_tries, context))
             if not failure._rehearsal:
                 airflow.emit(counters(trace), "retry_ladder.latency", clock.now() - failure.failed_at)
             log.info("Retry ladder trace:\n%s", trace)
-            decision, reason = trace.decision, self._reason(trace)
+            decision, reason = trace.decision.value_or(None), self._reason(trace)
         except KeyboardInterrupt:
             raise
         except BaseException as crash:
-            decision, reason = Nothing, summarize(self._warn("crashed", describe_crash(crash)))
+            decision, reason = None, summarize(self._warn("crashed", describe_crash(crash)))
         return airflow.to_retry_decision(decision, reason and tidy(reason))
 
     def __or__(self, other: Liftable) -> Layer:
@@ -154,13 +155,8 @@ class Layer(RetryPolicy):
 
     # Every Trace is made by the methods below, which is why none holds unmasked text.
 
-    def _step(
-        self, outcome: Outcome, why: str, decision: Option[Decision], steps: tuple[Trace, ...]
-    ) -> Trace:
-        return Trace(clip(tidy(self._label), _LABEL_LIMIT), outcome, why and tidy(why), decision, steps)
-
     def _abstain(self, outcome: Outcome = "no match", why: str = "", *steps: Trace) -> Trace:
-        return self._step(outcome, why, Nothing, steps)
+        return Trace(tidy(self._label, _LABEL_LIMIT), outcome, why and tidy(why), Nothing, steps)
 
     def _warn(self, outcome: Outcome, why: str) -> Trace:
         trace = self._abstain(outcome, why)
@@ -168,19 +164,19 @@ class Layer(RetryPolicy):
         return trace
 
     def _decide(self, decision: Decision, *steps: Trace) -> Trace:
-        reason = decision.reason and tidy(decision.reason)
-        why = action(decision) + (f": {reason}" if reason and not steps else "")
-        return self._step("decided", why, Some(replace(decision, reason=reason)), steps)
+        if (reason := decision.reason and tidy(decision.reason)) != decision.reason:
+            decision = replace(decision, reason=reason)
+        why = f"{action(decision)}: {reason}"[:REASON_LIMIT] if reason and not steps else action(decision)
+        return Trace(tidy(self._label, _LABEL_LIMIT), "decided", why, Some(decision), steps)
 
     def _relay(self, *steps: Trace) -> Trace:
-        return self._step(steps[-1].outcome, "", steps[-1].decision, steps)
+        return Trace(tidy(self._label, _LABEL_LIMIT), steps[-1].outcome, "", steps[-1].decision, steps)
 
 
 airflow.register_policy(Layer)
 
 
-@dataclass(frozen=True, repr=False)
-class Wrapper(Layer):
+class Wrapper(Frozen, Layer):
     """A combinator around one layer."""
 
     layer: Layer

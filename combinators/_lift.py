@@ -5,13 +5,14 @@ from __future__ import annotations
 import pkgutil
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, cast
 
 from ._arguments import require_function
 from ._decision import Answer, Decision, as_option
 from ._edges import airflow
 from ._failure import TaskFailure
+from ._frozen import Frozen
 from ._layer import Layer, Liftable
 from ._spelling import call
 from ._trace import Trace
@@ -20,8 +21,7 @@ if TYPE_CHECKING:
     from airflow.sdk import RetryDecision, RetryPolicy
 
 
-@dataclass(frozen=True, repr=False)
-class Lifted(Layer):
+class Lifted(Frozen, Layer):
     function: Callable[[TaskFailure], Answer] = field(hash=False)
 
     def _explain(self, failure: TaskFailure) -> Trace:
@@ -38,16 +38,15 @@ class Lifted(Layer):
         return Lifted, (self.function,)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Foreign(Layer):
+class Foreign(Frozen, Layer):
     """A RetryPolicy from elsewhere."""
 
     policy: RetryPolicy
 
     def _explain(self, failure: TaskFailure) -> Trace:
         answer = self._ask(failure)
-        decision = airflow.to_option(answer.action, answer.retry_delay, answer.reason)
-        return decision.map(self._decide).or_else_call(lambda: self._abstain("no match", answer.reason or ""))
+        decision = airflow.from_action(answer.action, answer.retry_delay, answer.reason)
+        return self._decide(decision) if decision else self._abstain("no match", answer.reason or "")
 
     def _ask(self, failure: TaskFailure) -> RetryDecision:
         arguments = failure._as_exception(), failure.try_number, failure.max_tries, failure.context

@@ -1,42 +1,44 @@
 """The counters that a trace stands for. Plain StatsD drops tags, so the names hold the same facts."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
+from typing import TypeAlias
 
 from ._decision import verdict
 from ._reason import deciding_rung
 from ._trace import Trace
 
+Counter: TypeAlias = tuple[str, dict[str, str]]  # a name, and its tags
 
-def counters(trace: Trace) -> Iterator[tuple[str, dict[str, str]]]:
-    yield from _decision("retry_ladder", trace)
+_TROUBLE = ("crashed", "timed out", "skipped")
+
+
+def counters(trace: Trace) -> list[Counter]:
+    found = [*_of_decision("retry_ladder", trace)]
     for step in trace._walk():
-        if step.layer.startswith("shadow(") and step.steps:
-            yield from _decision("retry_ladder.shadow", step.steps[-1])
-        if step.layer.startswith(("llm(", "classifier(")) and step.outcome in (
-            "crashed",
-            "timed out",
-            "skipped",
-        ):
-            yield (
-                "retry_ladder.model_errors",
-                {"rung": _name(step.layer), "outcome": step.outcome.replace(" ", "_")},
-            )
+        if step.steps and step.layer.startswith("shadow("):
+            found += _of_decision("retry_ladder.shadow", step.steps[-1])
+        elif step.outcome in _TROUBLE and (rung := _name(step.layer)) in ("llm", "classifier"):
+            found += [
+                ("retry_ladder.model_errors", {"rung": rung, "outcome": step.outcome.replace(" ", "_")})
+            ]
+    return found
 
 
-def _decision(prefix: str, trace: Trace) -> Iterator[tuple[str, dict[str, str]]]:
+def _of_decision(prefix: str, trace: Trace) -> tuple[Counter, ...]:
     decision = trace.decision.value_or(None)
-    category = (decision and decision.category) or "none"
-    tags = {
-        "action": verdict(decision),
-        "rung": _name(deciding_rung(trace) or "none"),
-        # An LLM's category is free text, and each new value would be a new series.
-        "category": category if re.fullmatch(r"[a-z_]{1,30}", category) else "other",
-    }
-    yield f"{prefix}.decisions.{tags['action']}", tags
-    if decision:
-        yield f"{prefix}.rungs.{tags['rung']}.{tags['action']}", {}
-        yield f"{prefix}.categories.{tags['category']}", {}
+    return _named(prefix, verdict(decision), deciding_rung(trace), decision and decision.category)
+
+
+@lru_cache(maxsize=256)
+def _named(prefix: str, action: str, label: str | None, category: str | None) -> tuple[Counter, ...]:
+    rung, category = _name(label or "none"), category or "none"
+    if not re.fullmatch(r"[a-z_]{1,30}", category):
+        category = "other"  # an LLM's is free text, and each new value would be a new series
+    total = f"{prefix}.decisions.{action}", {"action": action, "rung": rung, "category": category}
+    if action == "default":
+        return (total,)
+    return total, (f"{prefix}.rungs.{rung}.{action}", {}), (f"{prefix}.categories.{category}", {})
 
 
 def _name(label: str) -> str:

@@ -1,18 +1,18 @@
 """`|`: the first decision wins. `abstain` is its identity, and `always` ends it."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from ._decision import Decision
 from ._failure import TaskFailure
+from ._frozen import Frozen
 from ._layer import Layer, Liftable
 from ._lift import lift
 from ._spelling import call
 from ._trace import Trace
 
 
-@dataclass(frozen=True, repr=False)
-class OrElse(Layer):
+class OrElse(Frozen, Layer):
     rungs: tuple[Layer, ...]
 
     def _explain(self, failure: TaskFailure) -> Trace:
@@ -38,8 +38,7 @@ class OrElse(Layer):
         return " | ".join(map(repr, self.rungs)) or "abstain"
 
 
-@dataclass(frozen=True, repr=False)
-class Always(Layer):
+class Always(Frozen, Layer):
     decision: Decision
 
     def _explain(self, failure: TaskFailure) -> Trace:
@@ -59,7 +58,7 @@ def or_else(*layers: Liftable) -> Layer:
     >>> abstain | always(Decision.retry(5)) | abstain
     always(Decision.retry(delay=5))
     """
-    rungs = tuple(rung for layer in map(lift, layers) for rung in rungs_of(layer))
+    rungs = tuple(chain.from_iterable(rungs_of(lift(layer)) for layer in layers))
     return rungs[0] if len(rungs) == 1 else OrElse(rungs)
 
 

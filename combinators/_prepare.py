@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import overload
 
 from ._decision import Decision, Option
 from ._failure import TaskFailure
+from ._frozen import Frozen
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._or_else import OrElse
@@ -51,8 +51,7 @@ class Preparer(ABC):
         return (self,)
 
 
-@dataclass(frozen=True, repr=False)
-class Pipeline(Preparer):
+class Pipeline(Frozen, Preparer):
     stages: tuple[Preparer, ...]
 
     def _prepare(self, failure: TaskFailure) -> TaskFailure:
@@ -72,7 +71,6 @@ class Pipeline(Preparer):
         return " >> ".join(map(repr, self.stages))
 
 
-@dataclass(frozen=True, repr=False)
 class Prepared(Wrapper):
     preparer: Preparer
 

@@ -35,8 +35,8 @@ def _rungs(trace: Trace) -> list[Trace]:
     """The leaves in order. A wrapper that overruled one, such as a gate, speaks for it."""
     if not trace.steps:
         return [trace]
-    *earlier, last = (rung for step in trace.steps for rung in _rungs(step))
-    return [*earlier, replace(trace, layer=last.layer) if trace.why else last]
+    rungs = [rung for step in trace.steps for rung in _rungs(step)]
+    return [*rungs[:-1], replace(trace, layer=rungs[-1].layer)] if trace.why else rungs
 
 
 def _account(rungs: list[Trace], room: int) -> str:

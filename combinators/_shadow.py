@@ -1,7 +1,5 @@
 """Trying a layer out."""
 
-from dataclasses import dataclass
-
 from ._decision import action
 from ._failure import TaskFailure
 from ._layer import Layer, Liftable, Wrapper, log
@@ -10,7 +8,6 @@ from ._reason import summarize
 from ._trace import Trace
 
 
-@dataclass(frozen=True, repr=False)
 class Shadow(Wrapper):
     def _explain(self, failure: TaskFailure) -> Trace:
         step = self.layer.explain(failure)

@@ -1,6 +1,6 @@
 """A wall-clock limit on a layer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from ._arguments import Duration, positive_duration
@@ -15,7 +15,6 @@ from ._trace import Trace
 _GRACE_SECONDS = 0.05
 
 
-@dataclass(frozen=True, repr=False)
 class Timeout(Wrapper):
     limit: timedelta
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from returns.maybe import Nothing
 
 from ._decision import Decision, Option
-from ._tree import Tree
+from ._tree import Tree, line
 
 Outcome: TypeAlias = Literal["decided", "no match", "vetoed", "timed out", "crashed", "skipped"]
 
@@ -30,14 +29,15 @@ class Trace:
     def _repr_html_(self) -> str:
         return _tree(self)._repr_html_()
 
-    def _walk(self) -> Iterator[Trace]:
-        yield self
+    def _walk(self) -> list[Trace]:
+        found = [self]
         for step in self.steps:
-            yield from step._walk()
+            found += step._walk()
+        return found
 
 
 def headline(trace: Trace) -> str:
-    return Tree(trace.layer, trace.outcome, trace.why).line
+    return line(trace.layer, trace.outcome, trace.why)
 
 
 def _tree(trace: Trace) -> Tree:

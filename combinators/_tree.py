@@ -15,12 +15,8 @@ class Tree(NamedTuple):
     why: str = ""
     children: tuple[Tree, ...] = ()
 
-    @property
-    def line(self) -> str:
-        return self.label + (self.outcome and f": {self.outcome}") + (self.why and f", {self.why}")
-
     def __str__(self) -> str:
-        return "\n".join(branch + node.line for branch, node in self._rows())
+        return "\n".join(branch + line(node.label, node.outcome, node.why) for branch, node in self._rows())
 
     def _repr_html_(self) -> str:
         rows = ((branch + node.label, node.outcome, node.why) for branch, node in self._rows())
@@ -31,6 +27,10 @@ class Tree(NamedTuple):
         for position, child in enumerate(self.children, 1):
             fork, beside = ("└─ ", "   ") if position == len(self.children) else ("├─ ", "│  ")
             yield from child._rows(stem + fork, stem + beside)
+
+
+def line(label: str, outcome: str, why: str) -> str:
+    return label + (outcome and f": {outcome}") + (why and f", {why}")
 
 
 def html_table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:

@@ -1,7 +1,7 @@
 """A condition on a layer."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ._arguments import require_function
 from ._failure import TaskFailure
@@ -11,7 +11,6 @@ from ._spelling import spell
 from ._trace import Trace
 
 
-@dataclass(frozen=True, repr=False)
 class When(Wrapper):
     predicate: Callable[[TaskFailure], object] = field(hash=False)
 

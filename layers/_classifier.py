@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..combinators import Layer, TaskFailure, Trace
@@ -23,7 +22,6 @@ CLASSIFIER_INSTRUCTIONS = (
 )
 
 
-@dataclass(frozen=True, repr=False)
 class Classifier(ModelLayer, Categorizer):
     _factory = "classifier"
     _default_instructions = CLASSIFIER_INSTRUCTIONS

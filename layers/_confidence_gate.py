@@ -1,16 +1,15 @@
 """Vetoes decisions that a model was not sure of."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from ..combinators import Decision
 from ..combinators._arguments import probability
+from ..combinators._frozen import Frozen
 from ..combinators._gate import Gate
 from ..combinators._spelling import call
 
 
-@dataclass(frozen=True, repr=False)
-class ConfidenceGate(Gate):
+class ConfidenceGate(Frozen, Gate):
     bar: float
     fail: float | None
     per_category: tuple[tuple[str, float], ...]

@@ -1,12 +1,12 @@
 """Giving up on a task that fails the same way each time."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 from ..combinators import Decision, Layer, TaskFailure, Trace
 from ..combinators._arguments import positive_int
 from ..combinators._edges import clock
+from ..combinators._frozen import Frozen
 from ..combinators._reading.attributes import lookup
 from ..combinators._reading.exceptions import message_of
 from ..combinators._sharing.likeness import likeness
@@ -16,8 +16,7 @@ _KEY = "retry_ladder.repeats.1"  # format 1: the fields of `now` below, and a co
 LONGEST_WAIT = timedelta(seconds=5)
 
 
-@dataclass(frozen=True, repr=False)
-class FailOnRepeat(Layer):
+class FailOnRepeat(Frozen, Layer):
     times: int
 
     def _explain(self, failure: TaskFailure) -> Trace:

@@ -2,16 +2,15 @@
 
 import re
 
+from ..combinators._reading.bounds import excerpt
 from ..combinators._reading.error import Error
-from ..combinators._reading.evidence import excerpt
 
 # Queries, rows, stack frames, addresses, headers, commands and warnings can hold any word at all.
-_QUOTED = re.compile(
-    r"\[SQL: [\s\S]*|^LINE \d+: .*|(?:Key \(.{1,200}?\)=|Failing row contains ).*"
+_QUOTED = (
+    r"(?m)\[SQL: [\s\S]*|^LINE \d+: .*|(?:Key \(.{1,200}?\)=|Failing row contains ).*"
     r'|^[ \t]+at \S+\(.*|^[ \t]*File ".*(?:\n    .*)?|(?<=://)[^\s\'"]+|(?<=with url: )\S+'
     r"|^HTTP response headers: .*|(?<=^Command ').*(?=' (?:returned|timed|died))|(?<=Pod )[a-z0-9]+-\S+"
-    r"|(?<=\n)(?:\S+ )?(?:\w*Warning|WARN(?:ING)?)\b.*",
-    re.MULTILINE,
+    r"|(?<=\n)(?:\S+ )?(?:\w*Warning|WARN(?:ING)?)\b.*"
 )
 _COMPLAINT = (
     r"(?i)error|exception|fatal|fail|denied|not found|no such|not exist|cannot|can't|could not|unable"
@@ -23,7 +22,7 @@ def gist(error: Error) -> str:
     """Its class and message, then the output and the response body that came with it."""
     # A server's account of its own insides, or its page for a missing address, is no verdict on the request.
     body = "" if error.http_status == 404 or (error.http_status or 0) >= 500 else error._body
-    parts = (_QUOTED.sub("", excerpt(text)) for text in (error.message, error._output, body) if text)
+    parts = (re.sub(_QUOTED, "", excerpt(text)) for text in (error.message, error._output, body) if text)
     return f"{error.exception_type}: " + "\n".join(parts)
 
 

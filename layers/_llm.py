@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..combinators import Decision, Layer, TaskFailure, Trace
@@ -32,7 +31,6 @@ DEFAULT_INSTRUCTIONS = "\n".join(
 )
 
 
-@dataclass(frozen=True, repr=False)
 class LLM(ModelLayer):
     _factory = "llm"
     _default_instructions = DEFAULT_INSTRUCTIONS

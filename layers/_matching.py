@@ -28,12 +28,13 @@ def is_a(error: Error, wanted: ExceptionType, subclasses: bool = True) -> bool:
     own = error._class
     if cls and own and (issubclass(own, cls) if subclasses else own is cls):
         return True
-    name = _path(cls) if cls else str(wanted)
     if error._live_class:  # a name that cannot be imported may still be that of a base class
-        return cls is None and name in map(_path, error._live_class.__mro__[: None if subclasses else 1])
+        return cls is None and str(wanted) in map(
+            _path, error._live_class.__mro__[: None if subclasses else 1]
+        )
     if subclasses and own is None and cls in (Exception, BaseException):
         return True
-    module, _, bare = name.rpartition(".")
+    module, _, bare = (_path(cls) if cls else str(wanted)).rpartition(".")
     return bare == error.exception_type and error.module in ("", module)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from ..combinators import Layer, TaskFailure, Trace
 from ..combinators._arguments import optional_text
 from ..combinators._edges import clock
+from ..combinators._frozen import Frozen
 from ..combinators._spelling import Code, call, seconds
 from ._edges import CallFailed, NotConfigured, Reply, is_model
 from ._redactor import redactor
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
 DEFAULT_TIMEOUT = timedelta(seconds=30)
 
 
-@dataclass(frozen=True, repr=False)
-class ModelLayer(Layer):
+class ModelLayer(Frozen, Layer):
     _factory: ClassVar[str]
     _default_instructions: ClassVar[str]
 

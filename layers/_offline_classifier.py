@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from ..combinators import TaskFailure, Trace
+from ..combinators._frozen import Frozen
 from ..combinators._spelling import call
 from ._categories import DEFAULT_CATEGORIES, ErrorCategory, checked_categories
 from ._categorizer import Categorizer
@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from ._offline.weights import Weights
 
 
-@dataclass(frozen=True, repr=False)
-class OfflineClassifier(Categorizer):
+class OfflineClassifier(Frozen, Categorizer):
     categories: tuple[tuple[str, ErrorCategory], ...]
     path: str | None = None  # of a model that a team trained
 

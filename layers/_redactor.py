@@ -1,19 +1,19 @@
 """Hides secrets from the layers beneath."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 
 from ..combinators import Layer, TaskFailure
 from ..combinators._arguments import require_function
+from ..combinators._frozen import Frozen
 from ..combinators._lift import Foreign
 from ..combinators._prepare import Preparer
 from ..combinators._spelling import call, spell
 from ..combinators._text import hide, redact_secrets
 
 
-@dataclass(frozen=True, repr=False)
-class Redactor(Preparer):
+class Redactor(Frozen, Preparer):
     function: Callable[[str], str] | None = field(hash=False)
     builtin: bool
 

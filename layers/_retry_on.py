@@ -2,34 +2,35 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from itertools import repeat
 
 from ..combinators import Decision, Layer, TaskFailure, Trace
 from ..combinators._arguments import Duration
+from ..combinators._frozen import Frozen
 from ..combinators._reading.error import Error
 from ..combinators._spelling import call, seconds
 from ._matching import ExceptionType, checked_type, is_a
 
 
-@dataclass(frozen=True, repr=False)
-class OnError(Layer):
+class OnError(Frozen, Layer):
     decision: Decision
     types: tuple[ExceptionType, ...]
     matching: re.Pattern[str] | None
     exit_codes: tuple[int, ...]
 
     def _explain(self, failure: TaskFailure) -> Trace:
-        error = next(filter(self._matches, failure._errors), None)
-        if error is None:
-            return self._abstain()
-        behind = "" if error is failure else f" behind {failure.exception_type}"
-        return self._decide(replace(self.decision, reason=f"matched {error.exception_type}{behind}"))
+        for error in failure._errors:
+            if self._matches(error):
+                behind = "" if error is failure else f" behind {failure.exception_type}"
+                reason = f"matched {error.exception_type}{behind}"
+                return self._decide(Decision(self.decision.should_retry, self.decision.delay, reason))
+        return self._abstain()
 
     def _matches(self, error: Error) -> bool:
         return (
             # An error that the task had caught is evidence enough to retry, but not to fail.
             (self.decision.should_retry or not error._place.only_handled)
-            and (not self.types or any(is_a(error, wanted) for wanted in self.types))
+            and (not self.types or any(map(is_a, repeat(error), self.types)))
             and (not self.exit_codes or error.exit_code in self.exit_codes)
             and (self.matching is None or self.matching.search(error.message) is not None)
         )

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import copy
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..combinators import Layer, TaskFailure, Trace
 from ..combinators._edges import airflow
+from ..combinators._frozen import Frozen
 from ..combinators._spelling import call, constructor
 from ._matching import ExceptionType, checked_type, is_a
 
@@ -18,21 +19,20 @@ if TYPE_CHECKING:
 DEFAULT_RULE = "a DEFAULT rule applies: "
 
 
-@dataclass(frozen=True, repr=False)
-class Rules(Layer):
+class Rules(Frozen, Layer):
     """One node and not a chain, because a matched DEFAULT rule shadows the rules after it."""
 
     rules: tuple[RetryRule, ...] = field(hash=False)
 
     def _explain(self, failure: TaskFailure) -> Trace:
-        rule = next((rule for rule in self.rules if _matches(rule, failure)), None)
-        if rule is None:
-            return self._abstain()
-        reason = rule.reason or f"Matched rule for {failure.exception_type}"  # the reason Airflow gives
-        decision = airflow.to_option(rule.action, rule.retry_delay, reason)
-        return decision.map(self._decide).or_else_call(
-            lambda: self._abstain("no match", DEFAULT_RULE + reason)
-        )
+        for rule in self.rules:
+            if _matches(rule, failure):
+                reason = rule.reason or f"Matched rule for {failure.exception_type}"  # as Airflow words it
+                decision = airflow.from_action(rule.action, rule.retry_delay, reason)
+                return (
+                    self._decide(decision) if decision else self._abstain("no match", DEFAULT_RULE + reason)
+                )
+        return self._abstain()
 
     @cached_property
     def _label(self) -> str:
@@ -63,5 +63,5 @@ def rules(*retry_rules: RetryRule) -> Layer:
         for wanted in types_of(rule):
             if not isinstance(wanted, str):  # Airflow has checked the names
                 checked_type(wanted)
-        airflow.to_option(rule.action, rule.retry_delay, rule.reason)
+        airflow.from_action(rule.action, rule.retry_delay, rule.reason)
     return Rules(tuple(map(copy.deepcopy, retry_rules)))  # a RetryRule is mutable

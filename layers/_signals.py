@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from ..combinators import Decision, Layer, TaskFailure, Trace
+from ..combinators._frozen import Frozen
 from ..combinators._reading.error import Error
 from ..combinators._spelling import seconds
 from ._categories import DEFAULT_CATEGORIES, decide
@@ -29,8 +30,7 @@ _MAY_PASS = (
 _ROUTINE = (LookupError, AttributeError, StopIteration)
 
 
-@dataclass(frozen=True, repr=False)
-class Signals(Layer):
+class Signals(Frozen, Layer):
     def _explain(self, failure: TaskFailure) -> Trace:
         # Most tasks never fail, and should not pay to load the tables.
         from ._knowledge.table import GENERAL

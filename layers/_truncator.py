@@ -1,17 +1,17 @@
 """Bounds the text that the layers beneath see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..combinators import Layer, TaskFailure
 from ..combinators._arguments import positive_int
+from ..combinators._frozen import Frozen
 from ..combinators._prepare import Preparer
 from ..combinators._spelling import call
 from ..combinators._text import hide
 from ._redactor import Redactor
 
 
-@dataclass(frozen=True, repr=False)
-class Truncator(Preparer):
+class Truncator(Frozen, Preparer):
     limit: int
 
     def _prepare(self, failure: TaskFailure) -> TaskFailure:

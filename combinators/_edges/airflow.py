@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeGuard
 
-from returns.maybe import Nothing, Some
-from wrapt import register_post_import_hook
-
-from .._decision import Decision, Option
+from .._decision import Decision
 from .._reading.attributes import attribute
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryDecision, RetryPolicy, RetryRule
 
 _POLICIES = "airflow.sdk.definitions.retry_policy"
+_MASKER = "airflow.sdk._shared.secrets_masker"
 # The scheduler adds the delay to a date on every loop, and raises each time if that overflows.
 _LONGEST_DELAY = timedelta(days=365)
 _IDENTITY = {"dag_id": str, "task_id": str, "run_id": str, "map_index": int}
@@ -27,7 +25,17 @@ _IDENTITY = {"dag_id": str, "task_id": str, "run_id": str, "map_index": int}
 
 def register_policy(cls: type) -> None:
     """Make `isinstance(x, RetryPolicy)` hold for `cls`, whichever of the two packages is imported first."""
-    register_post_import_hook(lambda module: module.RetryPolicy.register(cls), _POLICIES)
+    if "airflow.sdk.definitions" in sys.modules:
+        _policies().RetryPolicy.register(cls)
+    else:
+        from wrapt import register_post_import_hook
+
+        register_post_import_hook(lambda module: module.RetryPolicy.register(cls), _POLICIES)
+
+
+@cache
+def _policies() -> Any:
+    return import_module(_POLICIES)
 
 
 def is_policy(value: object) -> TypeGuard[RetryPolicy]:
@@ -62,46 +70,47 @@ def task_facts(context: Mapping[str, Any] | None) -> dict[str, Any]:
     return {name: value for name, value in facts.items() if value is not None}
 
 
-def to_retry_decision(decision: Option[Decision], reason: str | None) -> RetryDecision:
-    from airflow.sdk import RetryDecision
-
-    match decision.value_or(None):
-        case Decision(should_retry=True, delay=delay):
-            return RetryDecision.retry(delay and min(delay, _LONGEST_DELAY), reason)
-        case Decision():
-            return RetryDecision.fail(reason)
-    return RetryDecision(reason=reason)
+def to_retry_decision(decision: Decision | None, reason: str | None) -> RetryDecision:
+    answer: type[RetryDecision] = _policies().RetryDecision
+    if decision is None:
+        return answer(reason=reason)
+    if decision.should_retry:
+        return answer.retry(decision.delay and min(decision.delay, _LONGEST_DELAY), reason)
+    return answer.fail(reason)
 
 
-def to_option(action: object, delay: timedelta | None, reason: str | None) -> Option[Decision]:
-    from airflow.sdk import RetryAction
-
-    if not isinstance(action, RetryAction):
+def from_action(action: object, delay: timedelta | None, reason: str | None) -> Decision | None:
+    actions = _policies().RetryAction
+    if not isinstance(action, actions):
         raise TypeError(f"action must be a RetryAction, not {type(action).__name__}")
-    if action is RetryAction.DEFAULT:
-        return Nothing
-    return Some(Decision.retry(delay, reason) if action is RetryAction.RETRY else Decision.fail(reason))
+    if action is actions.DEFAULT:
+        return None
+    return Decision(True, delay, reason) if action is actions.RETRY else Decision(False, None, reason)
 
 
 def evaluate(
     policy: RetryPolicy, exception: BaseException, try_number: int, max_tries: int, context: Any
 ) -> RetryDecision:
     """A policy's answer, asked by keyword as Airflow asks."""
-    from airflow.sdk import RetryDecision
-
     answer = policy.evaluate(exception=exception, try_number=try_number, max_tries=max_tries, context=context)
-    if not isinstance(answer, RetryDecision):
+    if not isinstance(answer, _policies().RetryDecision):
         raise TypeError(f"expected a RetryDecision, got {type(answer).__name__}")
-    return answer
+    return answer  # type: ignore[no-any-return]
 
 
 def emit(counters: Iterable[tuple[str, dict[str, str]]], timer: str, latency: timedelta) -> None:
-    with suppress(Exception):  # a metric is not worth a decision
-        from airflow.sdk.observability import stats
-
+    try:
+        stats = _stats()
         stats.timing(timer, latency)
         for name, tags in counters:
             stats.incr(name, tags=tags)
+    except Exception:
+        pass  # a metric is not worth a decision
+
+
+@cache
+def _stats() -> Any:
+    return import_module("airflow.sdk.observability.stats")
 
 
 def register_secret(value: str) -> None:
@@ -110,21 +119,19 @@ def register_secret(value: str) -> None:
     mask_secret(value)
 
 
-def registered_secrets() -> Iterator[str]:
-    """The values given to `mask_secret()` in this process.
-
-    Airflow has no public way to list them. If it moves its masker this raises, and nothing is sent.
-    """
-    maskers: list[Any] = []
-    if "airflow.sdk" in sys.modules:
-        from airflow.sdk._shared.secrets_masker import _secrets_masker
-
-        maskers.append(_secrets_masker())
-    if core := sys.modules.get("airflow._shared.secrets_masker"):  # a second copy, used under dag.test()
-        maskers.append(core._secrets_masker())
-    return map(_unescape, frozenset().union(*(masker.patterns for masker in maskers)))
+def registered_secrets() -> frozenset[str]:
+    """The values given to `mask_secret()` in this process."""
+    return _unescaped(masker_patterns())
 
 
-@lru_cache(maxsize=4096)
-def _unescape(pattern: str) -> str:
-    return re.sub(r"\\(.)", r"\1", pattern, flags=re.DOTALL)
+def masker_patterns() -> frozenset[str]:
+    """Airflow has no public way to list them. If it moves its masker this raises, and nothing is sent."""
+    sdk = sys.modules.get(_MASKER) or ("airflow.sdk" in sys.modules and import_module(_MASKER))
+    core = sys.modules.get("airflow._shared.secrets_masker")  # a second copy, used under dag.test()
+    patterns = frozenset(sdk._secrets_masker().patterns if sdk else ())
+    return patterns | core._secrets_masker().patterns if core else patterns
+
+
+@lru_cache(maxsize=1)
+def _unescaped(patterns: frozenset[str]) -> frozenset[str]:
+    return frozenset(re.sub(r"(?s)\\(.)", r"\1", pattern) for pattern in patterns)

@@ -7,6 +7,7 @@ LONGEST = 128 * 1024
 CUT = "[...cut-by-retry-ladder...]"
 _KEPT = 56 * 1024
 MARGIN = 16 * 1024
+_SEARCHED = 8192
 
 
 def bounded(text: str, start: int = 0) -> str:
@@ -15,6 +16,11 @@ def bounded(text: str, start: int = 0) -> str:
     if len(text) - start <= LONGEST:
         return lead + text[start:]
     return lead + text[start : start + _KEPT] + CUT + text[-_KEPT:]
+
+
+def excerpt(text: str) -> str:
+    """What is searched for evidence. Codes are printed near the start, and a root cause near the end."""
+    return text if len(text) <= _SEARCHED else f"{text[: _SEARCHED // 2]}\n{text[-_SEARCHED // 2 :]}"
 
 
 def across_cuts(hide: Callable[[str], str], text: str, margin: int) -> str:

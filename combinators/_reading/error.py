@@ -1,11 +1,10 @@
 """One exception as a plain record, and the walk that lists those behind a failure."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import timedelta
-from itertools import islice
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from datetime import datetime, timedelta
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, TypeVar
 
 # "context" is an error that was only being handled when its parent was raised.
 Link: TypeAlias = Literal["raised", "cause", "context", "member"]
@@ -22,6 +21,9 @@ class Place(NamedTuple):
     only_handled: bool = False  # reached through some __context__
 
 
+_OUTERMOST = Place()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Error:
     exception_type: str
@@ -33,9 +35,17 @@ class Error:
     exception: BaseException | None = field(default=None, repr=False, compare=False)
 
     _live_class: type[BaseException] | None = field(default=None, repr=False)
-    _place: Place = field(default=Place(), repr=False)
+    _place: Place = field(default=_OUTERMOST, repr=False)
     _output: str = field(default="", repr=False)  # the last line that a failed process printed
     _body: str = field(default="", repr=False)  # read offline only: never sent, logged or stored
+    _seen_at: datetime | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def _in_part(cls, **fields: Any) -> Self:
+        """Without the evidence, which is read if a layer asks for it. Rules never do."""
+        error = object.__new__(cls)
+        object.__setattr__(error, "__dict__", fields)
+        return error
 
     @property
     def _class(self) -> type[BaseException] | None:
@@ -61,12 +71,33 @@ class Error:
         return stand_in
 
 
-def walk(root: Node, links: Callable[[Node], Iterable[tuple[Link, Node]]]) -> Iterator[tuple[Node, Place]]:
+class _Evidence:
+    """Stands behind a field, for an error that was made without it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, error: Error | None, owner: type) -> object:
+        from .evidence import live_evidence
+
+        if error is None:
+            return None
+        vars(error).update(live_evidence(error))
+        return vars(error)[self._name]
+
+
+for _name in ("http_status", "retry_after", "exit_code", "_body"):
+    setattr(Error, _name, _Evidence(_name))
+
+
+def walk(root: Node, links: Callable[[Node], Iterable[tuple[Link, Node]]]) -> list[tuple[Node, Place]]:
     """Each error once, outermost first."""
-    found, seen = [(root, Place())], {id(root)}
+    found, seen = [(root, _OUTERMOST)], {id(root)}
     for position, (node, place) in enumerate(found):
-        yield node, place
-        unseen = ((link, child) for link, child in links(node) if id(child) not in seen)
-        for link, child in islice(unseen, MOST_ERRORS - len(found)):
-            seen.add(id(child))
-            found.append((child, Place(link, position, place.only_handled or link == "context")))
+        for link, child in links(node):
+            if len(found) == MOST_ERRORS:
+                return found
+            if id(child) not in seen:
+                seen.add(id(child))
+                found.append((child, Place(link, position, place.only_handled or link == "context")))
+    return found

@@ -7,9 +7,10 @@ from http import HTTPStatus
 from typing import Any
 
 from .attributes import attribute, lookup
+from .bounds import excerpt
+from .error import Error
+from .recovery import body
 from .waits import requested_wait
-
-_SEARCHED = 8192
 
 _PHRASES = {status.value: status.phrase.lower() for status in HTTPStatus}
 _ANY_STATUS = re.compile(r"\b[45]\d\d\b|invalid status")
@@ -37,9 +38,12 @@ _EXIT_CODE = re.compile(
 )
 
 
-def excerpt(text: str) -> str:
-    """A message can be enormous. Its codes are printed near the start, and its root cause near the end."""
-    return text if len(text) <= _SEARCHED else f"{text[: _SEARCHED // 2]}\n{text[-_SEARCHED // 2 :]}"
+def live_evidence(error: Error) -> dict[str, Any]:
+    assert error.exception is not None
+    assert error._seen_at is not None
+    held = vars(error)["_body"] if "_body" in vars(error) else body(error.exception)
+    text = f"{error.message}\n{error._output}" if error._output else error.message
+    return {**evidence(error.exception_type, text, error._seen_at, error.exception, held), "_body": held}
 
 
 def evidence(

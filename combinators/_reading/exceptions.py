@@ -2,47 +2,50 @@
 
 import os
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
 from .attributes import attribute
 from .bounds import CUT, LONGEST, bounded
 from .error import Error, Link, walk
-from .evidence import evidence
-from .recovery import body, last_output
+from .recovery import last_output
 
 _MOST_FORMATTED = 100
+_MOST_BODIES = 16
 
 
-def read(root: BaseException, now: datetime) -> Iterator[Error]:
+def read(root: BaseException, now: datetime) -> tuple[Error, ...]:
+    errors: list[Error] = []
     room = LONGEST  # once the messages so far fill it, the rest are not read
     for exception, place in walk(root, _links):
         cls, message = type(exception), bounded(message_of(exception)) if room > 0 else CUT
-        output = last_output(exception, message) if "non-zero exit" in message else ""
-        text, held = f"{message}\n{output}" if output else message, body(exception) if room > 0 else ""
-        room -= len(message) + len(held)
-        yield Error(
+        error = Error._in_part(
             exception_type=cls.__name__,
             message=message,
             module=cls.__module__,
-            **evidence(cls.__name__, text, now, exception, held),
             exception=exception,
             _live_class=cls,
             _place=place,
-            _output=output,
-            _body=held,
+            _output=last_output(exception, message) if "non-zero exit" in message else "",
+            _seen_at=now,
+            **({} if room > 0 and len(errors) < _MOST_BODIES else {"_body": ""}),
         )
+        errors.append(error)
+        room -= len(message)
+    return tuple(errors)
 
 
-def _links(exception: BaseException) -> Iterator[tuple[Link, BaseException]]:
+def _links(exception: BaseException) -> list[tuple[Link, BaseException]]:
+    links: list[tuple[Link, BaseException]] = []
     if isinstance(exception, BaseExceptionGroup):
-        yield from (("member", member) for member in attribute(exception, "exceptions", tuple) or ())
+        links += (("member", member) for member in attribute(exception, "exceptions", tuple) or ())
     if (cause := attribute(exception, "__cause__", BaseException)) is not None:
-        yield "cause", cause
+        links.append(("cause", cause))
     context = attribute(exception, "__context__", BaseException)
     if context is not None and not attribute(exception, "__suppress_context__"):
-        yield "context", context
+        links.append(("context", context))
+    return links
 
 
 def message_of(exception: BaseException) -> str:

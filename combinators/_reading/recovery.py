@@ -3,8 +3,7 @@
 import traceback
 
 from .attributes import attribute, lookup
-from .bounds import LONGEST, bounded
-from .evidence import excerpt
+from .bounds import LONGEST, bounded, excerpt
 from .waits import live_headers
 
 # Stored values only. Properties such as `response.text` may read from a socket, and so hang.

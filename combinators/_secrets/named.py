@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from . import Span
 
-CUES = ("pass", "pw", "secret", "token", "key", "cred", "auth", "sig", "sas", "sess", "identified", "code=")
+_CUES = ("pass", "pw", "secret", "token", "key", "cred", "auth", "sig", "sas", "sess", "identified", "code=")
 
 _NAME = r"""(?x:(?:
     (?P<password>pass(?:words?|wd|phrase|code)|pwd|(?<![a-z])pass|(?<=db)pass|(?<=_)pw|
@@ -50,6 +50,10 @@ _PROSE = frozenset(
 
 
 def spans(text: str) -> Iterator[Span]:
+    # The patterns are slow to compile. Nearly every trace names the rung signals(), which is no cue.
+    lowered = text.lower().replace("signals()", "")
+    if not any(cue in lowered for cue in _CUES):
+        return
     pair, value, position = re.compile(_PAIR), re.compile(_VALUE), 0
     while name := pair.search(text, position):
         position = name.end()

@@ -98,7 +98,7 @@ _CARD = (
 
 def spans(text: str) -> list[Span]:
     lowered = text.lower()
-    found = list(named.spans(text)) if any(cue in lowered for cue in named.CUES) else []
+    found = list(named.spans(text))
     for cues, pattern in _RULES:
         if any(cue in lowered for cue in cues):
             found += (match.span(match.lastindex or 0) for match in re.finditer(pattern, text))

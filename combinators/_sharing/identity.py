@@ -12,6 +12,8 @@ from functools import partial
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType
 from typing import Any
 
+from .._frozen import Frozen
+
 _DEEPEST = 12  # in the author's own objects, which may hold anything
 _MUTATORS = {"append", "add", "update", "extend", "pop", "setdefault", "put"}
 
@@ -63,7 +65,9 @@ def identity(value: object, depth: int = _DEEPEST) -> str:
 
 
 def _is_fixed(kind: Any) -> bool:
-    return bool(kind.__dataclass_params__.frozen or kind.__module__.startswith("airflow."))
+    return bool(
+        issubclass(kind, Frozen) or kind.__dataclass_params__.frozen or kind.__module__.startswith("airflow.")
+    )
 
 
 def _captured(function: FunctionType) -> list[object]:

@@ -5,8 +5,8 @@ import re
 
 from .._failure import TaskFailure
 from .._reading.attributes import lookup
+from .._reading.bounds import excerpt
 from .._reading.error import Error
-from .._reading.evidence import excerpt
 from .._text import hide
 
 _MOST_COMPARED = 50

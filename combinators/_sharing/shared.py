@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache, cached_property
 from typing import ClassVar
 
@@ -24,7 +24,6 @@ Ask = Callable[[], Trace]
 _ASIDES = ("when(", "LocalStore(", "RedisStore(")
 
 
-@dataclass(frozen=True, repr=False)
 class Shared(Wrapper):
     _counts_calls: ClassVar[bool] = False
 

@@ -8,8 +8,9 @@ import json
 import math
 import os
 import struct
+from bisect import bisect_left
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from operator import mul
 from pathlib import Path
 from typing import Self
@@ -32,9 +33,10 @@ class Weights:
     table: bytes
     own_actions: tuple[tuple[str, bool], ...] = ()  # whether each of a team's own categories retries
 
-    @cached_property
-    def positions(self) -> dict[int, int]:
-        return dict(zip(self.hashes, range(len(self.hashes)), strict=True))
+    def _positions(self, wanted: set[int]) -> list[int]:
+        """By bisection: a task asks once, and an index would take longer to build than to use."""
+        hashes = self.hashes
+        return [i for one in wanted if (i := bisect_left(hashes, one)) < len(hashes) and hashes[i] == one]
 
     def categories(self) -> dict[str, ErrorCategory]:
         own = {name: ErrorCategory("Learned from examples.", retry) for name, retry in self.own_actions}
@@ -48,7 +50,7 @@ class Weights:
 
     def scores(self, text: str) -> list[float]:
         width, present = len(self.labels), features(text)
-        known = [i for i in map(self.positions.get, present) if i is not None]
+        known = self._positions(present)
         emphases = [self.emphases[i] for i in known]
         # Unknown features add length but no evidence, so strange text gets a weak answer.
         length = math.sqrt(

@@ -13,7 +13,7 @@ from ..combinators._spelling import spell
 from ._behaviours import Behaviour, model_behaviours
 from ._failures import failures
 from ._ladders import ladders
-from ._models import Scripted
+from ._models import scripted
 from ._run import run
 from ._search import search
 from ._stage import Record, Stage
@@ -61,7 +61,7 @@ def _as_combinator(subject: Any) -> Combinator | None:
 
 def _problem_in(case: Case) -> AssertionError | None:
     before = _state(case.failure)
-    first = run(Scripted(case.a, (case.behaviour,), {}), case.failure)
+    first = run(scripted(case.a, case.behaviour), case.failure)
     if crash := first.crash():
         return first.problem(f'The law "a layer does not crash" is broken: {crash}')
     if _state(case.failure) != before:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -19,12 +19,11 @@ from ._stage import Record, Stage
 Part: TypeAlias = Behaviour | Callable[[str], Behaviour]
 
 
-@dataclass(frozen=True, repr=False)
 class Scripted(Wrapper):
     in_order: tuple[Part, ...] = field(hash=False)
     by_connection: Mapping[str, Part] = field(hash=False)
-    prompts: list[str] = field(default_factory=list, compare=False)
-    _store: MemoryStore = field(default_factory=MemoryStore, compare=False)
+    prompts: list[str] = field(compare=False)
+    _store: MemoryStore = field(compare=False)
 
     @cached_property
     def _models(self) -> list[ModelLayer]:
@@ -59,6 +58,10 @@ class Scripted(Wrapper):
         return call("with_models", Code(inner), *self.in_order, **self.by_connection)
 
 
+def scripted(layer: Layer, /, *in_order: Part, **by_connection: Part) -> Scripted:
+    return Scripted(layer, in_order, by_connection, [], MemoryStore())
+
+
 def remote_models(ladder: Layer) -> list[ModelLayer]:
     return list({id(part): part for part in ladder._walk() if isinstance(part, ModelLayer)}.values())
 
@@ -88,4 +91,4 @@ def with_models(ladder: Liftable, /, *in_order: Part, **by_connection: Part) -> 
             raise ValueError(f"no model uses the connection {min(unknown)!r}; the ladder's are {models}")
         if len(in_order) > max(len(models), 1):
             raise ValueError(f"there are {len(in_order)} behaviours, but the ladder's models are {models}")
-    return Scripted(layer, in_order, by_connection)
+    return scripted(layer, *in_order, **by_connection)

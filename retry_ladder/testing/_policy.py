@@ -18,7 +18,7 @@ from ._behaviours import model_behaviours
 from ._cases import Case, chosen_cases
 from ._failures import PLANTED_SECRET, planted, snapshot
 from ._hints import hints
-from ._models import Scripted, remote_models
+from ._models import remote_models, scripted
 from ._run import Run, as_failure, as_layer, run
 from ._search import search
 
@@ -57,7 +57,7 @@ def check_policy(
 
     def problem_in(case: Case) -> AssertionError | None:
         def once(subject: Layer) -> Run:
-            return run(Scripted(subject, case.behaviours, {}), case.failure)
+            return run(scripted(subject, *case.behaviours), case.failure)
 
         first, again = once(layer), once(layer)
         copied = first if twin is layer else once(twin)  # a ladder's copy is itself

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -23,7 +23,6 @@ AnyFailure: TypeAlias = TaskFailure | BaseException | str
 _LINKS = {"raised": "", "cause": "caused by ", "context": "while handling ", "member": "holding "}
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Plain(Foreign):
     """A policy that Airflow will ask directly, with none of the mending that `lift` gives it."""
 
