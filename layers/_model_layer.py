@@ -14,7 +14,7 @@ from ..combinators._arguments import optional_text
 from ..combinators._edges import clock
 from ..combinators._frozen import Frozen
 from ..combinators._spelling import Code, call, seconds
-from ._edges import CallFailed, NotConfigured, Reply, is_model
+from ._edges import CallFailed, NotConfigured, Reply, is_model, loading_sdks
 from ._redactor import redactor
 from ._truncator import truncator
 
@@ -77,14 +77,12 @@ class ModelLayer(Frozen, Layer):
         return None if reply is None else self._read(reply, failure)
 
     def _ask(self, question: str, deadline: clock.Deadline, once: bool = False) -> Reply | None:
-        from ._edges import agent, connections  # imports pydantic-ai
+        with loading_sdks():
+            from ._edges import agent, connections
 
         source = connections.source(self.conn_id, self.model_id, self.model)
-        if once:
-            source.stop_retrying()
-        return agent.ask(
-            source, self.instructions or self._default_instructions, question, self._output(), deadline
-        )
+        instructions = self.instructions or self._default_instructions
+        return agent.ask(source, instructions, question, self._output(), deadline, once)
 
     def _spell(self, **options: Any) -> str:
         # A model's own repr may show its settings, and so its headers.

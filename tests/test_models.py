@@ -1,6 +1,7 @@
 """The model layers, through the real SDK clients."""
 
 import asyncio
+import gc
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -17,7 +18,15 @@ from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.providers.openai import OpenAIProvider
 from support import FAILURE, context, crash, decided, python
 
-from retry_ladder import DEFAULT_CATEGORIES, Decision, classifier, confidence_gate, llm, with_timeout
+from retry_ladder import (
+    DEFAULT_CATEGORIES,
+    Decision,
+    classifier,
+    confidence_gate,
+    llm,
+    with_budget,
+    with_timeout,
+)
 from retry_ladder.layers import _model_layer
 from retry_ladder.layers._edges.connections import EXTRAS
 
@@ -161,9 +170,7 @@ def test_the_host_reaches_a_provider_that_has_another_name_for_it(connect):
 
 
 def test_a_vendor_connection_goes_through_its_hook(server, monkeypatch):
-    azure = {"conn_type": "pydanticai_azure", "host": server.url("anthropic"), "password": "dummy-key"}
-    monkeypatch.setenv("AIRFLOW_CONN_AZURE", json.dumps({**azure, "extra": {"api_version": "2024-10-21"}}))
-    assert llm("azure", model_id="gpt-4o-mini")(FAILURE).unwrap() == SCRIPTED
+    assert llm(azure(server, monkeypatch, model=None), model_id="gpt-4o-mini")(FAILURE).unwrap() == SCRIPTED
     assert server.requests[0].path.startswith("/openai/")
 
 
@@ -201,3 +208,51 @@ from retry_ladder import LLMRetryPolicy
 print(LLMRetryPolicy({connect()!r}).evaluate(KeyError(), 1, 3).reason)
 """
     assert python(code).endswith("network: scripted\n")
+
+
+@pytest.mark.parametrize("protocol", MODELS)
+def test_beneath_a_budget_a_failed_call_is_one_request(server, connect, protocol):
+    server.script(Reply(fault="500"))
+    assert with_budget(classifier(connect(protocol)), 9, 60).explain(FAILURE).outcome == "crashed"
+    assert len(server.requests) == 1
+
+
+def azure(server, monkeypatch, **extra):
+    extra = {"model": "gpt-4o-mini", "api_version": "2024-10-21", **extra}
+    fields = {"conn_type": "pydanticai_azure", "host": server.url("anthropic"), "password": "dummy-key"}
+    monkeypatch.setenv("AIRFLOW_CONN_AZURE", json.dumps({**fields, "extra": extra}))
+    return "azure"
+
+
+@pytest.mark.parametrize("through_a_hook", [False, True])
+def test_a_throttled_connection_does_not_hold_up_its_fallback(connect, monkeypatch, through_a_hook):
+    with ModelServer(Reply(fault="429", retry_after=50)) as first:
+        chain = {"fallback_conn_ids": [connect("anthropic", "spare")]}
+        name = azure(first, monkeypatch, **chain) if through_a_hook else connect("chat", to=first, **chain)
+        assert llm(name)(FAILURE).unwrap() == SCRIPTED
+        assert len(first.requests) == 1
+
+
+def test_keys_that_only_a_hook_reads_are_kept_out_of_the_prompt(server, monkeypatch):
+    spare = json.loads(server.connection("chat")) | {"password": "ZebraQuartzMango"}
+    monkeypatch.setenv("AIRFLOW_CONN_SPARE", json.dumps(spare))
+    name = azure(server, monkeypatch, fallback_conn_ids=["spare"], client_secret="OtterPlumViolet")
+    decided(llm(name), OSError("refused ZebraQuartzMango, then OtterPlumViolet"))
+    assert b"refused ***, then ***" in server.requests[0].body
+
+
+def test_openai_is_asked_not_to_keep_the_prompt(server, connect):
+    for protocol in ("responses", "chat"):  # chat keeps nothing, and its imitators may refuse the field
+        llm(connect(protocol))(FAILURE)
+    assert [request.json.get("store") for request in server.requests] == [False, None]
+
+
+@pytest.mark.parametrize("was_on", [True, False])
+def test_the_garbage_collector_is_left_as_it_was(connect, was_on):
+    (gc.enable if was_on else gc.disable)()
+    try:
+        for name in (connect(), connect(conn_id="odd", model="opnai:small")):
+            llm(name)(FAILURE)
+            assert gc.isenabled() == was_on
+    finally:
+        gc.enable()

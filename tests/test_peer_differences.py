@@ -25,8 +25,9 @@ def ask(policy, error=None, task=None):
 def test_the_timeout_bounds_the_whole_call(server, connect, protocol, slow):
     """Waiting longer would bring an answer, from this connection or from the next."""
     connect("chat", "spare")
+    chain = [] if slow.fault == "429" else ["spare"]  # after a refusal, the next one is asked at once
     policy = ClassifierRetryPolicy(
-        connect(protocol, fallback_conn_ids=["spare"]), fallback_rules=[RetryRule(KeyError)], timeout=0.5
+        connect(protocol, fallback_conn_ids=chain), fallback_rules=[RetryRule(KeyError)], timeout=0.5
     )
     assert ask(ClassifierRetryPolicy("model"))[0] == "retry"  # loads the SDKs
     server.script(slow, Reply())

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 if TYPE_CHECKING:
@@ -24,3 +27,15 @@ class CallFailed(Exception):
 
 def is_model(value: object) -> TypeGuard[Model]:
     return isinstance(value, getattr(sys.modules.get("pydantic_ai.models"), "Model", ()))
+
+
+@contextmanager
+def loading_sdks() -> Iterator[None]:
+    """They make many objects that all stay. Collecting garbage meanwhile would take a sixth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, cast
 
 import pydantic_ai
 from pydantic_ai import Agent, Choices, NativeOutput, PromptedOutput
@@ -15,13 +15,12 @@ from pydantic_ai.exceptions import (
     ModelHTTPError,
 )
 from pydantic_ai.models import Model
-from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.settings import ModelSettings
 
 from ...combinators._edges.clock import Deadline
 from ...combinators._secrets.registered import mask
 from . import CallFailed, Reply
-from .connections import Source
+from .connections import Source, members
 
 pydantic_ai.BANNER_ENABLED = False  # it would write to the task log, and look for updates online
 
@@ -29,7 +28,12 @@ _OUTPUT_MODE_WORDS = re.compile(r"\btool|function.?call|response.format|json.sch
 
 
 def ask(
-    source: Source, instructions: str, prompt: str, output: type | Mapping[str, str], deadline: Deadline
+    source: Source,
+    instructions: str,
+    prompt: str,
+    output: type | Mapping[str, str],
+    deadline: Deadline,
+    once: bool,
 ) -> Reply | None:
     """The first answer, or None at the deadline. Call it on a thread with no running event loop.
 
@@ -41,7 +45,7 @@ def ask(
 
     async def until_deadline() -> Reply:
         async with asyncio.timeout(deadline.seconds_left()):
-            return await _first_answer(source, instructions, question, output_type)
+            return await _first_answer(source, instructions, question, output_type, once)
 
     try:
         return None if deadline.has_passed() else asyncio.run(until_deadline())
@@ -56,10 +60,12 @@ def _cut_short(keys: tuple[str, ...], prompt: str) -> Iterator[str]:
         yield from (key[-n:] for n in range(4, len(key)) if f"(truncated) ...{key[-n:]}" in prompt)
 
 
-async def _first_answer(source: Source, instructions: str, prompt: str, output_type: Any) -> Reply:
+async def _first_answer(
+    source: Source, instructions: str, prompt: str, output_type: Any, once: bool
+) -> Reply:
     problems = []
     for model in source.models:
-        settings = _without_keep_alive(model) if source.borrowed else None
+        settings = _settings(model, source.borrowed, may_retry=not once and model is source.models[-1])
         agent = Agent(model, instructions=instructions, model_settings=settings, name="retry_ladder")
         try:
             async with nullcontext() if source.borrowed else model:
@@ -71,15 +77,25 @@ async def _first_answer(source: Source, instructions: str, prompt: str, output_t
     raise CallFailed("; ".join(problems))
 
 
-def _without_keep_alive(model: Model) -> ModelSettings | None:
+def _settings(model: Model, borrowed: bool, may_retry: bool) -> ModelSettings:
+    wanted: dict[str, Any] = {}
+    if not may_retry:  # an SDK's retries would triple what a budget counts, or keep the next model waiting
+        wanted["max_retries"] = 0
+    if borrowed:
+        wanted |= _without_keep_alive(members(model))
+    elif type(model).__name__ == "OpenAIResponsesModel":
+        wanted["openai_store"] = False  # that API keeps every prompt unless it is told not to
+    refused = {name for member in members(model) for name in member.unsupported_settings}
+    return cast(ModelSettings, {name: value for name, value in wanted.items() if name not in refused})
+
+
+def _without_keep_alive(models: list[Model]) -> dict[str, Any]:
     """A user's model outlives this loop, and a connection that it pooled would be dead on the next one."""
-    members = model.models if isinstance(model, FallbackModel) else [model]
-    headers = [(member.settings or {}).get("extra_headers", {}) for member in members]
-    # Bedrock would sign the header, and its client is not tied to a loop.
-    if any(m.system == "bedrock" or "extra_headers" in m.unsupported_settings for m in members):
-        return None
-    same = all(each == headers[0] for each in headers)  # these settings replace every member's headers
-    return {"extra_headers": {**headers[0], "Connection": "close"}} if same else None
+    if any(model.system == "bedrock" for model in models):
+        return {}  # it would sign the header, and its client is not tied to a loop
+    first, *others = ((model.settings or {}).get("extra_headers", {}) for model in models)
+    same = all(headers == first for headers in others)  # the setting replaces every member's headers
+    return {"extra_headers": {**first, "Connection": "close"}} if same else {}
 
 
 async def _answer(agent: Agent[Any, str], prompt: str, output_type: Any) -> Reply:

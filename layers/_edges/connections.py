@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
+from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.providers import Provider, infer_provider_class
 
+from ...combinators._edges.airflow import registered_secrets
 from ...combinators._secrets.registered import SHORTEST_SECRET
-from . import NotConfigured
+from . import NotConfigured, loading_sdks
 
 if TYPE_CHECKING:
     from airflow.sdk import Connection
@@ -29,18 +31,12 @@ class Source:
     keys: tuple[str, ...] = field(default=(), repr=False)
     borrowed: bool = False  # the user's own object, which outlives the call
 
-    def stop_retrying(self) -> None:
-        """An SDK's own retries would make three requests of each call that a breaker or a budget counts."""
-        for model in () if self.borrowed else self.models:
-            if isinstance(getattr(client := getattr(model, "client", None), "max_retries", None), int):
-                client.max_retries = 0  # type: ignore[union-attr]
-
 
 def source(conn_id: str | None, model_id: str | None, model: Model | str | None) -> Source:
     if isinstance(model, Model):
         return Source((model,), borrowed=True)
     try:
-        return _chain(conn_id, model_id) if conn_id else Source((infer_model(str(model)),))
+        return _chain(conn_id, model_id) if conn_id else Source((_named(str(model)),))
     except ImportError as error:
         raise NotConfigured(_missing_sdk(error)) from None
     except (UserError, ValueError) as error:
@@ -56,6 +52,7 @@ def _missing_sdk(error: ImportError) -> str:
 
 
 def _chain(conn_id: str, model_id: str | None) -> Source:
+    known = registered_secrets()
     first = _connection(conn_id)
     # A vendor's hook follows its own chain.
     rest = [] if _is_vendors(first) else [_connection(name) for name in _fallback_ids(first)]
@@ -65,8 +62,9 @@ def _chain(conn_id: str, model_id: str | None) -> Source:
         raise ValueError(
             f"its fallback {nested.conn_id!r} has fallback_conn_ids too; list them all on the first"
         )
-    models = (_model(first, model_id), *(_model(connection, None) for connection in rest))
-    keys = (connection.password or "" for connection in (first, *rest))
+    models = (*_models(first, model_id), *(model for one in rest for model in _models(one, None)))
+    # Reading a connection registers its secrets: those in its extras, and those that a hook reads, too.
+    keys = {one.password or "" for one in (first, *rest)} | (registered_secrets() - known)
     return Source(models, tuple(key for key in keys if len(key) >= SHORTEST_SECRET))
 
 
@@ -93,16 +91,25 @@ def _fallback_ids(connection: Connection) -> list[str]:
     return [name.strip() for name in names or () if name.strip()]  # the form saves blank lines
 
 
-def _model(connection: Connection, model_id: str | None) -> Model:
+def _models(connection: Connection, model_id: str | None) -> list[Model]:
     if _is_vendors(connection):
-        return _through_hook(connection, model_id)
+        return members(_through_hook(connection, model_id))
     name = model_id or connection.extra_dejson.get("model")
     if not (name and isinstance(name, str)):
         raise NotConfigured(
             f"connection {connection.conn_id!r} names no model; "
             'set its extra to {"model": "provider:name"}, or pass model_id'
         )
-    return infer_model(name, provider_factory=partial(_provider, connection))
+    return [_named(name, provider_factory=partial(_provider, connection))]
+
+
+def _named(name: str, **options: Any) -> Model:
+    with loading_sdks():
+        return infer_model(name, **options)
+
+
+def members(model: Model) -> list[Model]:
+    return model.models if isinstance(model, FallbackModel) else [model]
 
 
 def _through_hook(connection: Connection, model_id: str | None) -> Model:
