@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from . import Span
 
-_CUES = ("pass", "pw", "secret", "token", "key", "cred", "auth", "sig", "sas", "sess", "identified", "code=")
+_CUES = "pass pw secret token key cred auth sig sas sess identified code= bearer webhook".split()  # noqa: SIM905
 
 _NAME = r"""(?x:(?:
     (?P<password>pass(?:words?|wd|phrase|code)|pwd|(?<![a-z])pass|(?<=db)pass|(?<=_)pw|
@@ -16,7 +16,8 @@ _NAME = r"""(?x:(?:
     | (?-i:(?<=[A-Z]_)(?<!PRIMARY_)(?<!FOREIGN_)(?<!PARTITION_)(?<!SORT_)KEY)
     | (?<=[?&])(?:key|code(?==\S{12}))
     | (?<=[a-z]_)key(?=['"]?[:=]\ ?['"]?[A-Za-z_-]{0,30}+\d[\w-]{10})
-    | account\.key\.[\w.]{1,80}+ | keyfile_dict | auth\.user\.info
+    | account\.key\.[\w.]{1,80}+ | keyfile_dict | auth[_-]?header | (?<![a-z])bearer | webhook[_-]?url
+    | auth\.user\.info
     | identified\ (?:with\ \w{1,40}\ )?by
 )(?:[_.-]?(?:id|key|value|hash|b64|base64|string|data|content|json|confirmation|binary|pem|\d))?
 (?-i:(?:_[A-Z0-9]{1,12}){1,2}(?==))?)"""
@@ -39,7 +40,7 @@ _VALUE = rf"""(?x:
         |\\*+["'][,:)\]}}]|\\n|</)\S)++)
 )"""
 # The look-ahead, at the first two letters of every name, spares most places the long list.
-_PAIR = rf"(?i)(?=[acefiklmpstw][acdehilnoprsuw]){_NAME}{_JOINT}"
+_PAIR = rf"(?i)(?=[abcefiklmpstw][acdehilnoprsuw]){_NAME}{_JOINT}"
 # What follows "password:" in a sentence about one.
 _PROSE = frozenset(
     """a access an and argument authentication bad can cannot could denied empty error expected expired failed

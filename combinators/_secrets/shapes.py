@@ -67,6 +67,8 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("-p",), rf"\b(?:sqlcmd|bcp|isql|tsql|zip|unzip)\b[^\n]{{0,300}}?{_GAP}-P{_GAP}?{_ARGUMENT}"),
     (("sqlplus",), r"sqlplus (?:-\w )?\w{1,60}+/([^\s@]++)"),
     (("-b", "--cookie"), rf"curl[^\n]{{0,300}}?{_GAP}(?:-b|--cookie){_GAP}{_ARGUMENT}"),
+    (("openssl",), rf"openssl[^\n]{{0,300}}?{_GAP}-[kK]{_GAP}{_ARGUMENT}"),
+    (("identified",), rf"(?i)identified by [^\n]{{1,200}}? replace {_ARGUMENT}"),
     (("redis-cli",), rf"redis-cli[^\n]{{0,300}}?{_GAP}-a{_GAP}{_ARGUMENT}"),
     (("ldap",), rf"\bldap[a-z]{{3,6}}\b[^\n]{{0,300}}?{_GAP}-w{_GAP}{_ARGUMENT}"),
     (
