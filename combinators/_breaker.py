@@ -43,18 +43,27 @@ class Breaker(Shared):
         return self._abstain("skipped", f"the breaker is open after {self.failures} errors in a row")
 
     def _state(self, entry: Any, now: float) -> tuple[str, None]:
-        if entry is None or entry["errors"] < self.failures:
+        errors, last = _read(entry)
+        if errors < self.failures:
             return "closed", None
-        return "open" if now < entry["last"] + self.cooldown.total_seconds() else "due a probe", None
+        return "open" if now < last + self.cooldown.total_seconds() else "due a probe", None
 
     def _one_more(self, entry: Any, now: float) -> tuple[None, Write]:
-        errors = 1 + (entry["errors"] if entry else 0)
+        errors = 1 + _read(entry)[0]
         return None, Write({"errors": errors, "last": now}, self.cooldown.total_seconds() + _MEMORY_SECONDS)
 
     def _spell(self, inner: str) -> str:
         failures = None if self.failures == 3 else self.failures
         cooldown = None if seconds(self.cooldown) == 60 else seconds(self.cooldown)
         return self._call("with_breaker", inner, failures=failures, cooldown=cooldown)
+
+
+def _read(entry: object) -> tuple[int, float]:
+    """The errors in a row, and the time of the last. A damaged entry is as good as none."""
+    match entry:
+        case {"errors": int(errors), "last": float(last) | int(last)}:
+            return errors, last
+    return 0, 0
 
 
 def with_breaker(

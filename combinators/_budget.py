@@ -27,7 +27,8 @@ class Budget(Shared):
 
     def _spend(self, times: Any, now: float) -> tuple[bool, Write | None]:
         period = self.per.total_seconds()
-        recent = [moment for moment in times or () if moment > now - period]
+        kept = times if isinstance(times, list) else []  # a damaged entry is as good as none
+        recent = [moment for moment in kept if isinstance(moment, int | float) and moment > now - period]
         return (True, Write([*recent, now], period)) if len(recent) < self.calls else (False, None)
 
     def _spell(self, inner: str) -> str:

@@ -1,7 +1,6 @@
 """`|`: the first decision wins. `abstain` is its identity, and `always` ends it."""
 
 from functools import cached_property
-from itertools import chain
 
 from ._decision import Decision
 from ._failure import TaskFailure
@@ -58,8 +57,10 @@ def or_else(*layers: Liftable) -> Layer:
     >>> abstain | always(Decision.retry(5)) | abstain
     always(Decision.retry(delay=5))
     """
-    rungs = tuple(chain.from_iterable(rungs_of(lift(layer)) for layer in layers))
-    return rungs[0] if len(rungs) == 1 else OrElse(rungs)
+    rungs: list[Layer] = []
+    for layer in layers:
+        rungs += rungs_of(lift(layer))
+    return rungs[0] if len(rungs) == 1 else OrElse(tuple(rungs))
 
 
 def rungs_of(layer: Layer) -> tuple[Layer, ...]:

@@ -41,22 +41,13 @@ def wait_for(condition, what, logs, seconds=600):
 
 
 @contextmanager
-def redis_server(folder):
+def redis_server(folder, *options):
     """A client of a throwaway Redis whose password is `dummy`, and its port."""
     port = free_port()
-    options = [
-        "--bind",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "--requirepass",
-        "dummy",
-        "--save",
-        "",
-        "--dir",
-        folder,
-    ]
-    with running(["redis-server", *options], None, folder / "redis.out"):
+    basics = f"--bind 127.0.0.1 --port {port} --requirepass dummy".split()
+    with running(
+        ["redis-server", *basics, "--save", "", "--dir", folder, *options], None, folder / "redis.out"
+    ):
         wait_for(lambda: socket.create_connection(("127.0.0.1", port)).close() or True, "Redis", folder)
         with redis.Redis("127.0.0.1", port, password="dummy") as client:
             yield client, port

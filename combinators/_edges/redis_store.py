@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from datetime import timedelta
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from .._sharing.store import Change, Store, Update, decoded
+from .._sharing.store import PATIENCE_SECONDS, Change, Store, Update, decoded
 from .._spelling import call
+from .clock import Deadline
 
 if TYPE_CHECKING:
     from redis import Redis
 
 _SOCKET_SECONDS = 1
+_NO_PASSWORD = ("", "none", "false")
+_OFF = (*_NO_PASSWORD, "0", "no", "off")
 _TLS_OPTIONS = ("ssl", "ssl_cert_reqs", "ssl_ca_certs", "ssl_keyfile", "ssl_certfile", "ssl_check_hostname")
 
 
@@ -45,35 +50,49 @@ class RedisStore(Store):
         connection = Connection.get(self.conn_id)
         extra = connection.extra_dejson
         tls = {name: extra[name] for name in _TLS_OPTIONS if name in extra}
-        tls["ssl"] = connection.conn_type == "rediss" or str(tls.get("ssl")).lower() == "true"
-        client = Redis(
-            host=connection.host or "localhost",
-            port=connection.port or 6379,
+        tls["ssl"] = connection.conn_type == "rediss" or str(tls.get("ssl")).lower() not in _OFF
+        connect = partial(
+            Redis,
             db=int(extra.get("db") or connection.schema or 0),
             username=connection.login or None,
-            password=connection.password or None,
+            password=None if str(connection.password).lower() in _NO_PASSWORD else connection.password,
             socket_timeout=_SOCKET_SECONDS,
             socket_connect_timeout=_SOCKET_SECONDS,
             retry=Retry(NoBackoff(), 0),
             **tls,
         )
-        return partial(_update, client)
+        return partial(_update, cache(connect), (connection.host or "localhost", connection.port or 6379))
 
     def __repr__(self) -> str:
         return call("RedisStore", self.conn_id)
 
 
-def _update(client: Redis, key: str, change: Change) -> Any:
-    def attempt(pipeline: Any) -> Any:
+def _update(connect: Callable[[str, int], Redis], node: tuple[str, int], key: str, change: Change) -> Any:
+    """The client's own `transaction` tries for ever, even after losing the reply to a write that was made."""
+    from redis.exceptions import MovedError, RedisError, WatchError
+
+    patience = Deadline(timedelta(seconds=PATIENCE_SECONDS))
+    while not patience.has_passed():
+        try:
+            return _attempt(connect(*node), key, change)
+        except MovedError as moved:  # in a cluster, the key lives on that node
+            node = moved.host, moved.port
+        except WatchError as error:
+            if isinstance(error.__context__, RedisError):  # not a conflict, but a broken connection
+                raise error.__context__ from None
+    raise TimeoutError("other tasks kept changing the entry")
+
+
+def _attempt(client: Any, key: str, change: Change) -> Any:
+    with client.pipeline() as pipeline:
+        pipeline.watch(key)
         seconds, microseconds = pipeline.time()  # one clock for every worker
-        stored = pipeline.get(key)
-        result, write = change(decoded(stored), seconds + microseconds / 1e6)
+        result, write = change(decoded(pipeline.get(key)), seconds + microseconds / 1e6)
         if write is not None:
             pipeline.multi()
             if write.value is None:
                 pipeline.delete(key)
             else:
                 pipeline.set(key, json.dumps(write.value), px=math.ceil(write.seconds * 1000))
+            pipeline.execute()
         return result
-
-    return client.transaction(attempt, key, value_from_callable=True)

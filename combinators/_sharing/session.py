@@ -11,9 +11,8 @@ from typing import Any
 
 from .._edges import clock
 from .._reading.exceptions import message_of
-from .store import PREFIX, Change, Store, Update, Write
+from .store import PATIENCE_SECONDS, PREFIX, Change, Store, Update, Write
 
-PATIENCE_SECONDS = 2  # for all of an evaluation's visits together
 _ROUTINE_SECONDS = 0.05  # a visit this quick is not counted, so that waiting for a lease can poll
 _LEASE_SECONDS, _RENEWAL_SECONDS = 3, 0.5
 

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 PREFIX = "retry-ladder:1:"
+PATIENCE_SECONDS = 2  # for all of an evaluation's visits together
 
 
 class Write(NamedTuple):

@@ -10,8 +10,8 @@ from ..combinators._gate import Gate, Gated
 from ..combinators._lift import Foreign, Lifted
 from ..combinators._or_else import Always
 from ..combinators._shadow import Shadow
-from ..combinators._sharing.session import PATIENCE_SECONDS
 from ..combinators._sharing.shared import Shared
+from ..combinators._sharing.store import PATIENCE_SECONDS
 from ..combinators._timeout import Timeout
 from ..layers._categorizer import Categorizer
 from ..layers._fail_on_repeat import LONGEST_WAIT as STATE_WAIT

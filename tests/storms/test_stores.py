@@ -10,9 +10,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import FAILURE, decided
+from support import FAILURE, crash, decided
 
-from retry_ladder import Decision, LocalStore, RedisStore, always, cached, with_breaker, with_budget
+from retry_ladder import Decision, LocalStore, RedisStore, abstain, always, cached, with_breaker, with_budget
 
 MESSAGE = "the ledger for tenant Zanzibar was refused by the gateway, password=hunter2!"
 
@@ -128,3 +128,13 @@ def test_every_redis_entry_is_versioned_json_that_expires(redis):
     for key in redis.scan_iter():
         assert redis.ttl(key) > 0
         assert "Zanzibar" not in str(json.loads(redis.get(key)))
+
+
+@pytest.mark.parametrize("value", ["7", '"text"', '["text"]', '{"errors": "3"}', '{"errors": 9}'])
+def test_a_damaged_breaker_or_budget_starts_afresh(tmp_path, value):
+    store = LocalStore(tmp_path / "store")
+    for ladder in (with_budget(abstain, 1, 60, store), with_breaker(crash, 1, store=store)):
+        ladder(FAILURE)
+        with closing(sqlite3.connect(store.path, isolation_level=None)) as database:
+            database.execute("UPDATE entries SET value = ?", [value])
+        assert [ladder.explain(FAILURE).outcome == "skipped" for _ in range(2)] == [False, True]
