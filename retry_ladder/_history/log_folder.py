@@ -8,12 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from .events import MARKS, Ending, Event, ending
+from .events import Ending, Event, ending, may_matter
 from .records import Attempt, Filter, Instance, Problems, SourceError, Story, story
 
 _FOLDER = re.compile(r"dag_id=([^/]+)/run_id=([^/]+)/task_id=([^/]+)(?:/map_index=(-?\d+))?$")
 _FILE = re.compile(r"attempt=(\d+)\.log")
-_MARK = re.compile(b"|".join(map(re.escape, MARKS)))
 _NOT_TASKS = ("dag_processor", "dag_processor_manager", "scheduler")
 
 
@@ -105,10 +104,8 @@ class _Log:
             lines.seek(0)
             for line in lines:
                 last = line if line.strip() else last
-                is_suspect = _MARK.search(line) or (
-                    line.startswith(b"{") and not line.rstrip().endswith(b"}")
-                )
-                if is_suspect and (event := self._parsed(line)):
+                is_torn = line.startswith(b"{") and not line.rstrip().endswith(b"}")
+                if (is_torn or may_matter(line)) and (event := self._parsed(line)):
                     yield event
         self.start, self.end = (_time(self._parsed(line)) for line in (first, last))
 

@@ -9,11 +9,11 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
-from .events import ending
+from .events import Ending, Event, ending
 from .records import Attempt, Filter, Instance, Problems, SourceError, State, Story, story
 
 PAGE = 100
-_LISTED = ("dag_id", "dag_run_id", "task_id", "map_index", "try_number", "max_tries", "state")
+MOST_CHUNKS = 1000  # of one log. Elasticsearch gives 1,000 lines a chunk
 _STATES: dict[str, State] = {
     "success": "success",
     "failed": "failed",
@@ -24,84 +24,113 @@ _BAD_ANSWER = (requests.RequestException, ValueError, KeyError, TypeError, Attri
 
 
 def read(url: str, token: str | None, wanted: Filter, problems: Problems) -> Iterator[Story]:
-    with requests.Session() as session:
-        retries = Retry(
-            3, backoff_factor=0.5, status_forcelist=(429, 502, 503, 504), respect_retry_after_header=False
-        )
-        session.mount(url.partition("//")[0], HTTPAdapter(max_retries=retries))
-        session.headers["Accept"] = "application/json"
-        if token:
-            session.headers["Authorization"] = f"Bearer {token.strip()}"
+    with _session(url, token) as session:
         api = _Api(session, url.rstrip("/").removesuffix("/api/v2") + "/api/v2/")
-        for listed in api.instances(wanted):
-            if listed["try_number"] > 1 or _STATES.get(listed["state"]) == "failed":
-                instance = Instance(
-                    listed["dag_id"], listed["dag_run_id"], listed["task_id"], listed["map_index"]
-                )
-                try:
-                    if attempts := list(api.attempts(instance, problems)):
-                        yield story(instance, attempts, listed["max_tries"])
-                except _BAD_ANSWER as error:
-                    problems.add("/".join(map(str, instance)), _brief(error))
+        seen = set()  # a retry or a clear gives a task a later ID, so it may be listed again
+        for instance, max_tries in api.suspects(wanted):
+            if instance in seen:
+                continue
+            seen.add(instance)
+            try:
+                if attempts := list(_attempts(api, instance, problems)):
+                    yield story(instance, attempts, max_tries)
+            except _BAD_ANSWER as error:
+                problems.add(_name(*instance), _brief(error))
+
+
+def _attempts(api: "_Api", instance: Instance, problems: Problems) -> Iterator[Attempt]:
+    has_failed = False
+    for number, row in api.tries(instance):
+        end, trouble = Ending(_STATES.get(row["state"], "unfinished")), ""
+        if end.state == "failed":
+            has_failed = True
+            end, trouble = _failure(api, instance, number)
+        elif end.state == "success" and has_failed:  # a person may have marked a failed try successful
+            logged, doubt = _failure(api, instance, number)
+            end = end if doubt else logged
+        if trouble:
+            problems.add(_name(*instance, number), trouble)
+        start, stop = (row[name] and datetime.fromisoformat(row[name]) for name in ("start_date", "end_date"))
+        yield Attempt(number, end.state, end.failure, start, stop, is_unread=bool(trouble))
+
+
+def _failure(api: "_Api", instance: Instance, number: int) -> tuple[Ending, str]:
+    """How a try failed, and why its log does not say, if it does not."""
+    try:
+        end = ending(api.log(instance, number))
+    except _BAD_ANSWER as error:
+        return Ending("failed"), _brief(error)
+    return (end, "") if end.state == "failed" else (Ending("failed"), "its log is gone, or shows no failure")
+
+
+def _session(url: str, token: str | None) -> requests.Session:
+    session = requests.Session()
+    busy = (429, 502, 503, 504)
+    retries = Retry(3, backoff_factor=0.5, status_forcelist=busy, respect_retry_after_header=False)
+    session.mount(url.partition("//")[0], HTTPAdapter(max_retries=retries))
+    session.headers["Accept"] = "application/json"
+    if token:
+        session.headers["Authorization"] = f"Bearer {token.strip()}"
+    return session
 
 
 class _Api:
     def __init__(self, session: requests.Session, root: str) -> None:
         self._session, self._root = session, root
 
-    def instances(self, wanted: Filter) -> Iterator[dict[str, Any]]:
-        dates = {"start_date_gte": wanted.since, "start_date_lt": wanted.until}
-        filters = {name: moment.isoformat() for name, moment in dates.items() if moment}
+    def suspects(self, wanted: Filter) -> Iterator[tuple[Instance, int]]:
+        """The tasks that may have a failed try, as a cleared one may, each with its `max_tries`."""
         for dag_id in sorted(wanted.dags) or ["~"]:
-            offset = 0
             try:
-                # The server may give less than a page, so only an empty one is the end.
-                while page := self._get(
-                    "dags",
-                    dag_id,
-                    "dagRuns",
-                    "~",
-                    "taskInstances",
-                    limit=PAGE,
-                    offset=offset,
-                    order_by="id",
-                    **filters,
-                )["task_instances"]:
-                    offset += len(page)
-                    yield from ({name: one[name] for name in _LISTED} for one in page)
+                for row in self._instances(dag_id, wanted):
+                    clean_tries = 1 if row["state"] in ("success", "skipped") else 0
+                    if row["try_number"] > clean_tries:
+                        instance = Instance(
+                            row["dag_id"], row["dag_run_id"], row["task_id"], row["map_index"]
+                        )
+                        yield instance, row["max_tries"]
             except _BAD_ANSWER as error:
                 raise SourceError(f"listing the tasks of {dag_id!r} failed: {_brief(error)}") from None
 
-    def attempts(self, instance: Instance, problems: Problems) -> Iterator[Attempt]:
-        path = ("dags", instance.dag_id, "dagRuns", instance.run_id, "taskInstances", instance.task_id)
-        tries = self._get(*path, "tries", map_index=instance.map_index)["task_instances"]
-        for number, one in sorted({one["try_number"]: one for one in tries}.items()):
-            state, failure, is_unread = _STATES.get(one["state"], "unfinished"), None, True
-            if state == "failed":
-                try:
-                    log = self._get(*path, "logs", number, map_index=instance.map_index, full_content=True)
-                    end = ending(event for event in log["content"] if isinstance(event, dict))
-                    failure, is_unread = end.failure, end.state != "failed"
-                    if is_unread:
-                        problems.add(
-                            "/".join(map(str, (*instance, number))), "its log is gone, or shows no failure"
-                        )
-                except _BAD_ANSWER as error:
-                    problems.add("/".join(map(str, (*instance, number))), _brief(error))
-            start, end_date = (
-                one[name] and datetime.fromisoformat(one[name]) for name in ("start_date", "end_date")
-            )
-            yield Attempt(number, state, failure, start, end_date, is_unread)
+    def tries(self, instance: Instance) -> list[tuple[int, Any]]:
+        """By number. A task that was cleared or marked has its last number twice, the real try first."""
+        rows = self._get_of(instance, "tries")["task_instances"]
+        return sorted({row["try_number"]: row for row in reversed(rows)}.items())
+
+    def log(self, instance: Instance, number: int) -> Iterator[Event]:
+        token = None
+        for _ in range(MOST_CHUNKS):
+            chunk = self._get_of(instance, "logs", number, full_content=True, token=token)
+            yield from (event for event in chunk["content"] if isinstance(event, dict))
+            if not (chunk["content"] and (token := chunk.get("continuation_token"))):
+                return
+
+    def _instances(self, dag_id: str, wanted: Filter) -> Iterator[Any]:
+        """By cursor, since an offset would skip tasks as others are retried."""
+        dates = {"start_date_gte": wanted.since, "start_date_lt": wanted.until}
+        query = {name: moment.isoformat() for name, moment in dates.items() if moment}
+        path, cursor = ("dags", dag_id, "dagRuns", "~", "taskInstances"), ""
+        while cursor is not None:
+            page = self._get(*path, limit=PAGE, order_by="id", cursor=cursor, **query)
+            cursor = page["next_cursor"]
+            yield from page["task_instances"]
+
+    def _get_of(self, instance: Instance, *path: object, **query: Any) -> Any:
+        task = ("dags", instance.dag_id, "dagRuns", instance.run_id, "taskInstances", instance.task_id)
+        return self._get(*task, *path, map_index=instance.map_index, **query)
 
     def _get(self, *path: object, **query: Any) -> Any:
         address = self._root + "/".join(quote(str(part), safe="~") for part in path)
         response = self._session.get(address, params=query, timeout=60)
-        if response.status_code == 401 or (response.status_code == 403 and "offset" in query):
-            raise SourceError(
-                f"Airflow answered {response.status_code}; set AIRFLOW_API_TOKEN to a valid token"
-            )
+        status, is_listing = response.status_code, "cursor" in query
+        if status == 401 or (status == 403 and is_listing):
+            raise SourceError(f"Airflow answered {status}; set AIRFLOW_API_TOKEN to a valid token")
         response.raise_for_status()
         return response.json()
+
+
+def _name(*parts: object) -> str:
+    return "/".join(map(str, parts))
 
 
 def _brief(error: Exception) -> str:
@@ -109,4 +138,4 @@ def _brief(error: Exception) -> str:
         return f"HTTP {error.response.status_code}"
     if isinstance(error, requests.ConnectionError | requests.Timeout | requests.exceptions.RetryError):
         return f"the server could not be reached ({type(error).__name__})"
-    return f"the answer is not Airflow 3's ({type(error).__name__})"
+    return f"the answer is not that of Airflow 3.3 or later ({type(error).__name__})"

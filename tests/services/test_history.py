@@ -4,19 +4,34 @@ import json
 import re
 import socket
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import pytest
+import requests
+from airflow.sdk.api.datamodels._generated import DagRunState
 from deployment import deployed
 from typer.testing import CliRunner
 
 from retry_ladder._cli import app
 from retry_ladder._history import rest_api
+from retry_ladder._history.records import Filter, Problems
 
 pytestmark = pytest.mark.services
 
 KEY = ("dag_id", "run_id", "task_id", "map_index")
 DOCS = Path(__file__).parents[2] / "docs" / "rollout.md"
+
+
+def replayed(source, *options):
+    result = CliRunner().invoke(app, ["replay", str(source), "--json", *options])
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def clear(airflow, dag_id, task_id):
+    body = {"dry_run": False, "only_failed": False, "task_ids": [task_id]}
+    airflow.post(f"dags/{dag_id}/clearTaskInstances", body)
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +54,9 @@ def airflow(tmp_path_factory):
             "METRICS__METRICS_ALLOW_LIST": "retry_ladder",
         }
         with deployed(home, connections, triggerer=True, **settings) as deployment:
-            deployment.wait_for_runs(2)
-            ((run_id,),) = deployment.query("SELECT run_id FROM dag_run WHERE dag_id = 'history'")
-            clear = {"dry_run": False, "dag_run_id": run_id, "task_ids": ["cleared"]}
-            deployment.post("dags/history/clearTaskInstances", clear)
-            deployment.wait_for_runs(2)
+            deployment.wait_for_runs(3)
+            clear(deployment, "history", "cleared")
+            deployment.wait_for_runs(3)
             deployment.statsd = statsd
             yield deployment
 
@@ -52,14 +65,8 @@ def airflow(tmp_path_factory):
 def replay(request, airflow, monkeypatch):
     monkeypatch.setattr(rest_api, "PAGE", 4)
     monkeypatch.setenv("AIRFLOW_API_TOKEN", airflow.token())
-    source = airflow.url if request.param == "api" else str(airflow.home / "logs")
-
-    def run(*options):
-        result = CliRunner().invoke(app, ["replay", source, "--json", *options])
-        assert result.exit_code == 0, result.output
-        return json.loads(result.stdout)
-
-    return run
+    source = airflow.url if request.param == "api" else airflow.home / "logs"
+    return partial(replayed, source)
 
 
 def test_every_failed_try_and_its_outcome_match_the_database(airflow, replay):
@@ -80,7 +87,7 @@ def test_every_failed_try_and_its_outcome_match_the_database(airflow, replay):
         (*map(one.get, KEY), one["try_number"]): one["later_try_succeeded"] for one in report["failures"]
     }
     assert found == expected
-    assert report["summary"]["failed_tries"] == len(expected) >= 19
+    assert report["summary"]["failed_tries"] == len(expected) >= 26
     assert report["summary"]["unreadable"]["count"] == 0
 
 
@@ -90,6 +97,7 @@ def test_what_the_default_ladder_would_have_done(replay):
         f["task_id"]: (f["exception_type"], f["action"]) for f in report["failures"] if f["try_number"] == 1
     }
     assert first == {
+        "aborts": (None, "not_asked"),
         "bash": ("AirflowException", "retry"),
         "chained": ("LookupError", "retry"),
         "cleared": ("RuntimeError", "default"),
@@ -101,14 +109,25 @@ def test_what_the_default_ladder_would_have_done(replay):
         "killed": (None, "not_asked"),
         "late_file": ("FileNotFoundError", "fail"),
         "mapped": ("RuntimeError", "retry"),
+        "marked": ("RuntimeError", "default"),
         "several": ("ExceptionGroup", "retry"),
         "skipped": ("RuntimeError", "default"),
+        "triggers": ("AirflowException", "default"),
+        "vanishes": (None, "not_asked"),
         "waits": ("AirflowSensorTimeout", "not_asked"),
     }
     (policy,) = report["summary"]["policies"]
     assert [task["task_id"] for task in policy["wrongly_failed"]] == ["late_file"]
     assert policy["retries_saved"] == 2
     assert policy["waiting_seconds_saved"] >= 2
+
+
+def test_a_failed_triggered_run_is_read_as_the_policy_saw_it(airflow):
+    only = Filter(frozenset({"history"}))
+    stories = rest_api.read(airflow.url, airflow.token(), only, Problems())
+    first, second = next(one for one in stories if one.instance.task_id == "triggers").failures
+    assert first.failure.message == f"other failed with failed state {DagRunState.FAILED}"
+    assert (second.failure, second.is_unread) == (None, False)
 
 
 def test_dates(replay):
@@ -130,9 +149,36 @@ def test_the_cluster_policy_shadows_every_task_and_its_metrics_match_the_replay(
     with pytest.raises(BlockingIOError):  # noqa: PT012
         while True:
             sent.append(airflow.statsd.recv(4096).decode())
-    report = json.loads(CliRunner().invoke(app, ["replay", str(airflow.home / "logs"), "--json"]).stdout)
-    actions = report["summary"]["policies"][0]["actions"]
+    actions = replayed(airflow.home / "logs")["summary"]["policies"][0]["actions"]
     for action in ("retry", "fail", "default"):
         assert sent.count(f"airflow.retry_ladder.shadow.decisions.{action}:1|c") == actions[action]
     assert "airflow.retry_ladder.shadow.rungs.signals.fail:1|c" in sent
     assert any(line.startswith("airflow.retry_ladder.latency:") for line in sent)
+
+
+def test_what_a_person_does_meanwhile_changes_no_past_try(airflow, monkeypatch):
+    """Last, since it leaves the deployment changed."""
+    monkeypatch.setattr(rest_api, "PAGE", 2)
+    token, only = airflow.token(), Filter(frozenset({"history"}))
+
+    def outcomes(stories):
+        return sorted(
+            (one.instance, past.try_number, past.later_try_succeeded, past.is_shown_to_policies)
+            for one in stories
+            for past in one.failures
+        )
+
+    def patch(path, **change):
+        headers = {"Authorization": f"Bearer {token}"}
+        requests.patch(f"{airflow.url}/api/v2/{path}", json=change, headers=headers).raise_for_status()
+
+    before = outcomes(rest_api.read(airflow.url, token, only, Problems()))
+    patch("dags/history", is_paused=True)
+    patch(f"dags/history/dagRuns/{before[0][0].run_id}/taskInstances/marked", new_state="success")
+    clear(airflow, "history", "hopeless")
+    clear(airflow, "history", "gives_up")
+    reading = rest_api.read(airflow.url, token, only, Problems())
+    first = next(reading)
+    clear(airflow, "history", first.instance.task_id)  # which moves it to the last page
+    assert outcomes([first, *reading]) == before
+    assert [airflow.tries(name, "history")[-1].state for name in ("marked", "gives_up")] == ["success", None]

@@ -1,11 +1,13 @@
 """Each way that a try can end, with no policy, for replay to read back."""
 
 import os
+import resource
 import signal
 import sys
 from datetime import datetime, timedelta
 
 from airflow.providers.standard.operators.bash import BashOperator
+from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator
 from airflow.providers.standard.sensors.python import PythonSensor
 from airflow.providers.standard.triggers.temporal import TimeDeltaTrigger
 from airflow.sdk import DAG, BaseOperator, Connection, TaskGroup, task
@@ -48,6 +50,11 @@ def chain():
         raise LookupError(f"nothing to clean up at {Connection.get('warehouse').get_uri()}")  # noqa: B904
 
 
+def abort():
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.abort()
+
+
 def broken_callback(context):
     raise ZeroDivisionError("in the callback")
 
@@ -60,10 +67,21 @@ with DAG("history", schedule="@once", start_date=datetime(2025, 1, 1), default_a
     first_try("hopeless", raising(PermissionError(13, "Permission denied")), tries=9, retries=2)
     first_try("late_file", raising(FileNotFoundError(2, "No such file or directory", "orders.csv")))
     first_try("killed", lambda: os.kill(os.getpid(), signal.SIGKILL))
+    first_try("aborts", abort)
+    first_try("vanishes", lambda: os._exit(3))
     first_try("exits", lambda: sys.exit(3))
     first_try("gives_up", raising(AirflowFailException("stop")))
     first_try("cleared", raising(RuntimeError("step 4 failed")), tries=2)
+    first_try("marked", raising(RuntimeError("step 5 failed")), tries=9)
     Deferring(task_id="deferred")
+    # The run that this starts fails, and its second try finds that the run exists.
+    TriggerDagRunOperator(
+        task_id="triggers",
+        trigger_dag_id="other",
+        trigger_run_id="triggered",
+        wait_for_completion=True,
+        poke_interval=2,
+    )
     BashOperator(task_id="bash", bash_command="echo 'curl: (7) No.'; exit 7")
     PythonSensor(
         task_id="waits", python_callable=lambda: False, mode="reschedule", poke_interval=15, timeout=10

@@ -1,0 +1,130 @@
+"""Reading Airflow's own records: how a try's log ends, and the REST API's paging, on a loopback server."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from typer.testing import CliRunner
+
+from retry_ladder._cli import app
+from retry_ladder._history import rest_api
+
+
+def event(text, **fields):
+    return {"event": text, "logger": "task"} | fields
+
+
+def raised(name):
+    return event("Task failed with exception", error_detail=[{"exc_type": name, "exc_value": "no"}])
+
+
+PRE, POST = event("::group::Pre Execute"), event("::group::Post Execute")
+WAITING = event("Waiting for dag run to complete execution in allowed state.")
+EXITED = event("Process exited abnormally", level="warning", exit_code=3)
+RECOVERED, UNKNOWN = [("TimeoutError", True, "retry")], [("TimeoutError", None, "retry")]
+SKIPPED = [("TimeoutError", False, "retry")]
+FAILED_UNSEEN = [*SKIPPED, (None, None, "not_asked")]
+
+
+def replay(source):
+    result = CliRunner().invoke(app, ["replay", str(source), "--json"])
+    assert result.exit_code == 0, result.output
+    failures = json.loads(result.stdout)["failures"]
+    return [(one["exception_type"], one["later_try_succeeded"], one["action"]) for one in failures]
+
+
+@pytest.mark.parametrize(
+    ("events", "expected"),
+    [
+        ([POST, WAITING], UNKNOWN),
+        ([POST, WAITING, event("DagRun finished with allowed state.")], RECOVERED),
+        (
+            [POST, WAITING, event("DagRun finished with failed state.", dag_id="child", state="failed")],
+            [*SKIPPED, ("AirflowException", None, "default")],
+        ),
+        ([POST, event("Dag Run already exists, marking task as failed.")], FAILED_UNSEEN),
+        ([POST, event("Dag Run already exists, skipping task as skip_when_already_exists")], SKIPPED),
+        ([event("Process terminated by signal. For more", level="error", signal=-6)], FAILED_UNSEEN),
+        ([event(f"\n{'*' * 43} Received SIGSEGV {'*' * 43}\nSIGSEGV", level="critical")], FAILED_UNSEEN),
+        ([EXITED], FAILED_UNSEEN),
+        ([POST, WAITING, EXITED], FAILED_UNSEEN),
+        ([POST, EXITED], UNKNOWN),
+        ([event("Server indicated the task shouldn't be running anymore."), POST], FAILED_UNSEEN),
+        ([EXITED | {"logger": "task.stdout"}, POST], RECOVERED),
+    ],
+)
+def test_endings_with_no_exception_line(tmp_path, events, expected):
+    (task := tmp_path / "dag_id=d/run_id=r/task_id=t").mkdir(parents=True)
+    for number, log in enumerate(([raised("TimeoutError"), POST], events), 1):
+        (task / f"attempt={number}.log").write_text("\n".join(map(json.dumps, [PRE, *log])))
+    assert replay(tmp_path) == expected
+
+
+@pytest.fixture
+def api():
+    """One task, listed on each of two pages. `tries` holds (number, state), and `logs` each try's chunks."""
+    api = SimpleNamespace(tries=[], logs={}, chunks_read=0)
+
+    def answer(path, query):
+        if path.endswith("/taskInstances"):
+            task = {"dag_id": "d", "dag_run_id": "r", "task_id": "t", "map_index": -1, "max_tries": 3}
+            listed = task | dict(zip(("try_number", "state"), api.tries[-1], strict=True))
+            return {"task_instances": [listed], "next_cursor": {"": "2", "2": None}[query["cursor"]]}
+        if path.endswith("/tries"):
+            undated = {"start_date": None, "end_date": None}
+            return {"task_instances": [undated | {"try_number": n, "state": s} for n, s in api.tries]}
+        api.chunks_read += 1
+        chunks, position = api.logs.get(int(path.rpartition("/")[2]), [[]]), int(query.get("token", 0))
+        token = str(position + 1) if position + 1 < len(chunks) else None
+        return {"content": chunks[position], "continuation_token": token}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            url = urlsplit(self.path)
+            body = json.dumps(answer(url.path, dict(parse_qsl(url.query, keep_blank_values=True))))
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        api.url = f"http://127.0.0.1:{server.server_port}"
+        yield api
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("tries", "second_log", "expected"),
+    [
+        ([(1, "failed"), (1, None)], [], UNKNOWN),
+        ([(1, "failed"), (2, "failed"), (2, None)], [EXITED], FAILED_UNSEEN),
+        ([(1, "failed"), (2, "success")], [EXITED], FAILED_UNSEEN),
+        ([(1, "failed"), (2, "success")], [POST, EXITED], RECOVERED),
+        ([(1, "failed"), (2, "success")], [], RECOVERED),
+    ],
+    ids=["cleared after one try", "cleared", "marked successful", "died in a callback", "its log is gone"],
+)
+def test_each_real_try_counts_once(api, tries, second_log, expected):
+    api.tries, api.logs = tries, {1: [[raised("TimeoutError")]], 2: [second_log]}
+    assert replay(api.url) == expected
+
+
+@pytest.mark.parametrize(
+    ("chunks", "read", "action"),
+    [
+        ([[PRE], [PRE], [raised("TimeoutError")], [POST]], 3, "retry"),
+        ([[PRE], [], [raised("TimeoutError")]], 2, "unknown"),
+        ([[PRE]] * 9, 5, "unknown"),
+    ],
+)
+def test_a_log_is_followed_to_its_failure_an_empty_chunk_or_the_cap(api, monkeypatch, chunks, read, action):
+    monkeypatch.setattr(rest_api, "MOST_CHUNKS", 5)
+    api.tries, api.logs = [(1, "failed")], {1: chunks}
+    ((_, _, found),) = replay(api.url)
+    assert (found, api.chunks_read) == (action, read)
