@@ -9,6 +9,13 @@ from ..combinators import TaskFailure
 
 State: TypeAlias = Literal["success", "failed", "skipped", "unfinished"]
 
+_FAIL_AT_ONCE = {
+    "AirflowFailException",
+    "AirflowInactiveAssetInInletOrOutletException",  # a subclass of it, which a log cannot tell
+    "AirflowSensorTimeout",
+    "AirflowTaskTerminated",
+}
+
 
 class SourceError(Exception):
     """The source cannot be read at all. The message says what to mend."""
@@ -47,7 +54,7 @@ class PastFailure(NamedTuple):
 
     @property
     def is_shown_to_policies(self) -> bool:
-        return self.failure is not None and self.failure.exception_type not in _NEVER_SHOWN
+        return self.failure is not None and ending_without_policy(self.failure) is None
 
 
 class Story(NamedTuple):
@@ -58,7 +65,11 @@ class Story(NamedTuple):
     max_tries: int
 
 
-_NEVER_SHOWN = ("AirflowFailException", "AirflowSensorTimeout", "AirflowTaskTerminated")
+def ending_without_policy(failure: TaskFailure) -> Literal["skip", "fail"] | None:
+    """What Airflow does with an exception that it shows to no policy. None for every other."""
+    bases = failure._class.__mro__ if failure._class else ()
+    names = {failure.exception_type, *(base.__name__ for base in bases)}
+    return "skip" if "AirflowSkipException" in names else "fail" if names & _FAIL_AT_ONCE else None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from itertools import repeat
 from math import ceil
 from typing import Any, Literal
 
+from .._history.records import ending_without_policy
 from .._stand_ins import START, MemoryStore, TaskState, task_context
 from ..combinators import TaskFailure, Trace
 from ..combinators._arguments import Duration, duration, number
@@ -20,11 +21,6 @@ from ..combinators._tree import html_table
 from ._run import AnyFailure, as_failure, as_layer, run
 
 _AIRFLOWS_LONGEST = timedelta(hours=24)  # the default of [core] max_task_retry_delay
-_NEVER_ASKED: dict[str, Literal["fail", "skip"]] = {
-    "AirflowFailException": "fail",
-    "AirflowSensorTimeout": "fail",
-    "AirflowSkipException": "skip",
-}
 
 
 @dataclass(frozen=True)
@@ -60,16 +56,8 @@ class Timeline:
     def _rows(self) -> Iterator[tuple[str, str, str, str]]:
         for one in self.tries:
             error = one.failure and clip(tidy(f"{one.failure.exception_type}: {one.failure.message}"), 60)
-            if one.delay is not None:
-                then = f"retry in {_whole(one.delay)}" + (
-                    ", the task's own delay" if one.action == "default" else ""
-                )
-            else:
-                then = (
-                    one.action if one.action in ("success", "skip", "fail") else "fail, with no retries left"
-                )
-            then += " (a rung crashed)" if one.trace and "crashed" in outcomes(one.trace) else ""
-            yield str(one.number), _whole(one.start), error or "", then
+            crash = " (a rung crashed)" if one.trace and "crashed" in outcomes(one.trace) else ""
+            yield str(one.number), _whole(one.start), error or "", _what_follows(one) + crash
 
 
 def simulate(
@@ -95,11 +83,8 @@ def simulate(
         raise ValueError(f"retries must be a whole number, 0 or more, not {retries!r}")
     layer, base = as_layer(policy), duration(retry_delay, "retry_delay")
     cap = None if max_retry_delay is None else duration(max_retry_delay, "max_retry_delay")
-    factor = (
-        2
-        if retry_exponential_backoff is True
-        else number(retry_exponential_backoff or 0, "retry_exponential_backoff", 0)
-    )
+    growth = 2 if retry_exponential_backoff is True else retry_exponential_backoff or 0
+    factor = number(growth, "retry_exponential_backoff", 0)
     settings: dict[str, Any] = {
         "retry_delay": base,
         "max_retry_delay": cap,
@@ -125,16 +110,15 @@ def simulate(
             max_retry_delay=cap,
             context=context,
         )
-        if ending := _NEVER_ASKED.get(failure.exception_type):
+        if ending := ending_without_policy(failure):
             return Timeline((*tries, Try(n, now, ending, None, failure)))
         outcome = run(layer, failure, store)
         decision = outcome.decision
         last = n > retries or (decision is not None and not decision.should_retry)
-        delay = (
-            _tasks_own(base, factor, cap, n) if decision is None or decision.delay is None else decision.delay
-        )
-        action = verdict(decision)
-        tries.append(Try(n, now, action, None if last else delay, outcome.failure, outcome.trace))
+        delay = decision.delay if decision else None
+        if delay is None:
+            delay = _tasks_own(base, factor, cap, n)
+        tries.append(Try(n, now, verdict(decision), None if last else delay, outcome.failure, outcome.trace))
         if last:
             break
         now += timedelta(seconds=round(outcome.record.hung_for, 1)) + delay
@@ -146,9 +130,15 @@ def _tasks_own(base: timedelta, factor: float, cap: timedelta | None, try_number
     if factor in (0, 1):
         return base
     grown = base.total_seconds() * min(factor ** min(try_number - 1, 100), 1e12)
-    return timedelta(
-        seconds=min(max(ceil(grown), 1), min(cap or _AIRFLOWS_LONGEST, _AIRFLOWS_LONGEST).total_seconds())
-    )
+    longest = min(cap or _AIRFLOWS_LONGEST, _AIRFLOWS_LONGEST).total_seconds()
+    return timedelta(seconds=min(max(ceil(grown), 1), longest))
+
+
+def _what_follows(one: Try) -> str:
+    if one.delay is not None:
+        whose = ", the task's own delay" if one.action == "default" else ""
+        return f"retry in {_whole(one.delay)}{whose}"
+    return "fail, with no retries left" if one.action in ("retry", "default") else one.action
 
 
 def _whole(span: timedelta) -> str:

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from airflow.providers.common.compat.sdk import ChainRetryPolicy
 from airflow.sdk import RetryRule
+from airflow.sdk import exceptions as airflows
 from support import FAILURE, crash, outcome, recording_model
 
 from retry_ladder import (
@@ -242,6 +243,21 @@ def test_hidden_and_repeated_models_take_their_behaviours_in_order():
         assert len(scripted.prompts) == 2
 
 
-def test_a_timeline_shows_a_crash_and_what_airflow_never_asks_about():
+def test_a_timeline_shows_a_crash():
     assert "(a rung crashed)" in str(simulate(crash, FAILURE))
-    assert [one.action for one in simulate(FLOOR, "AirflowFailException: stop").tries] == ["fail"]
+
+
+@pytest.mark.parametrize(
+    ("cls", "action"),
+    [
+        (airflows.AirflowFailException, "fail"),
+        (airflows.AirflowInactiveAssetInInletOrOutletException, "fail"),
+        (airflows.AirflowSensorTimeout, "fail"),
+        (airflows.AirflowTaskTerminated, "fail"),
+        (airflows.AirflowSkipException, "skip"),
+    ],
+)
+def test_a_timeline_ends_at_what_airflow_shows_to_no_policy(cls, action):
+    subclass = type("Own", (cls,), {"__init__": BaseException.__init__, "__str__": BaseException.__str__})
+    for error in (f"{cls.__name__}: stop", subclass("stop")):
+        assert [(one.action, one.trace) for one in simulate(FLOOR, error).tries] == [(action, None)]
