@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import retry_ladder
 from retry_ladder import ErrorCategory, Nothing, TaskFailure, classifier, fail_on, llm, shadow
 from retry_ladder._cli import app
-from retry_ladder._history import parallel
+from retry_ladder._history import log_folder
 from retry_ladder._history.calibration import Share
 from retry_ladder.combinators._metrics import counters
 from retry_ladder.testing import answers, errs, with_models
@@ -259,6 +259,21 @@ def test_too_little_to_train_on_and_a_model_that_is_no_model(saved, tmp_path):
             classifier(model=str(path))
 
 
+def test_train_warns_of_a_label_that_is_nearly_another(saved, tmp_path):
+    labels = ["netwrok", "auht", "network", "late dta", "late data", "late data", "quota"]
+    source = saved([["error", "category"], *(["OSError: no", label] for label in labels)])
+    warnings = run("train", source, "-o", tmp_path / "m.bin").stderr
+    slips = dict(re.findall(r"'(\w+)' is taken as a new category. Did you mean '(\w+)'", warnings))
+    assert slips == {"netwrok": "network", "auht": "auth", "late_dta": "late_data"}
+
+
+@pytest.mark.parametrize("command", [["replay"], ["calibrate"], ["train", "-o", "m.bin"]])
+def test_a_misspelt_dag_beside_a_right_one_is_named(saved, monkeypatch, command):
+    monkeypatch.chdir(saved([["dag_id", "error"], ["orders", "OSError: no"]]).parent)
+    warnings = run(*command, "errors.csv", "--dag", "orders", "--dag", "stokc").stderr
+    assert re.findall(r"--dag '(\w+)' matches no failed try", warnings) == ["stokc"]
+
+
 def test_shadow_logs_and_abstains(caplog):
     with caplog.at_level("INFO", "retry_ladder"):
         assert shadow(fail_on(RuntimeError))(FAILURE) == shadow(crash)(FAILURE) == Nothing
@@ -289,7 +304,7 @@ def test_several_processes_report_what_one_does(tmp_path, monkeypatch):
         "from retry_ladder import *\nladder = default_ladder('gpt') | (lambda f: 1 / 0)"
     )
     alone = replay(tmp_path, "--policy", f"{tmp_path}/p.py:ladder")
-    monkeypatch.setattr(parallel, "BATCH", 5)
+    monkeypatch.setattr(log_folder, "BATCH", 5)
     assert replay(tmp_path, "--policy", f"{tmp_path}/p.py:ladder") == alone
     assert (alone["summary"]["model_calls_not_made"], alone["summary"]["failed_tries"]) == (1, 32)
 

@@ -7,8 +7,7 @@ import typer
 from rich.console import Console
 
 from .._history import calibration
-from .._history.calibration import Share
-from .._history.records import Problems
+from .._history.calibration import Row, Share
 from .._history.views import table
 from ..layers import classifier, confidence_gate
 from . import sources
@@ -35,9 +34,7 @@ def calibrate(
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--model") from None
     with sources.refusing_bad_sources():
-        stories = sources.stories(source, token, sources.wanted(dags, since, until), problems := Problems())
-        tasks = calibration.observe(stories, layer)
-    sources.tell_of(problems)
+        tasks = calibration.observe(sources.stories(source, token, sources.wanted(dags, since, until)), layer)
     recovered = [task for task in tasks if task.recovered]
     distinct = len({task.likeness for task in recovered})
     print(
@@ -50,17 +47,7 @@ def calibrate(
         )
     rows = calibration.trade_off(tasks)
     header = ["Bar", "Wrong FAILs", "At most", "Futile stopped", "Retries that helped"]
-    cells = [
-        [
-            r.bar,
-            _told(r.wrong_fails),
-            f"{r.wrong_fails.bound(1):.1%}",
-            _told(r.futile_stopped),
-            _told(r.retries_that_helped),
-        ]
-        for r in rows
-    ]
-    Console().print(table("", header, cells))
+    Console().print(table("", header, list(map(_cells, rows))))
     print('"At most" is a 95% bound. It takes tasks as independent, which repeats of one error are not.')
     if by_signals := sum(task.failed_by_signals for task in recovered):
         print(
@@ -82,6 +69,11 @@ def _share(text: str) -> float:
             "give a share between 0 and 1, such as 0.02 or 2%", param_hint="--max-wrong-fails"
         )
     return share
+
+
+def _cells(row: Row) -> list[object]:
+    bar, wrong, stopped, helped = row
+    return [bar, _told(wrong), f"{wrong.bound(1):.1%}", _told(stopped), _told(helped)]
 
 
 def _told(share: Share) -> str:

@@ -4,14 +4,14 @@ import json
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 
 from .._default import default_ladder
 from .._history import views
-from .._history.parallel import replay_folder
+from .._history.parallel import replay_into
 from .._history.replaying import Replayer
 from .._history.report import Report
 from ..combinators._layer import quietly
@@ -49,22 +49,21 @@ def replay(
     sources.writable(json_file, source, "--json")
     only = sources.wanted(dags, since, until)
     with redirect_stdout(sys.stderr), quietly(), sources.refusing_bad_sources():  # DAG files print
-        policies = {name: load_policy(name) for name in policy or ()} or {
-            "default_ladder()": default_ladder()
-        }
+        named = {name: load_policy(name) for name in policy or ()}
+        policies = named or {"default_ladder()": default_ladder()}
 
-        def in_one_process(report: Report) -> Report:
-            return report.replay(sources.stories(source, token, only, report.problems), policies)
+        def replayed(may_ask: bool) -> dict[str, Any]:
+            report = Report(Replayer(may_ask))
+            parts = sources.parts(source, token, only, report.problems)
+            return replay_into(report, parts, policies, sources.tracked).as_json()
 
-        if Path(source).is_dir():
-            result = replay_folder(Path(source), only, policies, sources.tracked).as_json()
-        else:
-            result = in_one_process(Report()).as_json()
+        result = replayed(may_ask=False)
+        sources.warn_of_absent_dags(only, (failure["dag_id"] for failure in result["failures"]))
         if ask_models and (calls := result["summary"]["model_calls_not_made"]):
             typer.echo(f"Asking remote models takes at most {calls:,} calls.", err=True)
             if sys.stdin.isatty():
                 typer.confirm("Go on?", abort=True, err=True)
-            result = in_one_process(Report(Replayer(may_ask=True))).as_json()
+            result = replayed(may_ask=True)
     if html:
         html.write_text(views.page(result["summary"]), "utf-8")
     if json_file:

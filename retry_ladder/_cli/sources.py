@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -10,7 +11,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from .._history.records import Filter, Problems, SourceError, Story
+from .._history.records import Filter, Part, Problems, SourceError, Story, stories_of
 from ..combinators._text import tidy
 
 T = TypeVar("T")
@@ -38,19 +39,34 @@ def wanted(dags: list[str] | None, since: datetime | None, until: datetime | Non
     return Filter(frozenset(dags or ()), start, end)
 
 
-def stories(place: str, token: str | None, only: Filter, problems: Problems) -> Iterator[Story]:
-    """With a progress bar. A source streams, so its size is not known beforehand."""
+def parts(place: str, token: str | None, only: Filter, problems: Problems) -> list[Part]:
     from .._history import log_folder, rest_api, table_file
 
     if place.startswith(("http://", "https://")):
-        found = rest_api.read(place, token, only, problems)
-    elif Path(place).is_dir():
-        found = log_folder.stories(log_folder.tasks(Path(place), only, problems), only, problems)
-    elif Path(place).exists():
-        found = table_file.read(Path(place), only, problems)
-    else:
-        raise SourceError(f"{place} is no file, folder or http(s) URL")
-    return tracked(found, None)
+        return [partial(rest_api.read, place, token, only)]
+    if Path(place).is_dir():
+        return log_folder.parts(Path(place), only, problems)
+    if Path(place).exists():
+        return [partial(table_file.read, Path(place), only)]
+    raise SourceError(f"{place} is no file, folder or http(s) URL")
+
+
+def stories(place: str, token: str | None, only: Filter) -> Iterator[Story]:
+    """With a progress bar, and at the end a word on what was not read."""
+    problems, failing = Problems(), set()
+    for story in tracked(stories_of(parts(place, token, only, problems), problems), None):
+        if story.failures:
+            failing.add(story.instance.dag_id)
+        yield story
+    if problems.count:
+        named = "".join(f"\n  {tidy(name)}" for name in problems.named[:10])
+        typer.echo(f"{problems.count:,} files or rows could not be read in full:{named}", err=True)
+    warn_of_absent_dags(only, failing)
+
+
+def warn_of_absent_dags(only: Filter, failing: Iterable[str | None]) -> None:
+    for name in sorted(only.dags.difference(failing)):
+        typer.echo(f"Warning: --dag {name!r} matches no failed try. Is it misspelt?", err=True)
 
 
 def tracked(steps: Iterable[T], total: int | None) -> Iterator[T]:
@@ -73,15 +89,9 @@ def refusing_bad_sources() -> Iterator[None]:
 
 def writable(path: Path | None, source: str, option: str) -> None:
     """Checked first, so that a long run is not lost at its end."""
-    if path and (
-        path.is_dir() or not path.absolute().parent.is_dir() or path.resolve() == Path(source).resolve()
-    ):
-        raise typer.BadParameter(
-            f"{path} must be a file other than SOURCE, in a folder that exists", param_hint=option
-        )
-
-
-def tell_of(problems: Problems) -> None:
-    if problems.count:
-        named = "".join(f"\n  {tidy(name)}" for name in problems.named[:10])
-        typer.echo(f"{problems.count:,} files or rows could not be read in full:{named}", err=True)
+    if path is None:
+        return
+    is_source = path.resolve() == Path(source).resolve()
+    if is_source or path.is_dir() or not path.absolute().parent.is_dir():
+        message = f"{path} must be a file other than SOURCE, in a folder that exists"
+        raise typer.BadParameter(message, param_hint=option)

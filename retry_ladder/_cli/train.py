@@ -8,7 +8,6 @@ import typer
 from rich.console import Console
 
 from .._default import FAIL_BAR, RETRY_BAR
-from .._history.records import Problems
 from .._history.views import table
 from . import sources
 
@@ -27,11 +26,13 @@ def train(
     from .._training import team
 
     sources.writable(output, source, "--output")
-    with sources.refusing_bad_sources(), Console(stderr=True).status("Training"):
-        trained = team.train(
-            sources.stories(source, token, sources.wanted(dags, since, until), problems := Problems())
-        )
-    sources.tell_of(problems)
+    with sources.refusing_bad_sources():
+        stories = sources.stories(source, token, sources.wanted(dags, since, until))
+        failures = [past for story in stories for past in story.failures]
+        for label, meant in team.likely_slips(failures):
+            typer.echo(f"Warning: {label!r} is taken as a new category. Did you mean {meant!r}?", err=True)
+        with Console(stderr=True).status("Training"):
+            trained = team.train(failures)
     output.write_bytes(trained.weights.to_bytes())
     rows = [
         [name, f"{s.decided} of {s.clear}", f"{s.right} of {s.decided}", f"{s.wrong_fails} of {s.retryable}"]

@@ -3,66 +3,69 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from .events import Ending, Event, ending, may_matter
-from .records import Attempt, Filter, Instance, Problems, SourceError, Story, story
+from .records import Attempt, Filter, Instance, Part, Problems, SourceError, Story, story
 
+BATCH = 500  # task instances in a part
 _FOLDER = re.compile(r"dag_id=([^/]+)/run_id=([^/]+)/task_id=([^/]+)(?:/map_index=(-?\d+))?$")
 _FILE = re.compile(r"attempt=(\d+)\.log")
 _NOT_TASKS = ("dag_processor", "dag_processor_manager", "scheduler")
 
 
-class TaskLogs(NamedTuple):
+class _TaskLogs(NamedTuple):
     instance: Instance
-    root: str
     paths: dict[int, str]  # by try number
 
 
-def stories(found: Iterable[TaskLogs], wanted: Filter, problems: Problems) -> Iterator[Story]:
-    for task in found:
-        attempts = list(_attempts(task.paths, task.root, problems))
+def parts(root: Path, wanted: Filter, problems: Problems) -> list[Part]:
+    root = root.absolute()
+    if not (tasks := list(_tasks(root, wanted, problems))):
+        which = " for that DAG" if wanted.dags else ""
+        layout = "dag_id=D/run_id=R/task_id=T/attempt=K.log"
+        raise SourceError(f"{root} holds no task logs{which}, laid out as {layout}")
+    batches = (tasks[start : start + BATCH] for start in range(0, len(tasks), BATCH))
+    return [partial(_stories, root, batch, wanted) for batch in batches]
+
+
+def _tasks(root: Path, wanted: Filter, problems: Problems) -> Iterator[_TaskLogs]:
+    def note(error: OSError) -> None:
+        problems.add(error.filename, error.strerror)
+
+    for folder, folders, files in os.walk(root, followlinks=True, onerror=note):
+        folders[:] = sorted(name for name in folders if _is_entered(folder, name, wanted))
+        place, logs = _FOLDER.search(folder), {}
+        for name in sorted(files):
+            path = os.path.join(folder, name)
+            if place and (numbered := _FILE.fullmatch(name)):
+                logs[int(numbered[1])] = path
+            elif ".log.trigger." not in name:
+                problems.add(os.path.relpath(path, root), "not a task's log")
+        if place and logs:
+            yield _TaskLogs(Instance(place[1], place[2], place[3], int(place[4] or -1)), logs)
+
+
+def _is_entered(parent: str, name: str, wanted: Filter) -> bool:
+    is_dag = name.startswith("dag_id=")
+    if name in _NOT_TASKS or (is_dag and not wanted.admits(name.removeprefix("dag_id="))):
+        return False
+    # Only a link to a DAG's folder is followed, so none leads in a circle.
+    return (is_dag and "dag_id=" not in parent) or not os.path.islink(f"{parent}/{name}")
+
+
+def _stories(root: Path, tasks: list[_TaskLogs], wanted: Filter, problems: Problems) -> Iterator[Story]:
+    for task in tasks:
+        attempts = list(_attempts(task.paths, root, problems))
         if wanted.admits(task.instance.dag_id, attempts[-1].start):
             yield story(task.instance, attempts)
 
 
-def tasks(root: Path, wanted: Filter, problems: Problems) -> Iterator[TaskLogs]:
-    root, found = root.absolute(), False
-    for folder, folders, files in os.walk(
-        root, followlinks=True, onerror=lambda error: problems.add(error.filename, error.strerror)
-    ):
-        folders[:] = sorted(name for name in folders if name not in _NOT_TASKS and _may_hold(name, wanted))
-        # Only a link to a DAG's folder is followed, so none leads in a circle.
-        folders[:] = (
-            name
-            for name in folders
-            if (name.startswith("dag_id=") and "dag_id=" not in folder)
-            or not os.path.islink(f"{folder}/{name}")
-        )
-        place, logs = _FOLDER.search(folder), {}
-        for name in sorted(files):
-            if place and (numbered := _FILE.fullmatch(name)):
-                logs[int(numbered[1])] = os.path.join(folder, name)
-            elif ".log.trigger." not in name:
-                problems.add(os.path.relpath(os.path.join(folder, name), root), "not a task's log")
-        if place and logs:
-            found = True
-            yield TaskLogs(Instance(place[1], place[2], place[3], int(place[4] or -1)), str(root), logs)
-    if not found:
-        which = " for that DAG" if wanted.dags else ""
-        raise SourceError(
-            f"{root} holds no task logs{which}, laid out as dag_id=D/run_id=R/task_id=T/attempt=K.log"
-        )
-
-
-def _may_hold(folder: str, wanted: Filter) -> bool:
-    return not folder.startswith("dag_id=") or wanted.admits(folder.removeprefix("dag_id="))
-
-
-def _attempts(logs: dict[int, str], root: str, problems: Problems) -> Iterator[Attempt]:
+def _attempts(logs: dict[int, str], root: Path, problems: Problems) -> Iterator[Attempt]:
     runs_python = False
     for number, path in sorted(logs.items()):
         log = _Log(path)

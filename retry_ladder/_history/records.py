@@ -1,6 +1,6 @@
 """What every source of history yields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple, TypeAlias
@@ -99,6 +99,15 @@ class Problems:
     def absorb(self, other: "Problems") -> None:
         self.count += other.count
         self.named += other.named[: 1000 - len(self.named)]
+
+
+# A share of a source, not yet read, that another process can be given.
+Part: TypeAlias = Callable[[Problems], Iterable[Story]]
+
+
+def stories_of(parts: Iterable[Part], problems: Problems) -> Iterator[Story]:
+    for part in parts:
+        yield from part(problems)
 
 
 def story(instance: Instance, attempts: Sequence[Attempt], max_tries: int | None = None) -> Story:

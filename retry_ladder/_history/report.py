@@ -46,8 +46,8 @@ class Report:
         return self
 
     def absorb(self, other: Self) -> None:
-        for name, tally in self.tallies.items():
-            tally.absorb(other.tallies[name])
+        for name, tally in other.tallies.items():
+            self.tallies.setdefault(name, Tally(tally.policy)).absorb(tally)
         self.problems.absorb(other.problems)
         self.replayer.questions |= other.replayer.questions
         self.replayer.crashes += other.replayer.crashes

@@ -1,12 +1,13 @@
 """Fitting the classifier to a team's own errors, on top of the corpus."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from .._default import FAIL_BAR, RETRY_BAR
 from .._history.calibration import would_pass
-from .._history.records import PastFailure, SourceError, Story
+from .._history.records import PastFailure, SourceError
 from ..combinators import TaskFailure
 from ..combinators._sharing.likeness import likeness
 from ..layers import DEFAULT_CATEGORIES, redactor
@@ -14,7 +15,7 @@ from ..layers._chains import MOST_READ, root_causes
 from ..layers._knowledge.table import UNCLEAR
 from ..layers._offline.guess import chain_text, guess
 from ..layers._offline.weights import Weights, built_in
-from .examples import Example, corpus
+from .examples import LABELS, Example, corpus
 from .fit import fit_and_fold, fold_of
 
 FEWEST = 10  # distinct errors
@@ -38,9 +39,18 @@ class Trained(NamedTuple):
     built_in: Score
 
 
-def train(stories: Iterable[Story]) -> Trained:
+def likely_slips(failures: Iterable[PastFailure]) -> Iterator[tuple[str, str]]:
+    """Each new label that is spelt almost as a built-in or a commoner one, and that other."""
+    known = list(LABELS)
+    counts = Counter(past.label for past in failures if past.label and past.label not in LABELS)
+    for label, _ in counts.most_common(_MOST_CATEGORIES):
+        yield from ((label, close) for close in get_close_matches(label, known, n=1, cutoff=0.75))
+        known.append(label)
+
+
+def train(failures: Iterable[PastFailure]) -> Trained:
     groups: dict[str, list[PastFailure]] = defaultdict(list)
-    for past in (past for story in stories for past in story.failures):
+    for past in failures:
         if past.failure and past.is_shown_to_policies and (past.label or would_pass(past) is not None):
             groups[likeness(past.failure)].append(past)
     if len(groups) < FEWEST:
@@ -61,7 +71,7 @@ def _own_actions(rows: list[PastFailure]) -> dict[str, bool]:
     """A new category fails only if some of its rows say so and none says otherwise."""
     said = defaultdict(set)
     for past in rows:
-        if past.label and past.label not in (*DEFAULT_CATEGORIES, UNCLEAR):
+        if past.label and past.label not in LABELS:
             said[past.label].add(would_pass(past))
     return {name: answers - {None} != {False} for name, answers in sorted(said.items())}
 
