@@ -6,11 +6,10 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from .._default import FAIL_BAR, RETRY_BAR
-from ..combinators import Decision, Layer
+from ..combinators import Decision, Layer, TaskFailure
 from ..combinators._sharing.likeness import likeness
 from ..layers import signals
-from ..layers._categories import should_retry
-from .records import PastFailure, Story
+from .records import Story
 
 BARS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
 _Z = NormalDist().inv_cdf(0.95)
@@ -45,33 +44,26 @@ class Row(NamedTuple):
     retries_that_helped: Share  # of those that it would retry
 
 
-def would_pass(past: PastFailure) -> bool | None:
-    """By what happened, else by what its label says."""
-    by_label = should_retry(past.label or "")
-    return next(
-        (said for said in (past.later_try_succeeded, past.should_retry, by_label) if said is not None), None
-    )
-
-
 def observe(stories: Iterable[Story], classifier: Layer) -> list[Task]:
     tasks = []
     for story in stories:
-        known = [
-            past for past in story.failures if past.is_shown_to_policies and would_pass(past) is not None
-        ]
+        known = [past for past in story.failures if past.is_shown_to_policies and past.would_pass is not None]
         if known:
-            recovered = bool(would_pass(known[0]))
-            errors = [past.failure for past in known if past.failure and would_pass(past) == recovered]
-            answers: list[Decision] = [d for error in errors if (d := classifier(error).value_or(None))]
-            to_fail, to_retry = (
-                max((d.confidence or 0 for d in answers if d.should_retry == retry), default=0)
-                for retry in (False, True)
-            )
-            by_signals = recovered and any(
-                not signals()(e).map(lambda d: d.should_retry).value_or(True) for e in errors
-            )
-            tasks.append(Task(recovered, to_fail, to_retry, by_signals, likeness(errors[0])))
+            recovered = bool(known[0].would_pass)
+            errors = [past.failure for past in known if past.failure and past.would_pass == recovered]
+            tasks.append(_task(recovered, errors, classifier))
     return tasks
+
+
+def _task(recovered: bool, errors: list[TaskFailure], classifier: Layer) -> Task:
+    def decisions(layer: Layer) -> list[Decision]:
+        return [decision for error in errors if (decision := layer(error).value_or(None))]
+
+    answers = decisions(classifier)
+    to_fail = max((one.confidence or 0 for one in answers if not one.should_retry), default=0)
+    to_retry = max((one.confidence or 0 for one in answers if one.should_retry), default=0)
+    failed_by_signals = recovered and not all(one.should_retry for one in decisions(signals()))
+    return Task(recovered, to_fail, to_retry, failed_by_signals, likeness(errors[0]))
 
 
 def trade_off(tasks: list[Task]) -> list[Row]:

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..combinators import TaskFailure
+from ..layers._categories import should_retry
 
 State: TypeAlias = Literal["success", "failed", "skipped", "unfinished"]
 
@@ -56,6 +58,12 @@ class PastFailure(NamedTuple):
     def is_shown_to_policies(self) -> bool:
         return self.failure is not None and ending_without_policy(self.failure) is None
 
+    @property
+    def would_pass(self) -> bool | None:
+        """By what happened, else by what its label says."""
+        opinions = self.later_try_succeeded, self.should_retry, should_retry(self.label or "")
+        return next((said for said in opinions if said is not None), None)
+
 
 class Story(NamedTuple):
     """One task instance's failed tries, in order."""
@@ -81,9 +89,9 @@ class Filter:
     def admits(self, dag_id: str | None, last_start: datetime | None = None) -> bool:
         if self.dags and dag_id not in self.dags:
             return False
-        return last_start is None or not (
-            (self.since and last_start < self.since) or (self.until and last_start >= self.until)
-        )
+        if last_start is None:
+            return True
+        return not ((self.since and last_start < self.since) or (self.until and last_start >= self.until))
 
 
 @dataclass
@@ -111,28 +119,25 @@ def stories_of(parts: Iterable[Part], problems: Problems) -> Iterator[Story]:
 
 
 def story(instance: Instance, attempts: Sequence[Attempt], max_tries: int | None = None) -> Story:
-    def failures() -> Iterator[PastFailure]:
-        for position, attempt in enumerate(attempts):
-            if attempt.state == "failed":
-                later = attempts[position + 1 :]
-                states = {one.state for one in later}
-                known = bool(states - {"unfinished"}) and later[-1].state != "unfinished"
-                succeeded = "success" in states or (False if known else None)
-                waste = (
-                    _waste(attempts[position:]) if known and states <= {"failed", "unfinished"} else Waste()
-                )
-                yield PastFailure(
-                    attempt.number, attempt.failure, succeeded, waste, is_unread=attempt.is_unread
-                )
-
+    failures = tuple(_past(attempts[at:]) for at, one in enumerate(attempts) if one.state == "failed")
     # A log does not say how many retries the task had, only how many it used.
-    return Story(instance, tuple(failures()), attempts[-1].number - 1 if max_tries is None else max_tries)
+    return Story(instance, failures, attempts[-1].number - 1 if max_tries is None else max_tries)
+
+
+def _past(attempts: Sequence[Attempt]) -> PastFailure:
+    """The first of these, in the light of the rest."""
+    failed, *later = attempts
+    states = {one.state for one in later}
+    is_over = bool(later) and later[-1].state != "unfinished"
+    succeeded = True if "success" in states else False if is_over else None
+    waste = _waste(attempts) if is_over and states <= {"failed", "unfinished"} else Waste()
+    return PastFailure(failed.number, failed.failure, succeeded, waste, is_unread=failed.is_unread)
 
 
 def _waste(attempts: Sequence[Attempt]) -> Waste:
     def seconds(start: datetime | None, end: datetime | None) -> float:
         return max((end - start).total_seconds(), 0) if start and end else 0
 
-    later = attempts[1:]
-    waits = (seconds(before.end, after.start) for before, after in zip(attempts, later, strict=False))
-    return Waste(len(later), sum(seconds(one.start, one.end) for one in later), sum(waits))
+    running = sum(seconds(one.start, one.end) for one in attempts[1:])
+    waiting = sum(seconds(before.end, after.start) for before, after in pairwise(attempts))
+    return Waste(len(attempts) - 1, running, waiting)

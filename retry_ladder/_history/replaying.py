@@ -28,24 +28,21 @@ class _Forgetful(Store):
 @dataclass
 class Replayer:
     may_ask: bool = False
-    questions: dict[object, Reply | Exception | None] = field(
-        default_factory=dict
-    )  # one per distinct failure
+    # One for each distinct failure.
+    questions: dict[object, Reply | Exception | None] = field(default_factory=dict)
     crashes: int = 0
     store: Store = field(default_factory=_Forgetful)
 
     def traces(self, policy: Layer, story: Story) -> Iterator[Trace | None]:
         """One for each failed try; None where Airflow would not have asked."""
-        state, identity = TaskState(), story.instance._asdict()
+        state, ids = TaskState(), story.instance._asdict()
         for past in story.failures:
             if past.failure is None or not past.is_shown_to_policies:
                 yield None
                 continue
-            numbers: dict[str, Any] = {"try_number": past.try_number, "max_tries": story.max_tries}
-            context = {**task_context(**numbers, **identity), "task_state_store": state, CONTEXT_KEY: self}
-            yield policy.explain(
-                replace(past.failure, **identity | numbers, context=context, _rehearsal=self)
-            )
+            facts: dict[str, Any] = {**ids, "try_number": past.try_number, "max_tries": story.max_tries}
+            context = {**task_context(**facts), "task_state_store": state, CONTEXT_KEY: self}
+            yield policy.explain(replace(past.failure, **facts, context=context, _rehearsal=self))
 
     def ask(self, model: ModelLayer, failure: TaskFailure, prompt: str, deadline: Deadline) -> Reply | None:
         key = identity(model), likeness(failure)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from ..combinators import Layer
 from ..combinators._text import tidy
-from .records import Problems, Story
+from .records import Instance, PastFailure, Problems, Story
 from .replaying import Replayer
 from .tally import Tally, action_of
 
@@ -35,14 +35,7 @@ class Report:
             self.instances += bool(story.failures)
             for position, past in enumerate(story.failures):
                 actions = [action_of(past, some[position]) for some in traces]
-                facts = {
-                    "try_number": past.try_number,
-                    "exception_type": past.failure and past.failure.exception_type,
-                    "later_try_succeeded": past.later_try_succeeded,
-                }
-                self.failures.append(
-                    story.instance._asdict() | facts | {"action": actions[0], "actions": actions}
-                )
+                self.failures.append(_row(story.instance, past, actions))
         return self
 
     def absorb(self, other: Self) -> None:
@@ -71,3 +64,14 @@ class Report:
             "notes": list(NOTES),
         }
         return {"version": 1, "summary": summary, "failures": self.failures}
+
+
+def _row(instance: Instance, past: PastFailure, actions: list[str]) -> dict[str, Any]:
+    return {
+        **instance._asdict(),
+        "try_number": past.try_number,
+        "exception_type": past.failure and past.failure.exception_type,
+        "later_try_succeeded": past.later_try_succeeded,
+        "action": actions[0],
+        "actions": actions,
+    }

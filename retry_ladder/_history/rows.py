@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from charset_normalizer import from_bytes
 
@@ -28,9 +28,17 @@ _COLUMNS = {
 }
 _NAMES = {spelling: column for column, spellings in _COLUMNS.items() for spelling in spellings.split()}
 
+Row: TypeAlias = tuple[int, dict[str, str] | str]  # its line number, and its cells or what is wrong with it
 
-def rows_of(path: Path) -> Iterator[tuple[int, dict[str, str] | str]]:
-    """Each row's line number, and its cells or what is wrong with it."""
+
+class _Header(NamedTuple):
+    delimiter: str
+    position: int
+    cells: list[str]
+    columns: set[str]  # the known ones among them
+
+
+def rows_of(path: Path) -> Iterator[Row]:
     if path.stat().st_size > _LARGEST:
         raise SourceError(f"{path} is over 100 MB; split it")
     decoded = from_bytes(path.read_bytes()).best()
@@ -56,7 +64,7 @@ def _named(pairs: list[tuple[str, object]]) -> dict[str, str]:
     return row | ({"error": ": ".join(texts)} if texts else {})
 
 
-def _json_rows(text: str) -> Iterator[tuple[int, dict[str, str] | str]]:
+def _json_rows(text: str) -> Iterator[Row]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
@@ -65,31 +73,10 @@ def _json_rows(text: str) -> Iterator[tuple[int, dict[str, str] | str]]:
                 yield number, "not a JSON object on one line"
 
 
-def _csv_rows(text: str) -> Iterator[tuple[int, dict[str, str] | str]]:
+def _csv_rows(text: str) -> Iterator[Row]:
     csv.field_size_limit(_LARGEST)
-
-    def rows(delimiter: str, strict: bool = False) -> Any:
-        return csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
-        )
-
-    # The header is the early row, under some separator, that names the most known columns.
-    candidates = (
-        (len(columns), len(cells), -position, delimiter)
-        for delimiter in "|\t;,"
-        for position, cells in enumerate(islice(rows(delimiter), 30))
-        if (columns := set(filter(None, map(_column, cells)))) & {"error", "exception_type"}
-    )
-    if not (
-        best := max(
-            candidates, key=lambda found: (found[0], found[2], found[1], found[3] == ","), default=None
-        )
-    ):
-        raise SourceError(
-            "no header row names a column `error` or `message`; a file must be CSV or JSON Lines"
-        )
-    header = next(islice(rows(best[3]), -best[2], None))
-    reader = rows(best[3], strict=True)
+    header = _header(text)
+    reader = _reader(text, header.delimiter, strict=True)
     for position in count():
         start = reader.line_num + 1
         try:
@@ -99,12 +86,31 @@ def _csv_rows(text: str) -> Iterator[tuple[int, dict[str, str] | str]]:
         except csv.Error:
             yield start, f"a stray or unclosed quote hides the rows up to line {reader.line_num}"
             continue
-        if position <= -best[2]:
+        if position <= header.position or cells == header.cells or not "".join(cells).strip():
             continue
-        if any(cell.strip() for cell in cells[len(header) :]):
-            yield (
-                reader.line_num,
-                f"more cells than the header's {len(header)}; quote text that holds {best[3]!r}",
-            )
-        elif any(cell.strip() for cell in cells) and cells != header:
-            yield reader.line_num, _named(list(zip(header, cells, strict=False)))
+        if "".join(cells[len(header.cells) :]).strip():
+            advice = f"quote text that holds {header.delimiter!r}"
+            yield reader.line_num, f"more cells than the header's {len(header.cells)}; {advice}"
+        else:
+            yield reader.line_num, _named(list(zip(header.cells, cells, strict=False)))
+
+
+def _header(text: str) -> _Header:
+    """The early row, under some separator, that names the most known columns."""
+
+    def merit(header: _Header) -> tuple[int, ...]:
+        return len(header.columns), -header.position, len(header.cells), header.delimiter == ","
+
+    early = (
+        _Header(delimiter, position, cells, set(filter(None, map(_column, cells))))
+        for delimiter in "|\t;,"
+        for position, cells in enumerate(islice(_reader(text, delimiter), 30))
+    )
+    if candidates := [header for header in early if header.columns & {"error", "exception_type"}]:
+        return max(candidates, key=merit)
+    raise SourceError("no header row names a column `error` or `message`; a file must be CSV or JSON Lines")
+
+
+def _reader(text: str, delimiter: str, strict: bool = False) -> Any:
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)

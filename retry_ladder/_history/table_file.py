@@ -9,13 +9,9 @@ from ..combinators import TaskFailure
 from .records import Filter, Instance, PastFailure, Problems, SourceError, Story, Waste
 from .rows import rows_of
 
-_ANSWERS = {
-    **dict.fromkeys(
-        ("true", "t", "yes", "y", "1", "1.0", "success", "succeeded", "recovered", "retry"), True
-    ),
-    **dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "failed", "failure", "fail"), False),
-    **dict.fromkeys(("", "unknown", "null", "none", "n/a", "na", "nan", "-"), None),
-}
+_YES = {"true", "t", "yes", "y", "1", "1.0", "success", "succeeded", "recovered", "retry"}
+_NO = {"false", "f", "no", "n", "0", "0.0", "failed", "failure", "fail"}
+_BLANK = {"", "unknown", "null", "none", "n/a", "na", "nan", "-"}
 
 
 def read(path: Path, wanted: Filter, problems: Problems) -> Iterator[Story]:
@@ -36,44 +32,59 @@ def read(path: Path, wanted: Filter, problems: Problems) -> Iterator[Story]:
     if not instances:
         raise SourceError(f"{path} holds no errors" + "".join(f"; {first}" for first in problems.named[:1]))
     for instance, failures in instances.values():
-        failures.sort(key=lambda failure: failure.try_number)
-        last = failures[-1].try_number
-        successes = [f.try_number for f in failures if f.later_try_succeeded]
-        failures = [
-            f._replace(later_try_succeeded=True) if f.try_number < max(successes, default=0) else f
-            for f in failures
-            if f.failure  # a row with no error only tells of the success
-        ]
-        futile = (Waste(max(last - f.try_number, 1) * (f.later_try_succeeded is False)) for f in failures)
-        yield Story(
-            instance, tuple(f._replace(waste=w) for f, w in zip(failures, futile, strict=True)), max(last, 3)
-        )
+        yield _story(instance, failures)
+
+
+def _story(instance: Instance, rows: list[PastFailure]) -> Story:
+    last = max(row.try_number for row in rows)
+    last_success = max((row.try_number for row in rows if row.later_try_succeeded), default=0)
+
+    def in_hindsight(row: PastFailure) -> PastFailure:
+        if row.try_number < last_success:
+            return row._replace(later_try_succeeded=True)
+        if row.later_try_succeeded is False:
+            return row._replace(waste=Waste(retries=max(last - row.try_number, 1)))
+        return row
+
+    failed = (row for row in rows if row.failure)  # a row with no error only tells of the success
+    in_order = sorted(failed, key=lambda row: row.try_number)
+    return Story(instance, tuple(map(in_hindsight, in_order)), max(last, 3))
 
 
 def _parsed(row: Mapping[str, str]) -> tuple[Instance, PastFailure]:
-    def answer(column: str) -> bool | None:
-        if (said := row.get(column, "").lower()) not in _ANSWERS:
-            raise ValueError(f"{column} is {row[column]!r}; write true, false or nothing")
-        return _ANSWERS[said]
-
-    def number(column: str, default: int) -> int:
-        with suppress(ValueError):
-            if (value := float(row.get(column, str(default)).replace(",", "."))).is_integer():
-                return int(value)
-        raise ValueError(f"{column} is {row[column]!r}, not a whole number")
-
-    name, text = row.get("exception_type"), row.get("error", "")
-    if not (name or text or (answer("later_try_succeeded") and row.get("try_number"))):
+    failure, succeeded = _failure(row), _answer(row, "later_try_succeeded")
+    if not (failure or (succeeded and row.get("try_number"))):
         raise ValueError("it has no error")
-    is_whole = not name or text.startswith((f"{name}:", "Traceback"))
-    whole = text if is_whole else f'  File "row", line 1\n{name}: {text}'  # a frame makes any name a class
-    failure = TaskFailure.from_text(whole) if whole else None
-    label: str | None = "_".join(re.split(r"[\s-]+", row.get("category", "").lower()))
-    label = None if _ANSWERS.get(label or "", "named") is None else label
-    should_retry = answer("should_retry")
+    ids = row.get("dag_id"), row.get("run_id"), row.get("task_id")
+    past = PastFailure(_number(row, "try_number", 1), failure, succeeded, Waste(), *_labels(row))
+    return Instance(*ids, _number(row, "map_index", -1)), past
+
+
+def _failure(row: Mapping[str, str]) -> TaskFailure | None:
+    name, text = row.get("exception_type"), row.get("error", "")
+    if name and not text.startswith((f"{name}:", "Traceback")):
+        text = f'  File "row", line 1\n{name}: {text}'  # a frame makes any name a class
+    return TaskFailure.from_text(text) if text else None
+
+
+def _labels(row: Mapping[str, str]) -> tuple[str | None, bool | None]:
+    """Its category, and whether it should be retried."""
+    label = re.sub(r"[\s-]+", "_", row.get("category", "").lower())
+    should_retry = _answer(row, "should_retry")
     if label in ("retry", "fail"):
-        label, should_retry = None, label == "retry"
-    instance = Instance(row.get("dag_id"), row.get("run_id"), row.get("task_id"), number("map_index", -1))
-    return instance, PastFailure(
-        number("try_number", 1), failure, answer("later_try_succeeded"), Waste(), label, should_retry
-    )
+        return None, label == "retry"
+    return None if label.strip("_") in _BLANK else label, should_retry
+
+
+def _answer(row: Mapping[str, str], column: str) -> bool | None:
+    said = row.get(column, "").lower()
+    if said not in _YES | _NO | _BLANK:
+        raise ValueError(f"{column} is {row[column]!r}; write true, false or nothing")
+    return None if said in _BLANK else said in _YES
+
+
+def _number(row: Mapping[str, str], column: str, default: int) -> int:
+    with suppress(ValueError):
+        if (value := float(row.get(column, str(default)).replace(",", "."))).is_integer():
+            return int(value)
+    raise ValueError(f"{column} is {row[column]!r}, not a whole number")

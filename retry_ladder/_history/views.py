@@ -18,18 +18,29 @@ _ACTIONS = {
     "not_asked": "Never shown to a policy",
     "unknown": "Its log could not be read",
 }
+_COUNTED = {
+    "model_calls_not_made": "Remote models were not asked. --ask-models would make at most {:,} calls.",
+    "model_calls_that_failed": "{:,} model calls failed or timed out.",
+    "rung_crashes": "A rung crashed {:,} times, and so abstained. check_policy can find out why.",
+    "unreadable": "{:,} files or rows could not be read in full:",
+}
 _MOST_IN_TERMINAL, _MOST_ON_PAGE = 10, 500
 
 
 def page(summary: dict[str, Any]) -> str:
     import jinja2
 
-    template = jinja2.Environment(autoescape=True).from_string(
-        Path(__file__).with_name("page.html").read_text("utf-8")
-    )
-    parts = {"headline": _headline(summary), "comparison": _comparison(summary), "notes": _notes(summary)}
+    source = Path(__file__).with_name("page.html").read_text("utf-8")
+    template = jinja2.Environment(autoescape=True).from_string(source)
     return template.render(
-        summary | parts, actions=_ACTIONS, wrong=_WRONG, most=_MOST_ON_PAGE, task_name=_task_name
+        summary,
+        headline=_headline(summary),
+        comparison=_comparison(summary),
+        notes=_notes(summary),
+        actions=_ACTIONS,
+        wrong=_WRONG,
+        most=_MOST_ON_PAGE,
+        task_name=_task_name,
     )
 
 
@@ -37,36 +48,32 @@ def show(summary: dict[str, Any], console: Console) -> None:
     console.print(Text(_headline(summary)))
     names = [policy["policy"] for policy in summary["policies"]]
     console.print(table("", ["", *names], [[title, *cells] for title, cells in _comparison(summary)]))
-    for name, policy in zip(names, summary["policies"], strict=True):
-        if wrong := policy["wrongly_failed"]:
-            rows = [[_task_name(task), task["error"], task["reason"]] for task in wrong[:_MOST_IN_TERMINAL]]
-            title = f"{name}: {_WRONG.lower()} ({len(rows)} of {len(wrong)})"
-            console.print(table(title, ["Task", "Error", "Why"], rows, "bold red"))
-        if rungs := policy["rungs"]:
-            console.print(
-                table(
-                    f"{name}: what each rung decided",
-                    ["Rung", "Action", "Tries"],
-                    [[*r.values()] for r in rungs],
-                )
-            )
-        if policy["undecided"]:
-            console.print(
-                Text(f"\n{name}: the commonest undecided errors, each with a rule to paste", "bold")
-            )
-        for alike in policy["undecided"]:
-            counts = "tries: {count}, recovered: {recovered}, never did: {never_recovered}".format_map(alike)
-            console.print(Text(f" {alike['error']} ({counts})\n   {alike['rule']}"), soft_wrap=True)
+    for policy in summary["policies"]:
+        _show_policy(policy, console)
     console.print()
     for note in (*_notes(summary), *summary["unreadable"]["named"][:_MOST_IN_TERMINAL]):
         console.print(Text(note, "dim"), soft_wrap=True)
 
 
+def _show_policy(policy: dict[str, Any], console: Console) -> None:
+    name = policy["policy"]
+    if wrong := policy["wrongly_failed"]:
+        rows = [[_task_name(task), task["error"], task["reason"]] for task in wrong[:_MOST_IN_TERMINAL]]
+        title = f"{name}: {_WRONG.lower()} ({len(rows)} of {len(wrong)})"
+        console.print(table(title, ["Task", "Error", "Why"], rows, "bold red"))
+    if rows := [list(rung.values()) for rung in policy["rungs"]]:
+        console.print(table(f"{name}: what each rung decided", ["Rung", "Action", "Tries"], rows))
+    if policy["undecided"]:
+        console.print(Text(f"\n{name}: the commonest undecided errors, each with a rule to paste", "bold"))
+    for alike in policy["undecided"]:
+        counts = "tries: {count}, recovered: {recovered}, never did: {never_recovered}".format_map(alike)
+        console.print(Text(f" {alike['error']} ({counts})\n   {alike['rule']}"), soft_wrap=True)
+
+
 def table(title: str, header: list[str], rows: list[list[Any]], style: str = "bold") -> Table:
     """Cells are Text, so that nothing in them is read as markup."""
-    drawn = Table(
-        title=Text(f"\n{title}" if title else "", style), title_justify="left", box=None, min_width=len(title)
-    )
+    heading = Text(f"\n{title}" if title else "", style)
+    drawn = Table(title=heading, title_justify="left", box=None, min_width=len(title))
     for name in header:
         drawn.add_column(Text(name), overflow="fold")
     for row in rows:
@@ -98,17 +105,8 @@ def _comparison(summary: dict[str, Any]) -> list[tuple[str, list[str]]]:
 
 
 def _notes(summary: dict[str, Any]) -> list[str]:
-    counted = {
-        "Remote models were not asked. --ask-models would make at most {:,} calls.": summary[
-            "model_calls_not_made"
-        ],
-        "{:,} model calls failed or timed out.": summary["model_calls_that_failed"],
-        "A rung crashed {:,} times, and so abstained. check_policy can find out why.": summary[
-            "rung_crashes"
-        ],
-        "{:,} files or rows could not be read in full:": summary["unreadable"]["count"],
-    }
-    return [*summary["notes"], *(note.format(count) for note, count in counted.items() if count)]
+    counts = summary | {"unreadable": summary["unreadable"]["count"]}
+    return [*summary["notes"], *(note.format(counts[key]) for key, note in _COUNTED.items() if counts[key])]
 
 
 def _task_name(task: dict[str, Any]) -> str:

@@ -20,9 +20,8 @@ class Example(NamedTuple):
 
 
 def corpus() -> list[Example]:
-    return [
-        example for path in sorted(Path(__file__).with_name("corpus").glob("*.tsv")) for example in read(path)
-    ]
+    paths = sorted(Path(__file__).with_name("corpus").glob("*.tsv"))
+    return [example for path in paths for example in read(path)]
 
 
 def read(path: Path) -> Iterator[Example]:
@@ -35,8 +34,5 @@ def read(path: Path) -> Iterator[Example]:
         library, label, error = fields
         dotted, _, message = error.replace("\\n", "\n").partition(":")
         name, message = dotted.rpartition(".")[2], message.strip()  # logs keep only the bare name
-        yield Example(
-            library,
-            label,
-            TaskFailure(exception_type=name, message=message, **evidence(name, message, clock.now())),
-        )
+        facts = evidence(name, message, clock.now())
+        yield Example(library, label, TaskFailure(exception_type=name, message=message, **facts))

@@ -65,23 +65,11 @@ def _regress(examples: Sequence[Example], action: Action) -> Weights:
     found = [features(gist(example.failure)) for example in examples]
     counts = Counter(feature for present in found for feature in present)
     hashes = sorted(feature for feature, count in counts.items() if count > 1)
-    column = {feature: position for position, feature in enumerate(hashes)}
-    rarity = (1 + np.log(len(examples) / np.array([counts[h] for h in hashes]))) / (
-        1 + math.log(len(examples))
-    )
-    emphases = np.minimum(
-        np.round(
-            UNKNOWN_EMPHASIS * rarity * (1 + _leaning([action(e.label) for e in examples], found, hashes))
-        ),
-        255,
-    )
-    known = [sorted(column[feature] for feature in present if feature in column) for present in found]
-    values = [
-        emphases[row]
-        / math.sqrt((emphases[row] ** 2).sum() + (len(present) - len(row)) * UNKNOWN_EMPHASIS**2)
-        for row, present in zip(known, found, strict=True)
-    ]
-    matrix = csr_matrix((np.concatenate(values), np.concatenate(known), np.cumsum([0, *map(len, known)])))
+    frequency = np.array([counts[feature] for feature in hashes])
+    rarity = (1 + np.log(len(examples) / frequency)) / (1 + math.log(len(examples)))
+    leaning = _leaning([action(example.label) for example in examples], found, hashes)
+    emphases = np.minimum(np.round(UNKNOWN_EMPHASIS * rarity * (1 + leaning)), 255)
+    matrix = _matrix(found, hashes, emphases)
     with threadpool_limits(1):  # the order of additions, and so the result, would vary with the cores
         model = LogisticRegression(C=_LOOSENESS, solver="newton-cg", tol=1e-6)
         model.fit(matrix, [example.label for example in examples])
@@ -94,6 +82,17 @@ def _regress(examples: Sequence[Example], action: Action) -> Weights:
         emphases=emphases.astype(np.uint8).tobytes(),
         table=np.round(model.coef_.T / scale).astype(np.int8).tobytes(),
     )
+
+
+def _matrix(found: list[set[int]], hashes: list[int], emphases: NDArray[np.float64]) -> csr_matrix:
+    """A row for each example, of unit length once its unknown features are counted."""
+    column = {feature: position for position, feature in enumerate(hashes)}
+    known = [sorted(column[feature] for feature in present if feature in column) for present in found]
+    values = []
+    for row, present in zip(known, found, strict=True):
+        unknown = len(present) - len(row)
+        values.append(emphases[row] / math.sqrt((emphases[row] ** 2).sum() + unknown * UNKNOWN_EMPHASIS**2))
+    return csr_matrix((np.concatenate(values), np.concatenate(known), np.cumsum([0, *map(len, known)])))
 
 
 def _leaning(actions: list[bool | None], found: list[set[int]], hashes: list[int]) -> NDArray[np.float64]:
@@ -110,11 +109,14 @@ def _leaning(actions: list[bool | None], found: list[set[int]], hashes: list[int
 def _sharpness(examples: Sequence[Example], folds: list[Weights], action: Action) -> float:
     """The factor on the scores that makes held-out actions likeliest: temperature scaling."""
     labels = sorted({example.label for example in examples})
-    scores = (
-        dict(zip((w := folds[fold_of(e)]).labels, w.scores(gist(e.failure)), strict=True)) for e in examples
-    )
-    # A category with one distinct error is unknown to the fold that holds it out.
-    held_out = np.array([[scored.get(label, -100) for label in labels] for scored in scores])
+
+    def scores(example: Example) -> list[float]:
+        fold = folds[fold_of(example)]
+        by_label = dict(zip(fold.labels, fold.scores(gist(example.failure)), strict=True))
+        # A category with one distinct error is unknown to the fold that holds it out.
+        return [by_label.get(label, -100) for label in labels]
+
+    held_out = np.array(list(map(scores, examples)))
     acceptable = [[action(label) is action(example.label) for label in labels] for example in examples]
 
     def surprise(factor: float) -> float:

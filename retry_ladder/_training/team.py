@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from itertools import chain
 from typing import NamedTuple
 
 from .._default import FAIL_BAR, RETRY_BAR
-from .._history.calibration import would_pass
 from .._history.records import PastFailure, SourceError
 from ..combinators import TaskFailure
 from ..combinators._sharing.likeness import likeness
@@ -51,35 +51,33 @@ def likely_slips(failures: Iterable[PastFailure]) -> Iterator[tuple[str, str]]:
 def train(failures: Iterable[PastFailure]) -> Trained:
     groups: dict[str, list[PastFailure]] = defaultdict(list)
     for past in failures:
-        if past.failure and past.is_shown_to_policies and (past.label or would_pass(past) is not None):
+        if past.failure and past.is_shown_to_policies and (past.label or past.would_pass is not None):
             groups[likeness(past.failure)].append(past)
     if len(groups) < FEWEST:
         raise SourceError(f"only {len(groups)} distinct errors have a label or an outcome; it takes {FEWEST}")
-    actions = _own_actions([past for alike in groups.values() for past in alike])
+    actions = _own_actions(chain.from_iterable(groups.values()))
     if len(actions) > _MOST_CATEGORIES:
         raise SourceError(f"there are {len(actions)} new categories; the most is {_MOST_CATEGORIES}")
     own = {key: list(_examples(key, alike)) for key, alike in groups.items()}
-    weights, folds = fit_and_fold(
-        [*corpus(), *(example for some in own.values() for example in some)], actions
-    )
+    weights, folds = fit_and_fold([*corpus(), *chain.from_iterable(own.values())], actions)
     firsts = [some[0] for some in own.values()]
     ours, theirs = [folds[fold_of(example)] for example in firsts], [built_in()] * len(firsts)
     return Trained(weights, _score(firsts, ours, weights), _score(firsts, theirs, weights))
 
 
-def _own_actions(rows: list[PastFailure]) -> dict[str, bool]:
+def _own_actions(rows: Iterable[PastFailure]) -> dict[str, bool]:
     """A new category fails only if some of its rows say so and none says otherwise."""
     said = defaultdict(set)
     for past in rows:
         if past.label and past.label not in LABELS:
-            said[past.label].add(would_pass(past))
+            said[past.label].add(past.would_pass)
     return {name: answers - {None} != {False} for name, answers in sorted(said.items())}
 
 
 def _examples(key: str, alike: list[PastFailure]) -> Iterator[Example]:
     """One recurring error counts once, however often it came, and is never on both sides of a split."""
     labelled = [past for past in alike if past.label]
-    rows, recovers = labelled or alike, any(map(would_pass, alike))
+    rows, recovers = labelled or alike, any(past.would_pass for past in alike)
     for copy in range(_COPIES):
         past = rows[copy * len(rows) // _COPIES]
         assert past.failure is not None
@@ -90,10 +88,8 @@ def _examples(key: str, alike: list[PastFailure]) -> Iterator[Example]:
 
 
 def _likeliest(odds: Mapping[str, float], retry: bool) -> str:
-    return max(
-        (name for name, category in DEFAULT_CATEGORIES.items() if category.retry == retry),
-        key=odds.__getitem__,
-    )
+    fitting = (name for name, category in DEFAULT_CATEGORIES.items() if category.retry == retry)
+    return max(fitting, key=odds.__getitem__)
 
 
 def _score(examples: list[Example], models: list[Weights], final: Weights) -> Score:
@@ -102,12 +98,8 @@ def _score(examples: list[Example], models: list[Weights], final: Weights) -> Sc
         if example.label != UNCLEAR:
             confidence, name = guess(model, model.categories(), example.failure._errors)
             retry = model.categories()[name].retry
-            pairs.append(
-                (
-                    final.categories()[example.label].retry,
-                    retry if confidence >= (RETRY_BAR if retry else FAIL_BAR) else None,
-                )
-            )
+            is_sure = confidence >= (RETRY_BAR if retry else FAIL_BAR)
+            pairs.append((final.categories()[example.label].retry, retry if is_sure else None))
     decided = [pair for pair in pairs if pair[1] is not None]
     right, retryable = sum(want == got for want, got in decided), sum(want for want, _ in pairs)
     return Score(len(pairs), len(decided), right, retryable, pairs.count((True, False)))
