@@ -25,7 +25,8 @@ unfinished: RetryPolicy = redactor() >> truncator()
 
 def test_a_users_dag_file_passes_strict_mypy_and_an_unfinished_ladder_does_not(tmp_path):
     (dag := tmp_path / "dag.py").write_text(DAG_FILE)
-    command = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", dag]
+    # Silent about our own files, as mypy is for a user who has them in site-packages.
+    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", "--no-error-summary", dag]
     done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
     (error,) = done.stdout.splitlines()
     assert f"dag.py:{len(DAG_FILE.splitlines())}: error: Incompatible types in assignment" in error
