@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-services test-ollama lint train accuracy bench pins
+.PHONY: demo test test-services test-package test-oldest test-ollama lint train accuracy bench pins
 
 demo: .venv/installed
 	@$(BIN)/retry-ladder demo
@@ -13,6 +13,18 @@ test: .venv/installed-dev
 
 test-services: .venv/installed-dev
 	$(BIN)/pytest -m services
+
+# OLDEST_PYTHON and NEWEST_PYTHON choose the Python for each end; both default to that of .venv.
+test-package: .venv/installed-dev
+	$(BIN)/pytest -m package tests/package
+
+# The ordinary suite, with every dependency at its lower bound.
+test-oldest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(or $(OLDEST_PYTHON),$(BIN)/python) .venv/oldest
+	$(BIN)/python tests/package/lower_bounds.py > .venv/oldest/pins.txt
+	$(BIN)/uv pip install --quiet --python .venv/oldest --constraints .venv/oldest/pins.txt \
+		--editable . --group dev
+	.venv/oldest/bin/pytest
 
 # Needs `ollama` on PATH; see docs/architecture.md.
 test-ollama: .venv/installed-dev
