@@ -74,7 +74,7 @@ def _update_or_discard(path: str, key: str, change: Change) -> Any:
 def _update(path: str, key: str, change: Change) -> Any:
     import sqlite3
 
-    with closing(sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)) as database:
+    with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
 
         def attempt() -> Any:
             now = time.time()
