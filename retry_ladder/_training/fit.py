@@ -71,8 +71,9 @@ def _regress(examples: Sequence[Example], action: Action) -> Weights:
     emphases = np.minimum(np.round(UNKNOWN_EMPHASIS * rarity * (1 + leaning)), 255)
     matrix = _matrix(found, hashes, emphases)
     with threadpool_limits(1):  # the order of additions, and so the result, would vary with the cores
-        model = LogisticRegression(C=_LOOSENESS, solver="newton-cg", tol=1e-6)
-        model.fit(matrix, [example.label for example in examples])
+        model = LogisticRegression(solver="newton-cg", tol=1e-6)
+        # A weight on every example does what `C` does, which scikit-learn is renaming.
+        model.fit(matrix, [example.label for example in examples], np.full(len(examples), _LOOSENESS))
     scale = float(np.abs(model.coef_).max()) / 127
     return Weights(
         labels=tuple(map(str, model.classes_)),
