@@ -3,7 +3,9 @@ import contextvars
 import copy
 import pickle
 import threading
+from dataclasses import FrozenInstanceError
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from airflow.providers.common.compat.sdk import ChainRetryPolicy
@@ -58,7 +60,20 @@ def test_a_thousand_rungs_flatten():
     for code in range(1000):
         ladder |= retry_on(exit_code=code, delay=code)
     assert len(ladder.explain(TaskFailure.of(SystemExit(999))).steps) == 1000
-    assert decided(ladder, SystemExit(999)).delay == timedelta(seconds=999)
+    assert outcome(ladder.evaluate(SystemExit(999), 1, 3)) == (
+        "retry",
+        timedelta(seconds=999),
+        "retry_on(delay=999, exit_code=999): matched SystemExit (after 999 rungs: no match)",
+    )
+    assert pickle.loads(pickle.dumps(ladder)) == ladder == eval(f"or_else({repr(ladder).replace('|', ',')})")
+
+
+def test_a_layer_cannot_be_changed_and_hashes_by_its_settings():
+    for change in (partial(setattr, RETRY, "decision", None), partial(delattr, RETRY, "decision")):
+        with pytest.raises(FrozenInstanceError, match="'decision'"):
+            change()
+    assert len({hash(retry_on(OSError, delay=delay)) for delay in (1, 2, 1)}) == 2
+    assert len({lift(Answers(1)), lift(Answers(1)), lift(Answers(2)), lift(Answers([1])), RETRY}) == 4
 
 
 @pytest.mark.parametrize(
@@ -106,6 +121,8 @@ def test_airflows_own_policies_compare_by_configuration():
 
     assert build(KeyError) == build(KeyError) == pickle.loads(pickle.dumps(build(KeyError)))
     assert build(KeyError) != build(OSError)
+    assert lift(Answers([1])) not in (lift(Answers((1,))), lift(Answers([1, 2])))
+    assert repr(build(KeyError)) == "lift(ChainRetryPolicy(...))"
 
 
 def test_a_ladder_goes_into_airflows_chain():

@@ -48,6 +48,19 @@ NAMES = {name: getattr(retry_ladder, name) for name in retry_ladder.__all__} | {
         ("with_timeout(abstain, 0)", ValueError, "more than 0"),
         ("with_backoff(abstain, factor=0.5)", ValueError, "factor"),
         ("with_backoff(abstain, jitter=2)", ValueError, "jitter"),
+        ("cached(abstain, 0)", ValueError, "ttl must be more than 0"),
+        ("cached(abstain, store='redis_default')", TypeError, "RedisStore('conn_id'), not str"),
+        ("with_breaker(abstain, 0)", ValueError, "failures must be positive"),
+        ("with_breaker(abstain, cooldown='1m')", TypeError, "cooldown must be seconds"),
+        ("with_budget(abstain, 1.5, 60)", TypeError, "calls must be a whole number, not float"),
+        ("with_budget(abstain, True, 60)", TypeError, "calls must be a whole number, not bool"),
+        ("with_budget(abstain, 5, 0)", ValueError, "per must be more than 0"),
+        *(
+            (f"LocalStore({path!r})", TypeError, "must name a file")
+            for path in (7, "", ":memory:", "redis://db")
+        ),
+        *((f"RedisStore({name!r})", TypeError, "connection ID") for name in (None, " ", "redis://db")),
+        ("TaskFailure.from_text(KeyError())", TypeError, "not KeyError; for an exception"),
         ("confidence_gate(80)", ValueError, "from 0 to 1"),
         ("confidence_gate(0.5, per_category={'auth': 2})", ValueError, "per_category['auth']"),
         ("retry_on()", TypeError, "always(...)"),

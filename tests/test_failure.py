@@ -1,14 +1,16 @@
 import dataclasses
 import subprocess
 import traceback
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import Unprintable, caused, context, raised, while_handling
 
-from retry_ladder import TaskFailure
+from retry_ladder import TaskFailure, fail_on, lift
+
+TOMORROW = (datetime.now(UTC) + timedelta(days=1)).isoformat(timespec="seconds")
 
 
 def summary(failure):
@@ -23,6 +25,38 @@ def test_a_snapshot_holds_the_task_and_the_try():
     assert (failure.try_number, failure.max_tries, failure.max_retry_delay) == (2, 5, timedelta(minutes=5))
     with pytest.raises(dataclasses.FrozenInstanceError):
         failure.message = "changed"
+
+
+def test_a_snapshot_outlasts_changes_to_the_exception():
+    error = caused(OSError(), OSError())
+    error.status_code, error.__cause__.returncode = 429, 3
+    failure = TaskFailure.of(error)
+    del error.status_code, error.__cause__.returncode
+    assert (failure.http_status, failure.causes[0].exit_code) == (429, 3)
+
+
+def test_evaluate_shows_a_layer_the_same_failure_but_reads_evidence_only_if_asked():
+    class Throttled(Exception):
+        @property
+        def status_code(self):
+            looks.append(self)
+            return 429
+
+    looks, seen, error, task = [], [], caused(Throttled("retry after 5s"), SystemExit(3)), context()
+    fail_on(KeyError).evaluate(error, 2, 5, task)
+    assert looks == []
+    lift(seen.append).evaluate(error, 2, 5, task)
+    assert seen == [dataclasses.replace(TaskFailure.of(error, 2, 5, task), failed_at=seen[0].failed_at)]
+    assert (seen[0].http_status, seen[0].retry_after.seconds, seen[0].causes[0].exit_code) == (429, 5, 3)
+
+
+def test_text_is_of_a_first_try_now_unless_told():
+    first, later = (
+        TaskFailure.from_text("a"),
+        TaskFailure.from_text("Error: 429, Retry-After: " + TOMORROW, 4, 7),
+    )
+    assert [(one.try_number, one.max_tries) for one in (first, later)] == [(1, 3), (4, 7)]
+    assert later.failed_at + later.retry_after == datetime.fromisoformat(TOMORROW)
 
 
 def test_a_suppressed_context_is_not_a_cause():
@@ -62,6 +96,11 @@ def _linked(inner):
 
 
 @given(st.recursive(st.builds(lambda cls, text: raised(cls(text)), names, texts), _linked, max_leaves=6))
+@example(
+    ExceptionGroup(
+        "outer", [ExceptionGroup("inner", [OSError("a"), OSError()]), caused(OSError(), KeyError())]
+    )
+)
 def test_a_printed_traceback_reads_like_the_live_exception(exception):
     def shape(failure):
         return summary(failure), [cause._place for cause in failure.causes]

@@ -17,7 +17,7 @@ from retry_ladder import (
     redactor,
     truncator,
 )
-from retry_ladder.combinators._reading.bounds import LONGEST, MARGIN
+from retry_ladder.combinators._reading.bounds import CUT, LONGEST, MARGIN
 from retry_ladder.combinators._text import hide
 from retry_ladder.testing import answers, with_models
 
@@ -44,6 +44,23 @@ def test_both_ends_of_an_enormous_message_or_log_are_read():
         assert decided(redactor() >> default_ladder(), RuntimeError(message)).category == "transient"
     log = f"{filler}\nTraceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'id'\n"
     assert TaskFailure.from_text(log).exception_type == "KeyError"
+
+
+@pytest.mark.parametrize("mark", ["Task failed with exception\n", ""])
+def test_the_failure_is_found_in_the_middle_of_an_enormous_log(mark):
+    def printed(name):
+        return f'2026-01-01 ERROR - Traceback (most recent call last):\n  File "a.py", line 1\n{name}: no\n'
+
+    filler = "2026-01-01 INFO - loaded a row\n" * 10_000
+    callback = mark and mark + printed("LaterError")
+    log = printed("CaughtError") + filler + mark + printed("KeyError") + filler + callback + filler
+    assert TaskFailure.from_text(log).exception_type == "KeyError"
+
+
+@pytest.mark.parametrize("half", ["Zq9Wv8-Xk{}", "{}7Jp6-Yh5Nm4"])
+def test_what_is_near_a_cut_is_dropped_and_the_rest_is_kept(half):
+    text = "start " + " " * 2 * MARGIN + half.format(CUT) + " " * 2 * MARGIN + " end"
+    assert hide(text).split() == ["start", CUT, "end"]
 
 
 SECRET = "Zq9Wv8-Xk7Jp6-Yh5Nm4"

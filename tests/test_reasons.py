@@ -1,4 +1,5 @@
 import logging
+from xml.etree.ElementTree import XML
 
 from airflow.sdk.log import mask_secret
 from hypothesis import given
@@ -74,3 +75,22 @@ def test_no_secret_or_control_character_reaches_a_reason_a_trace_or_the_log(capl
     assert "***" in reason
     assert "hunter2\x00" not in caplog.text
     assert "hunter2 h" not in reason + caplog.text + repr(ladder.explain(FAILURE))
+
+
+def test_a_secret_registered_later_is_masked_in_text_that_was_seen_before():
+    ladder = always(Decision.fail("OtterPlumViolet"))
+    assert "OtterPlumViolet" in ladder.evaluate(OSError(), 1, 3).reason
+    mask_secret("OtterPlumViolet")
+    assert "Otter" not in ladder.evaluate(OSError(), 1, 3).reason + repr(ladder.explain(FAILURE))
+
+
+def test_a_notebook_gets_a_table_with_a_row_for_each_layer():
+    def rows(shown):
+        return [["".join(cell.itertext()) for cell in row] for row in XML(shown._repr_html_()).iter("tr")]
+
+    ladder = fail_on(KeyError) | unsure
+    assert rows(ladder) == [["Layer"], ["or_else"], ["├─ fail_on(KeyError)"], ["└─ lift(unsure)"]]
+    assert rows(ladder.explain(FAILURE))[::3] == [
+        ["Layer", "Outcome", "Why"],
+        ["└─ lift(unsure)", "decided", "fail: a guess"],
+    ]

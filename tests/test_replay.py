@@ -278,6 +278,11 @@ def test_shadow_logs_and_abstains(caplog):
     with caplog.at_level("INFO", "retry_ladder"):
         assert shadow(fail_on(RuntimeError))(FAILURE) == shadow(crash)(FAILURE) == Nothing
     assert "would fail: fail_on(RuntimeError): matched RuntimeError" in caplog.text
+    traces = (shadow(fail_on(cls)).explain(FAILURE) for cls in (RuntimeError, KeyError))
+    assert [(trace.outcome, trace.why, len(trace.steps)) for trace in traces] == [
+        ("vetoed", "would fail, but is in shadow", 1),
+        ("no match", "would abstain, but is in shadow", 1),
+    ]
 
 
 def test_counters():

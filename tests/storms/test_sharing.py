@@ -160,7 +160,7 @@ def test_a_budget_counts_over_any_period():
 
 
 def test_they_are_plain_data(store):
-    ladder = cached(with_breaker(with_budget(llm("gpt"), 5, 60, store), cooldown=9, store=store), 7, store)
+    ladder = cached(with_breaker(with_budget(llm("gpt"), 5, 60, store), 4, 9, store), 7, store)
     for twin in (
         copy.deepcopy(ladder),
         pickle.loads(pickle.dumps(ladder)),
@@ -282,3 +282,28 @@ def test_a_hit_obeys_its_own_retry_after():
     assert [
         decided(ladder, OSError(f"HTTP 429, retry after {n} seconds")).delay.seconds for n in (5, 90)
     ] == [5, 90]
+
+
+def test_a_kept_abstention_says_so():
+    ladder = cached(retry_ladder.abstain)
+    assert [ladder.explain(FAILURE).why for _ in range(2)] == ["", "as for a look-alike failure"]
+    assert ladder.explain(FAILURE).outcome == "no match"
+
+
+def test_after_each_cooldown_one_call_probes():
+    ladder = with_breaker(crash, failures=1, cooldown=100)
+    outcomes = [one.trace.outcome for one in simulate(ladder, FAILURE, 4, retry_delay=50).tries]
+    assert outcomes == ["crashed", "skipped", "crashed", "skipped", "crashed"]
+
+
+@pytest.mark.parametrize(
+    ("message", "reason", "kept"),
+    [
+        ("Zanzibar", "about Zanzibar", "about ..."),
+        ("tenant", "tenant, a tenant", "..., a ..."),
+        ("short", "a short", "a short"),
+    ],
+)
+def test_a_kept_reason_does_not_quote_the_error(message, reason, kept):
+    ladder = cached(always(Decision.fail(reason)))
+    assert [decided(ladder, OSError(message)).reason for _ in range(2)] == [reason, kept]

@@ -68,7 +68,17 @@ def test_a_corrupt_default_file_is_replaced_and_a_named_one_is_left(tmp_path):
     assert (tmp_path / "mine").read_text().startswith("not a database")
 
 
-@pytest.mark.parametrize("value", ["[]", '{"decision": {"should_retry": "yes"}}', "7", "{torn"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        "[]",
+        '{"decision": {"should_retry": "yes"}}',
+        "7",
+        "{torn",
+        "{}",
+        '{"decision": {"should_retry": true, "delay": -1}}',
+    ],
+)
 def test_a_damaged_entry_is_a_miss(tmp_path, value):
     ladder = cached(quoting, store=LocalStore(tmp_path / "store"))
     first = ladder(FAILURE)
@@ -138,3 +148,22 @@ def test_a_damaged_breaker_or_budget_starts_afresh(tmp_path, value):
         with closing(sqlite3.connect(store.path, isolation_level=None)) as database:
             database.execute("UPDATE entries SET value = ?", [value])
         assert [ladder.explain(FAILURE).outcome == "skipped" for _ in range(2)] == [False, True]
+
+
+def test_each_airflow_home_has_its_own_default_store(monkeypatch):
+    ladder = with_budget(abstain, 1, 60)
+    for home in ("one", "other"):
+        monkeypatch.setenv("AIRFLOW_HOME", home)
+        assert [ladder.explain(FAILURE).why for _ in range(2)] == ["", "the budget of 1 in 60s is spent"]
+    monkeypatch.delenv("AIRFLOW_HOME")
+    assert str(ladder.explain(FAILURE)).count("no match") == 2
+
+
+def test_a_link_in_place_of_the_default_folder_is_not_followed(tmp_path):
+    Path(tempfile.gettempdir(), f"retry-ladder-{os.getuid()}").symlink_to(tmp_path)
+    assert_survives(None, "not private")
+
+
+def test_a_named_store_makes_its_folder_private(tmp_path):
+    cached(quoting, store=LocalStore(tmp_path / "new" / "store"))(FAILURE)
+    assert stat.S_IMODE((tmp_path / "new").stat().st_mode) == 0o700

@@ -1,0 +1,127 @@
+"""Two rungs share a cache, breaker or budget exactly if they are configured alike."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+
+import pytest
+from airflow.sdk import ExceptionRetryPolicy, RetryRule
+from pydantic_ai.models.test import TestModel as Model
+from support import FAILURE
+
+from retry_ladder import abstain, fail_on, llm, rules, when, with_budget, with_timeout
+
+
+def shares(one, other):
+    with_budget(one, 1, 3600)(FAILURE)
+    return with_budget(other, 1, 3600).explain(FAILURE).why.endswith("is spent")
+
+
+def holding(setting):
+    return lambda failure: setting and None
+
+
+def with_defaults(positional=0, named=0):
+    return lambda failure, positional=positional, *, named=named: None
+
+
+def takes(setting, failure, named=None):
+    return None
+
+
+class Configured:
+    def __init__(self, setting):
+        self.setting = setting
+
+    def __call__(self, failure):
+        return None
+
+
+class Slotted:
+    __slots__ = ("setting", "unset")
+    __init__, __call__ = Configured.__init__, Configured.__call__
+
+
+@dataclass(frozen=True)
+class Settings:
+    limit: int
+
+
+def nested(layer):
+    for _ in range(8):
+        layer = with_timeout(layer, 60)
+    return layer
+
+
+VARIATIONS = {
+    "a pattern": lambda n: fail_on(matching=f"code {n}"),
+    "a pattern's flags": lambda n: fail_on(matching=re.compile("code", [re.I, re.S][n])),
+    "a class": lambda n: fail_on([KeyError, OSError][n]),
+    "a rule": lambda n: rules(RetryRule(KeyError, retry_delay=timedelta(n))),
+    "a foreign policy": lambda n: ExceptionRetryPolicy([RetryRule(KeyError, retry_delay=timedelta(n))]),
+    "a deep rung": lambda n: nested(fail_on(exit_code=n)),
+    "a model's name": lambda n: when(holding(0), llm(model=Model(model_name=f"m{n}"))),
+    "a model's settings": lambda n: when(holding(0), llm(model=Model(settings={"seed": n}))),
+    "a function's code": lambda n: [lambda f: f.try_number > 9 or None, lambda f: f.try_number < 9 or None][
+        n
+    ],
+    "a function's names": lambda n: [lambda f: f.dag_id, lambda f: f.task_id][n],
+    "a default": lambda n: with_defaults(positional=n),
+    "a keyword's default": lambda n: with_defaults(named=n),
+    "a list": lambda n: holding([n]),
+    "a set": lambda n: holding({n, 7}),
+    "a frozen record": lambda n: holding(Settings(n)),
+    "a pattern's method": lambda n: holding(re.compile(f"code {n}").search),
+    "which method": lambda n: holding(["a".startswith, "a".endswith][n]),
+    "a partial's argument": lambda n: partial(takes, n),
+    "a partial's keyword": lambda n: partial(takes, 0, named=n),
+    "a partial's function": lambda n: partial([holding(1), holding(2)][n]),
+    "an object": Configured,
+    "an object with slots": Slotted,
+    "a method": lambda n: Configured(n).__call__,
+}
+
+
+@pytest.mark.parametrize("build", VARIATIONS.values(), ids=VARIATIONS)
+def test_each_setting_counts_and_nothing_else_does(build):
+    assert not shares(build(0), build(1))
+    assert shares(abstain | build(0), build(0))
+
+
+def counting():
+    calls = 0
+
+    def rung(failure):
+        nonlocal calls
+        calls += 1
+
+    return rung
+
+
+def noting():
+    seen = {}
+
+    def rung(failure):
+        seen[failure.message] = True
+
+    return rung
+
+
+class Tallying:
+    def __init__(self):
+        self.calls = 0
+
+    def __call__(self, failure):
+        self.calls += 1
+
+
+@pytest.mark.parametrize("build", [counting, noting, Tallying])
+def test_what_a_rung_changes_as_it_runs_does_not_count(build):
+    rung = build()
+    assert shares(rung, rung)
+
+
+def test_settings_that_hold_themselves_are_read_to_a_depth():
+    (circle := []).append(circle)
+    assert shares(holding(circle), holding(circle))
