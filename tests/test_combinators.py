@@ -15,6 +15,7 @@ from support import FAILURE, context, crash, decided, outcome
 
 from retry_ladder import (
     Decision,
+    LLMRetryPolicy,
     Nothing,
     Some,
     TaskFailure,
@@ -238,3 +239,26 @@ def test_backoff_is_never_earlier_than_retry_after_within_the_cap(inner):
 @pytest.mark.parametrize("decision", [Decision.fail("no"), Decision.retry(), Decision.retry(0)])
 def test_backoff_leaves_alone_what_has_no_delay_to_grow(decision):
     assert decided(with_backoff(always(decision)), KeyError(), 5000) == decision
+
+
+@pytest.mark.parametrize(
+    "ladder", [with_backoff(RETRY), gated_by(RETRY, lambda decision: Decision.fail("changed")), RETRY | crash]
+)
+def test_a_layer_that_changes_or_passes_on_a_decision_keeps_the_step_that_made_it(ladder):
+    trace = ladder.explain(FAILURE)
+    assert trace.steps == (RETRY.explain(FAILURE),)
+    assert "changed" not in trace.why  # a reason is printed once, at its leaf
+
+
+def test_an_inner_timeout_cannot_outlast_the_outer():
+    seen = []
+    with_timeout(with_timeout(seen.append, 3600), 60)(FAILURE)
+    assert 0 < seen[0]._deadline.seconds_left() <= 60
+
+
+def test_a_subclass_with_its_own_evaluate_is_asked_through_it():
+    class Cautious(LLMRetryPolicy):
+        def evaluate(self, exception, try_number, max_tries, context=None):
+            return RetryDecision.fail("mine")
+
+    assert decided(Cautious("absent") | RETRY, KeyError()) == Decision.fail("mine")

@@ -9,6 +9,7 @@ from airflow.sdk import ExceptionRetryPolicy, RetryRule
 import retry_ladder
 
 NAMES = {name: getattr(retry_ladder, name) for name in retry_ladder.__all__} | {
+    "ExceptionRetryPolicy": ExceptionRetryPolicy,
     "RetryRule": RetryRule,
     "foreign": ExceptionRetryPolicy([]),
     "timedelta": timedelta,
@@ -24,6 +25,12 @@ NAMES = {name: getattr(retry_ladder, name) for name in retry_ladder.__all__} | {
         ("Decision.retry(10**400)", ValueError, "delay"),
         ("Decision.retry(True)", TypeError, "not bool"),
         ("Decision.retry('10s')", TypeError, "seconds or a timedelta"),
+        ("Decision('retry')", TypeError, "True or False"),
+        ("Decision.fail(category=404)", TypeError, "category must be a string, not int"),
+        ("Decision.retry(timedelta(seconds=-1))", ValueError, "at least 0"),
+        ("with_backoff(abstain, factor=float('inf'))", ValueError, "finite"),
+        ("redactor(builtin='no')", TypeError, "True or False"),
+        ("abstain | ExceptionRetryPolicy", TypeError, "did you mean ExceptionRetryPolicy(...)?"),
         ("Decision.fail(404)", TypeError, "reason must be a string"),
         ("Decision.fail(confidence=1.5)", ValueError, "from 0 to 1"),
         ("Decision(False, timedelta(1))", ValueError, "takes no delay"),

@@ -4,6 +4,7 @@ import traceback
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from airflow.sdk.exceptions import AirflowException
 from hypothesis import example, given
 from hypothesis import strategies as st
 from support import Unprintable, caused, context, raised, while_handling
@@ -57,6 +58,26 @@ def test_text_is_of_a_first_try_now_unless_told():
     )
     assert [(one.try_number, one.max_tries) for one in (first, later)] == [(1, 3), (4, 7)]
     assert later.failed_at + later.retry_after == datetime.fromisoformat(TOMORROW)
+
+
+def test_the_task_is_found_under_airflows_other_names_and_what_is_malformed_is_left_out():
+    task = context(timedelta(minutes=5))
+    task["ti"].task = task["task"]
+    failure = TaskFailure.of(OSError(), context={"task_instance": task["ti"]})
+    assert (failure.task_id, failure.max_retry_delay, failure.max_tries) == ("load", timedelta(minutes=5), 3)
+    malformed = TaskFailure.of(OSError(), context=context(300, map_index="4", dag_id=7))
+    assert (malformed.max_retry_delay, malformed.map_index, malformed.dag_id) == (None, -1, None)
+
+
+@pytest.mark.parametrize("passing", [408, 425, 429, 500])
+def test_of_several_statuses_one_that_may_pass_is_taken(passing):
+    assert TaskFailure.from_text(f"BatchError: HTTP 404, HTTP {passing}, HTTP 401").http_status == passing
+
+
+def test_a_status_that_was_set_on_an_airflow_exception_counts():
+    error = AirflowException("no")
+    error.status_code = 403
+    assert [TaskFailure.of(one).http_status for one in (error, AirflowException("no"))] == [403, None]
 
 
 def test_a_suppressed_context_is_not_a_cause():

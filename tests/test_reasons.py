@@ -6,7 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import FAILURE, crash
 
-from retry_ladder import Decision, always, confidence_gate, fail_on, lift, or_else, retry_on, when
+from retry_ladder import (
+    Decision,
+    TaskFailure,
+    always,
+    confidence_gate,
+    fail_on,
+    lift,
+    or_else,
+    retry_on,
+    when,
+)
 
 
 def never(failure):
@@ -94,3 +104,19 @@ def test_a_notebook_gets_a_table_with_a_row_for_each_layer():
         ["Layer", "Outcome", "Why"],
         ["└─ lift(unsure)", "decided", "fail: a guess"],
     ]
+
+
+def test_a_reason_counts_the_rungs_that_it_has_no_room_for():
+    reason = or_else(*[crash] * 9, fail_on(KeyError), unsure).evaluate(OSError(), 1, 3).reason
+    told = reason.count("lift(crash): crashed")
+    assert f"(after 1 rung: no match; {9 - told} rungs: see the task log; " in reason
+
+
+def test_a_long_label_is_cut_short_whatever_its_outcome():
+    long = fail_on(matching="x" * 600)
+    traces = (
+        ladder.explain(TaskFailure.of(OSError(text)))
+        for ladder in (long, long.with_timeout(60))
+        for text in ("", "x" * 600)
+    )
+    assert {(len(trace.layer), trace.layer[-4:]) for trace in traces} == {(100, "x...")}

@@ -160,3 +160,14 @@ def test_nothing_is_sent_if_airflows_masker_cannot_be_read(monkeypatch):
         answer = llm(model=model).evaluate(OSError("text"), 1, 3)
     assert (answer.action.value, prompts) == ("default", [])
     assert "withheld" in answer.reason
+
+
+def test_every_occurrence_is_masked():
+    mask_secret("OtterPlum")
+    assert redact_registered_secrets("OtterPlum, " * 4) == "***, " * 4
+
+
+def test_text_that_is_only_the_secret_without_its_padding_is_masked():
+    for number in range(20):  # its forms are tried in no set order
+        mask_secret(f"  OtterPlum{number:02}\n")
+        assert redact_registered_secrets(f"OtterPlum{number:02}") == "***"

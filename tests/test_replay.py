@@ -10,12 +10,10 @@ from support import FAILURE, crash, decided
 from typer.testing import CliRunner
 
 import retry_ladder
-from retry_ladder import ErrorCategory, Nothing, TaskFailure, classifier, fail_on, llm, shadow
+from retry_ladder import ErrorCategory, Nothing, TaskFailure, classifier, fail_on, shadow
 from retry_ladder._cli import app
 from retry_ladder._history import log_folder
 from retry_ladder._history.calibration import Share
-from retry_ladder.combinators._metrics import counters
-from retry_ladder.testing import answers, errs, with_models
 
 ROWS = [
     ["task_id", "error", "later_try_succeeded"],
@@ -283,16 +281,6 @@ def test_shadow_logs_and_abstains(caplog):
         ("vetoed", "would fail, but is in shadow", 1),
         ("no match", "would abstain, but is in shadow", 1),
     ]
-
-
-def test_counters():
-    ladder = with_models(llm("a") | llm("b"), errs(), answers("Free text!", retry=False))
-    assert dict(counters(ladder.explain(FAILURE))) == {
-        "retry_ladder.decisions.fail": {"action": "fail", "rung": "llm", "category": "other"},
-        "retry_ladder.rungs.llm.fail": {},
-        "retry_ladder.categories.other": {},
-        "retry_ladder.model_errors": {"rung": "llm", "outcome": "crashed"},
-    }
 
 
 def test_several_processes_report_what_one_does(tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from support import FAILURE, crash, decided
+from support import FAILURE, context, crash, decided
 
 import retry_ladder
 from retry_ladder import (
@@ -307,3 +307,18 @@ def test_after_each_cooldown_one_call_probes():
 def test_a_kept_reason_does_not_quote_the_error(message, reason, kept):
     ladder = cached(always(Decision.fail(reason)))
     assert [decided(ladder, OSError(message)).reason for _ in range(2)] == [reason, kept]
+
+
+def test_a_last_try_and_another_cap_on_the_delay_do_not_share(rung):
+    for max_tries, cap in [(2, None), (3, None), (1, None), (2, timedelta(minutes=1))]:
+        decided(cached(rung), OSError(), 2, max_tries, context(cap))
+    assert [failure.max_tries for failure in rung.asked] == [2, 1, 2]
+
+
+def test_behind_a_stuck_holder_and_its_overtaker_the_rest_abstain(rung, monkeypatch):
+    monkeypatch.setattr(_cached, "LONGEST_WAIT", timedelta(0))
+    ladder, traces = cached(rung), []
+    rung.script.append(lambda failure: traces.append(ladder.explain(FAILURE)))
+    ladder(FAILURE)
+    assert len(rung.asked) == 2
+    assert (traces[0].outcome, traces[0].why[:28]) == ("timed out", "another task is still asking")

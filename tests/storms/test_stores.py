@@ -167,3 +167,15 @@ def test_a_link_in_place_of_the_default_folder_is_not_followed(tmp_path):
 def test_a_named_store_makes_its_folder_private(tmp_path):
     cached(quoting, store=LocalStore(tmp_path / "new" / "store"))(FAILURE)
     assert stat.S_IMODE((tmp_path / "new").stat().st_mode) == 0o700
+
+
+def test_beneath_a_timeout_a_slow_store_leaves_the_layer_its_time(tmp_path, caplog):
+    ladder = cached(quoting, store=(store := LocalStore(tmp_path / "store")))
+    ladder(FAILURE)
+    with closing(sqlite3.connect(store.path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        trace = ladder.with_timeout(1.5).explain(FAILURE)
+    trouble, answer = trace.steps[0].steps
+    assert (trouble.layer, answer.layer) == (repr(store), "lift(quoting)")
+    assert trouble.why.startswith("TimeoutError: no answer within 0.")
+    assert str(trouble) in caplog.text
