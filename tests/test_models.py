@@ -3,10 +3,12 @@
 import asyncio
 import gc
 import json
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 from importlib.metadata import metadata
+from types import ModuleType
 
 import pytest
 from airflow.sdk.log import mask_secret
@@ -28,6 +30,7 @@ from retry_ladder import (
     with_timeout,
 )
 from retry_ladder.layers import _model_layer
+from retry_ladder.layers._edges import loading_sdks
 from retry_ladder.layers._edges.connections import EXTRAS
 
 TEXT_PROTOCOLS = ["chat", "responses", "anthropic"]
@@ -256,3 +259,16 @@ def test_the_garbage_collector_is_left_as_it_was(connect, was_on):
             assert gc.isenabled() == was_on
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("was_frozen", [True, False])
+def test_loading_an_sdk_neither_freezes_nor_thaws_a_workers_objects(monkeypatch, was_frozen):
+    old = []
+    (gc.freeze if was_frozen else gc.unfreeze)()
+    try:
+        with loading_sdks():
+            monkeypatch.setitem(sys.modules, "an_sdk", new := ModuleType("an_sdk"))
+        collectable = {id(one) for one in gc.get_objects()}
+        assert (id(old) in collectable, id(new) in collectable) == (not was_frozen, True)
+    finally:
+        gc.unfreeze()

@@ -31,11 +31,14 @@ def is_model(value: object) -> TypeGuard[Model]:
 
 @contextmanager
 def loading_sdks() -> Iterator[None]:
-    """They make many objects that all stay. Collecting garbage meanwhile would take a sixth of the time."""
-    was_on = gc.isenabled()
+    """They make many objects that all stay, so the garbage collector would search them for nothing."""
+    was_on, loaded = gc.isenabled(), len(sys.modules)
     gc.disable()
     try:
         yield
     finally:
+        if len(sys.modules) > loaded and not gc.get_freeze_count():  # what a worker froze must stay so
+            gc.freeze()
+            gc.unfreeze()  # into the oldest generation, which is seldom searched
         if was_on:
             gc.enable()
