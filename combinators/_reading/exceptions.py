@@ -2,7 +2,7 @@
 
 import os
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
@@ -36,16 +36,14 @@ def read(root: BaseException, now: datetime) -> tuple[Error, ...]:
     return tuple(errors)
 
 
-def _links(exception: BaseException) -> list[tuple[Link, BaseException]]:
-    links: list[tuple[Link, BaseException]] = []
+def _links(exception: BaseException) -> Iterator[tuple[Link, BaseException]]:
     if isinstance(exception, BaseExceptionGroup):
-        links += (("member", member) for member in attribute(exception, "exceptions", tuple) or ())
+        yield from (("member", member) for member in attribute(exception, "exceptions", tuple) or ())
     if (cause := attribute(exception, "__cause__", BaseException)) is not None:
-        links.append(("cause", cause))
+        yield "cause", cause
     context = attribute(exception, "__context__", BaseException)
     if context is not None and not attribute(exception, "__suppress_context__"):
-        links.append(("context", context))
-    return links
+        yield "context", context
 
 
 def message_of(exception: BaseException) -> str:
