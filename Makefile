@@ -43,10 +43,12 @@ train: .venv/installed-dev
 accuracy: .venv/installed-dev
 	$(BIN)/python benchmarks/accuracy.py
 
+# Every table is printed, even after a missed target. BENCH=cold runs one.
+BENCH ?= cold warm deadlines odd_inputs replay
 bench: .venv/installed-dev
-	PYTHONPATH=tests $(BIN)/python benchmarks/deadlines.py
-	PYTHONPATH=tests $(BIN)/python benchmarks/odd_inputs.py
-	$(BIN)/python benchmarks/replay.py
+	@missed=0; for name in $(BENCH); do \
+		env -u PYTHONDONTWRITEBYTECODE PYTHONPATH=tests $(BIN)/python benchmarks/$$name.py || missed=1; \
+	done; exit $$missed
 
 pins: .venv/installed
 	$(BIN)/python -m pip install --quiet uv

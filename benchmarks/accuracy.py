@@ -1,9 +1,7 @@
 """How often default_ladder() decides, and how often it is right, on errors that it was not trained on."""
 
 import statistics
-import subprocess
 import sys
-import time
 from pathlib import Path
 from unittest.mock import patch
 
@@ -13,19 +11,11 @@ from retry_ladder._training.fit import by_library, fit
 from retry_ladder.layers._categories import should_retry
 from retry_ladder.layers._gist import gist
 from retry_ladder.layers._offline.features import features
-from retry_ladder.layers._offline.weights import BUILT_IN
 
 ERRORS = Path(__file__).with_name("errors")
 BANDS = [(0.5, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1.001)]
 LAYERS = {"ladder": default_ladder(), "signals": signals(), "classifier": classifier()}
 LAYERS["redacted"] = redactor() >> default_ladder()
-FIRST_ANSWER = """
-import time
-from retry_ladder import TaskFailure, classifier
-failure, start = TaskFailure.from_text("RuntimeError: the warehouse is busy"), time.perf_counter()
-classifier()(failure).unwrap()
-print(time.perf_counter() - start)
-"""
 
 
 def answers(examples):
@@ -85,20 +75,6 @@ def calibration(rows):
         yield f"{claimed:.1%} / {right:.1%} ({len(band)})"
 
 
-def speed(examples):
-    first = [float(subprocess.check_output([sys.executable, "-c", FIRST_ANSWER])) for _ in range(5)]
-    later = []
-    for example in examples:
-        start = time.perf_counter()
-        LAYERS["classifier"](example.failure)
-        later.append(time.perf_counter() - start)
-    return (
-        f"classifier(): {BUILT_IN.stat().st_size / 1e6:.2f} MB; loading and the first answer "
-        f"{statistics.median(first) * 1000:.0f} ms; "
-        f"later ones {statistics.median(later) * 1000:.2f} ms (medians)"
-    )
-
-
 def table(header, rows):
     for cells in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, cells)) + " |")
@@ -131,7 +107,6 @@ def main():
         ["Claimed / right (errors)", *(f"{low:g} to {min(high, 1):g}" for low, high in BANDS)],
         [[name, *calibration(sets[name])] for name in ("Sealed", "Held-out libraries")],
     )
-    print(speed(sealed))
     missed = [name for name in ("Sealed", "Held-out libraries") if not meets_targets(results[name])]
     sys.exit(f"The targets are missed on: {', '.join(missed)}" if missed else 0)
 

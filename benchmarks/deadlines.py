@@ -8,12 +8,12 @@ import tempfile
 import time
 
 from model_server import MODELS, ModelServer, Reply
-from rich.console import Console
-from rich.table import Table
+from targets import table
 
 from retry_ladder import ClassifierRetryPolicy, LLMRetryPolicy
 
 RUNS = 3
+LATEST = 1.25  # seconds
 FAULTS = {
     "hang": ("single", Reply(fault="hang")),
     "slow drip": ("single", Reply(fault="drip")),
@@ -54,10 +54,11 @@ def measure(server, protocol):
 
 
 if __name__ == "__main__":
-    table = Table("Seconds", *MODELS)
     with tempfile.TemporaryDirectory() as home, ModelServer() as server:
         os.environ.update(AIRFLOW_HOME=home, AIRFLOW__LOGGING__LOGGING_LEVEL="ERROR")
         columns = [list(measure(server, protocol)) for protocol in MODELS]
-    for name, *row in zip([*FAULTS, "cold first answer"], *columns, strict=True):
-        table.add_row(name, *(f"{seconds:.2f}" for seconds in row))
-    Console().print(table)
+    rows = [
+        ((name, *(f"{seconds:.2f}" for seconds in row)), name not in FAULTS or max(row) <= LATEST)
+        for name, *row in zip([*FAULTS, "cold first answer"], *columns, strict=True)
+    ]
+    sys.exit(not table(("Seconds", *MODELS), rows))
