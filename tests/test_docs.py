@@ -36,4 +36,5 @@ def test_examples(page, tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
-        assert f"# {anchor.replace('-', ' ')}" in "# " + (page.parent / target).read_text("utf-8").lower()
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text("utf-8"))
+        assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
