@@ -2,7 +2,7 @@
 
 import re
 
-from ..combinators._reading.bounds import excerpt
+from ..combinators._reading.bounds import CUT, excerpt
 from ..combinators._reading.error import Error
 
 # Queries, rows, stack frames, addresses, headers, commands and warnings can hold any word at all.
@@ -28,6 +28,8 @@ def gist(error: Error) -> str:
 
 def is_beyond_blame(error: Error) -> bool:
     """Whether no wording can justify a FAIL: the server owned the fault, or a process ended mid-sentence."""
+    if error.message == CUT:  # it was not read, and may say that it will pass
+        return True
     if (error.http_status or 0) >= 500 and error.http_status not in (501, 505):
         return True
     if error.exit_code is None or error.exit_code in (126, 127):

@@ -9,17 +9,18 @@ from datetime import datetime
 from .attributes import attribute
 from .bounds import CUT, LONGEST, bounded
 from .error import Error, Link, walk
-from .recovery import last_output
+from .recovery import body, last_output
 
 _MOST_FORMATTED = 100
-_MOST_BODIES = 16
 
 
 def read(root: BaseException, now: datetime) -> tuple[Error, ...]:
     errors: list[Error] = []
-    room = LONGEST  # once the messages so far fill it, the rest are not read
-    for exception, place in walk(root, _links):
+    room = LONGEST  # once the messages and bodies so far fill it, the rest are not read
+    for exception, place in (found := walk(root, _links)):
         cls, message = type(exception), bounded(message_of(exception)) if room > 0 else CUT
+        # A lone error's body takes no other's room, so it can wait until a layer asks.
+        held = {} if len(found) == 1 else {"_body": body(exception) if room > 0 else ""}
         error = Error._in_part(
             exception_type=cls.__name__,
             message=message,
@@ -29,10 +30,10 @@ def read(root: BaseException, now: datetime) -> tuple[Error, ...]:
             _place=place,
             _output=last_output(exception, message) if "non-zero exit" in message else "",
             _seen_at=now,
-            **({} if room > 0 and len(errors) < _MOST_BODIES else {"_body": ""}),
+            **held,
         )
         errors.append(error)
-        room -= len(message)
+        room -= len(message) + len(held.get("_body", ""))
     return tuple(errors)
 
 

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import requests
 from airflow.sdk.exceptions import AirflowException
 from support import category, caused, decided, error_from, while_handling
 
@@ -96,3 +97,21 @@ def test_every_row_can_match_and_names_a_category():
     for table in TABLES:
         assert {meaning.category for meaning in table.rows.values()} <= {*DEFAULT_CATEGORIES, "unclear"}
         assert not isinstance(table, Phrases) or all(phrase and phrase.islower() for phrase in table.rows)
+
+
+def forbidden(body):
+    response = requests.Response()
+    response.status_code, response.reason, response._content = 403, "Forbidden", body.encode()
+    return error_from(response.raise_for_status)
+
+
+@pytest.mark.parametrize("before", [0, 15, 16, 48])
+def test_a_throttle_in_the_body_of_any_member_that_is_weighed_is_a_retry(before):
+    members = [*(forbidden("No access") for _ in range(before)), forbidden("API rate limit exceeded")]
+    assert decided(default_ladder(), ExceptionGroup("batch", members)).category == "rate_limit"
+
+
+@pytest.mark.parametrize(("count", "action"), [(10, "fail"), (20, "default")])
+def test_a_group_is_failed_only_if_all_of_it_was_read(count, action):
+    group = ExceptionGroup("batch", [forbidden("No access. " * 700) for _ in range(count)])
+    assert default_ladder().evaluate(group, 1, 3).action.value == action
