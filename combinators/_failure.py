@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Self
@@ -56,10 +56,7 @@ class TaskFailure(Error):
         context: Mapping[str, Any] | None = None,
     ) -> Self:
         """Snapshot a live exception."""
-        seen = TaskFailure._glance(exception, try_number, max_tries, context)
-        whole = {one.name: getattr(seen, one.name) for one in fields(seen)}
-        whole["causes"] = tuple(map(replace, seen.causes))  # a copy reads every field
-        return cls(**whole)
+        return cls(**vars(TaskFailure._glance(exception, try_number, max_tries, context)._whole()))
 
     @classmethod
     def _glance(
@@ -112,6 +109,12 @@ class TaskFailure(Error):
     def _delay_cap(self) -> timedelta:
         """The longest wait that an outside party, a model or a server, may ask for."""
         return DEFAULT_DELAY_CAP if self.max_retry_delay is None else self.max_retry_delay
+
+    def _whole(self) -> Self:
+        """With all its evidence read, as it must be for a user's function, which may copy or keep it."""
+        for error in self._errors:
+            error._fill_in()
+        return self
 
     def _rewrite(self, message: Callable[[str], str], traceback: Callable[[str], str]) -> Self:
         """The same failure with each of its texts passed through a function."""

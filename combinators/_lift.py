@@ -25,7 +25,7 @@ class Lifted(Frozen, Layer):
     function: Callable[[TaskFailure], Answer] = field(hash=False)
 
     def _explain(self, failure: TaskFailure) -> Trace:
-        return as_option(self.function(failure)).map(self._decide).or_else_call(self._abstain)
+        return as_option(self.function(failure._whole())).map(self._decide).or_else_call(self._abstain)
 
     def __repr__(self) -> str:
         return call("lift", self.function)

@@ -15,7 +15,7 @@ class When(Wrapper):
     predicate: Callable[[TaskFailure], object] = field(hash=False)
 
     def _explain(self, failure: TaskFailure) -> Trace:
-        if self.predicate(failure):
+        if self.predicate(failure._whole()):
             return self._relay(self.layer.explain(failure))
         return self._abstain("skipped", "the condition does not hold")
 

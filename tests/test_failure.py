@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from support import Unprintable, caused, context, raised, while_handling
 
-from retry_ladder import TaskFailure, fail_on, lift
+from retry_ladder import TaskFailure, abstain, fail_on, lift, when
 
 TOMORROW = (datetime.now(UTC) + timedelta(days=1)).isoformat(timespec="seconds")
 
@@ -200,3 +200,12 @@ def test_a_single_error(text, expected):
 @given(st.text())
 def test_any_text_can_be_read(text):
     assert TaskFailure.from_text(text).traceback == text.strip()
+
+
+@pytest.mark.parametrize("around", [lift, lambda function: when(function, abstain)])
+def test_a_users_function_is_given_a_snapshot_that_no_longer_needs_the_exception(around):
+    kept, error = [], caused(OSError("outer"), cause := OSError("inner"))
+    error.status_code, cause.status_code = 429, 503
+    around(lambda failure: kept.append(failure)).evaluate(error, 1, 3)
+    error.status_code = cause.status_code = None
+    assert (vars(kept[0])["http_status"], kept[0].causes[0].http_status) == (429, 503)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from model_server import Reply
 from odd_input import ERRORS, FRAGMENTS, HUGE, LAYERS
-from support import decided
+from support import decided, python
 
 from retry_ladder import (
     ClassifierRetryPolicy,
@@ -102,3 +102,19 @@ def test_text_that_instructs_the_model_can_only_pick_an_allowed_outcome(server, 
     assert "Tr0ub4dor" not in answer.reason
     assert [tool["function"]["name"] for tool in server.requests[0].json["tools"]] == ["final_result"]
     assert ClassifierRetryPolicy(connect()).evaluate(orders, 1, 3).action.value == "default"
+
+
+def test_rules_and_combinators_decide_in_a_task_with_no_file_handle_left():
+    code = """
+import os, resource, airflow.sdk.execution_time.task_runner
+from retry_ladder import fail_on, retry_on, when, with_timeout
+rule = retry_on(OSError)
+guarded = with_timeout(rule, 5), when(lambda failure: not failure.http_status, rule)
+resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
+try:
+    while True:
+        os.dup(1)
+except OSError as error:
+    print(*((one | fail_on(Exception)).evaluate(error, 1, 3).action.value for one in guarded))
+"""
+    assert python(code).splitlines()[-1] == "retry retry"

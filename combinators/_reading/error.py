@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, TypeVar
+
+from .evidence import live_evidence  # not on first use: a task may fail by having no file handle left
 
 # "context" is an error that was only being handled when its parent was raised.
 Link: TypeAlias = Literal["raised", "cause", "context", "member"]
@@ -41,11 +43,14 @@ class Error:
     _seen_at: datetime | None = field(default=None, repr=False, compare=False)
 
     @classmethod
-    def _in_part(cls, **fields: Any) -> Self:
+    def _in_part(cls, **known: Any) -> Self:
         """Without the evidence, which is read if a layer asks for it. Rules never do."""
         error = object.__new__(cls)
-        object.__setattr__(error, "__dict__", fields)
+        object.__setattr__(error, "__dict__", known)
         return error
+
+    def _fill_in(self) -> None:
+        vars(self).update({one.name: getattr(self, one.name) for one in fields(self)})
 
     @property
     def _class(self) -> type[BaseException] | None:
@@ -78,8 +83,6 @@ class _Evidence:
         self._name = name
 
     def __get__(self, error: Error | None, owner: type) -> object:
-        from .evidence import live_evidence
-
         if error is None:
             return None
         vars(error).update(live_evidence(error))

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .attributes import attribute, lookup
 from .bounds import excerpt
-from .error import Error
 from .recovery import body
 from .waits import requested_wait
+
+if TYPE_CHECKING:
+    from .error import Error
 
 _PHRASES = {status.value: status.phrase.lower() for status in HTTPStatus}
 _ANY_STATUS = re.compile(r"\b[45]\d\d\b|invalid status")
@@ -38,7 +40,7 @@ _EXIT_CODE = re.compile(
 )
 
 
-def live_evidence(error: Error) -> dict[str, Any]:
+def live_evidence(error: "Error") -> dict[str, Any]:
     assert error.exception is not None
     assert error._seen_at is not None
     held = vars(error)["_body"] if "_body" in vars(error) else body(error.exception)
