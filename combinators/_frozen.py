@@ -17,6 +17,8 @@ class Frozen:
         dataclass(cls, init=False, repr=False, eq=False)
 
     def __init__(self: Any, *values: object, **named: object) -> None:
+        if unknown := named.keys() - self.__dataclass_fields__.keys():
+            raise TypeError(f"{type(self).__name__} has no field {min(unknown)!r}")
         vars(self).update(zip(self.__match_args__, values, strict=False), **named)
         self.__post_init__()
 

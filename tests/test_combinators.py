@@ -3,7 +3,7 @@ import contextvars
 import copy
 import pickle
 import threading
-from dataclasses import FrozenInstanceError
+from dataclasses import FrozenInstanceError, replace
 from datetime import timedelta
 from functools import partial
 
@@ -262,3 +262,9 @@ def test_a_subclass_with_its_own_evaluate_is_asked_through_it():
             return RetryDecision.fail("mine")
 
     assert decided(Cautious("absent") | RETRY, KeyError()) == Decision.fail("mine")
+
+
+def test_replacing_a_misspelt_setting_is_refused():
+    assert replace(confidence_gate(0.5), bar=0.9).bar == 0.9
+    with pytest.raises(TypeError, match="'barr'"):
+        replace(confidence_gate(0.5), barr=0.9)
