@@ -32,7 +32,10 @@ def is_model(value: object) -> TypeGuard[Model]:
 @contextmanager
 def loading_sdks() -> Iterator[None]:
     """They make many objects that all stay, so the garbage collector would search them for nothing."""
-    was_on, loaded = gc.isenabled(), len(sys.modules)
+    if not gc.isenabled():  # by the user, or by another thread, which is to switch it back on
+        yield
+        return
+    loaded = len(sys.modules)
     gc.disable()
     try:
         yield
@@ -40,5 +43,4 @@ def loading_sdks() -> Iterator[None]:
         if len(sys.modules) > loaded and not gc.get_freeze_count():  # what a worker froze must stay so
             gc.freeze()
             gc.unfreeze()  # into the oldest generation, which is seldom searched
-        if was_on:
-            gc.enable()
+        gc.enable()
