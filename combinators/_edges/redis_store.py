@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _SOCKET_SECONDS = 1
 _NO_PASSWORD = ("", "none", "false")
-_OFF = (*_NO_PASSWORD, "0", "no", "off")
+_OFF = (*_NO_PASSWORD, "0", "f", "n", "no", "off", "disable", "disabled")
 _TLS_OPTIONS = ("ssl", "ssl_cert_reqs", "ssl_ca_certs", "ssl_keyfile", "ssl_certfile", "ssl_check_hostname")
 
 

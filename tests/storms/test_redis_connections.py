@@ -42,7 +42,7 @@ def test_tls_is_on_however_the_connection_says_so(tmp_path, point_at):
         for per, word in enumerate([True, "True", 1, "1", "yes"], 60):
             point_at(port, ssl=word, ssl_ca_certs=str(certificate))
             assert holds(budget(per=per)), word
-        for per, word in enumerate([False, "False", 0, None, ""], 70):
+        for per, word in enumerate([False, "False", 0, None, "", "f", "disable"], 70):
             point_at(plain, ssl=word)
             assert holds(budget(per=per)), word
         point_at(port, ssl=True)
