@@ -22,14 +22,15 @@ _DIED = (
     "Received SIGSEGV",
     "Server indicated the task shouldn't be running",
 )
+_STARTED, _WAITING = "::group::Pre Execute", "Waiting for dag run to complete"
 _STATE_SO_FAR: dict[str, State] = {
-    "::group::Pre Execute": "unfinished",
+    _STARTED: "unfinished",
     "::group::Post Execute": "success",
     "Pausing task": "unfinished",
     "Rescheduling task": "unfinished",
     "Skipping task": "skipped",
     "Dag Run already exists, skipping": "skipped",
-    "Waiting for dag run to complete": "unfinished",
+    _WAITING: "unfinished",
     "DagRun finished with allowed state": "success",
 }
 _ALL = (_RAISED, _EXITED, _TRIGGERED_RUN_FAILED, _TRIGGERED_RUN_EXISTS, _RETURNED, *_DIED, *_STATE_SO_FAR)
@@ -50,24 +51,26 @@ def may_matter(line: bytes) -> bool:
 
 def ending(events: Iterable[Event]) -> Ending:
     """A log has no mark of success. Deferrals and reschedules append to it, so the last stretch counts."""
-    state: State = "unfinished"
-    output, returned = "", False
+    mark, has_died, output, returned = _STARTED, False, "", False
     for event in events:
         text, logger = str(event.get("event")), str(event.get("logger"))
         if logger != "task":
             returned = returned or text.startswith(_RETURNED)
             if logger.endswith("SubprocessHook") and not text.startswith("Command exited with"):
                 output = "" if text == "Output:" else text
+        elif text.startswith(_STARTED):
+            mark, has_died = _STARTED, False
+        elif has_died or text.lstrip("\n* ").startswith(_DIED):  # a segfault's line is a banner
+            has_died = True
         elif chain := _exceptions(text, event):
             return Ending("failed", failure_of(chain, output), ran_python(chain))
         elif text.startswith((_RAISED, _TRIGGERED_RUN_EXISTS)):
             return Ending("failed")
-        elif text.lstrip("\n* ").startswith(_DIED):  # a segfault's line is a banner
-            # After its work, a death fails a task while it pushes its result, but not in a callback.
-            return Ending("unfinished" if state == "success" else "failed")
         else:
-            state = next((new for start, new in _STATE_SO_FAR.items() if text.startswith(start)), state)
-    return Ending(state, returned=returned)
+            mark = next(filter(text.startswith, _STATE_SO_FAR), mark)
+    if has_died:  # after its work, it depends on whether the outcome had been sent, which is not logged
+        return Ending("failed" if mark in (_STARTED, _WAITING) else "unfinished")
+    return Ending(_STATE_SO_FAR[mark], returned=returned)
 
 
 def _exceptions(text: str, event: Event) -> list[Any] | None:
