@@ -29,6 +29,8 @@ FRAGMENTS = [
         'token: "\\',
         "pwd={",
         "a://b:",
+        "mysql://a:1/",
+        "pwd: |\n a\n",
         "a@",
         "a.",
         "a-",

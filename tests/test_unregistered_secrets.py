@@ -121,6 +121,34 @@ def test_a_code_after_a_telling_word_survives(text):
     assert hide(text) == text
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n", r"\n"])
+@pytest.mark.parametrize("header", ["|", ">-", "|+", "|2", "| "])
+@pytest.mark.parametrize("first", ["Zq81mm", "the first", "{", '"a": 1,'])
+def test_a_yaml_block_goes_whole(newline, header, first):
+    lines = ["db:", f"  private_key: {header}", f"    {first}", "      Xq0L r4", "", "    Tt7w", "  port: x"]
+    assert hide(newline.join(lines)) == newline.join([*lines[:2], "    ***", lines[-1]])
+    assert hide(newline.join(lines[:-1])) == newline.join([*lines[:2], "    ***"])
+
+
+@pytest.mark.parametrize("scheme", ["postgresql+psycopg2", "mysql", "rediss", "mongodb+srv", "AMQP"])
+@pytest.mark.parametrize("password", ["123/abc", "7,Zq81", "42)x/y", "1/a@b"])
+def test_a_password_that_begins_as_a_port_would(scheme, password):
+    assert hide(f"bad {scheme}://etl:{password}@db:1/dw") == f"bad {scheme}://etl:***@db:1/dw"
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://registry:8443/@scope/package",
+        "docker://registry:5000/image@sha256",
+        "jdbc:postgresql://db:5432/dw?user=etl@server",
+        "mongodb://one:27017,two:27017/dw",
+    ],
+)
+def test_a_real_port_survives(url):
+    assert hide(url) == url
+
+
 def test_enormous_bind_parameters_go_and_what_came_before_them_stays():
     model = with_models(truncator(10**6) >> llm("gpt"), answers("auth"))
     model(

@@ -25,7 +25,7 @@ _QUOTE = r"""(?:\\{0,7}["']|&quot;|%22)"""
 _JOINT = rf"""(?x:
     (?:{_QUOTE})?[,\s]{{1,40}}+(?:{_QUOTE})?value(?:{_QUOTE})?[:=]\ ?
     | (?:{_QUOTE})?(?:\]|%5D)?[ \t]{{0,40}}+(?P<sign>=>|:=|=|:|%3D|%3A)[ \t]{{0,40}}+
-        (?:[>|]-?\n\ {{1,40}}|\n\ {{0,40}}(?="))?
+        (?:[>|][\d+-]{{0,2}}\ {{0,9}}(?P<newline>\r?\n|\\n){{1,9}}(?P<indent>\ {{1,40}})|\n\ {{0,40}}(?="))?
     | (?P<listed>{_QUOTE},\ ?)(?=b?{_QUOTE})
     | (?P<tag>(?:</name>\s{{0,20}}<value)?>)
     | (?P<space>\ {{1,9}}+(?:is\ |was\ |FOR\ \S{{1,80}}\ =\ )?)
@@ -58,6 +58,10 @@ def spans(text: str) -> Iterator[Span]:
     pair, value, position = re.compile(_PAIR), re.compile(_VALUE), 0
     while name := pair.search(text, position):
         position = name.end()
+        if name["indent"]:
+            position = _end_of_block(name)
+            yield name.end(), position
+            continue
         before = text[max(name.start() - 60, 0) : name.start()]
         prefix = before[
             len(before.rstrip("_.-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789")) :
@@ -76,6 +80,13 @@ def spans(text: str) -> Iterator[Span]:
             if start < end:
                 yield start, end
             position = max(end, position)
+
+
+def _end_of_block(name: re.Match[str]) -> int:
+    """A YAML block, which a repr may have escaped, ends at a line that is indented less and not blank."""
+    newline = rf"(?:\r?\n|{re.escape(name['newline'])})"
+    outdent = re.compile(rf"{newline}(?!{name['indent']}| *+{newline})").search(name.string, name.end())
+    return outdent.start() if outdent else len(name.string)
 
 
 def _is_pair(name: re.Match[str], prefix: str, opening: str) -> bool:

@@ -26,6 +26,11 @@ _RULES: tuple[tuple[tuple[str, ...], str], ...] = (
         ("@",),
         r""":\\?/\\?/[^\s:/]{0,200}+:(?!\d{1,5}[/,)'"])(?:([^\s'"]{1,300})@|(\S{1,300})@|(?!\d)([^\n/@]{1,80}+)@)""",
     ),
+    (  # A password that begins as a port would. These schemes have no @ in their paths.
+        ("@",),
+        r"(?i)(?:postgres|mysql|mariadb|mssql|oracle|redshift|snowflake|clickhouse|trino|mongodb|redis|amqp)"
+        r"""[\w+]{0,30}+:\\?/\\?/[^\s:/@]{0,200}+:(\d{1,5}[/,)][^\s'"?;=]{0,300})@""",
+    ),
     (("%40",), r"(?i)%3A%2F%2F[\w.-]{0,100}+%3A([^\s&]{1,300})%40"),
     (("@",), r"https?://([^\s:/@]{1,300}+)@"),
     (("@",), r"""(?<![\w/:.-])[\w.-]{1,64}+:([^\s/]\S{0,100}?)@(?=tcp\(|[\w.-]{1,100}+[:/][\w])"""),
