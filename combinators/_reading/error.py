@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, TypeVar
 
@@ -50,7 +50,8 @@ class Error:
         return error
 
     def _fill_in(self) -> None:
-        vars(self).update({one.name: getattr(self, one.name) for one in fields(self)})
+        for name in self.__dataclass_fields__.keys() - vars(self).keys():
+            vars(self)[name] = getattr(self, name)
 
     @property
     def _class(self) -> type[BaseException] | None:
