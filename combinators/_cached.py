@@ -61,7 +61,9 @@ class Cached(Shared):
         with suppress(TypeError, ValueError, KeyError):  # a damaged entry is a miss, and is written over
             if entry["decision"] is None:
                 return self._abstain("no match", "as for a look-alike failure")
-            decision = Decision(**entry["decision"])
+            kept = dict(entry["decision"])
+            is_reschedule = "max_reschedules" in kept and kept.pop("should_retry")
+            decision = Decision.reschedule(**kept) if is_reschedule else Decision(**kept)
             if decision.delay is not None and failure.retry_after is not None and entry["obeyed"]:
                 decision = replace(decision, delay=min(failure.retry_after, failure._delay_cap))
             return self._decide(decision)
@@ -78,7 +80,12 @@ def _entry(step: Trace, failure: TaskFailure) -> dict[str, Any]:
     # If it followed the server's wait, a hit follows its own.
     obeyed = decision.delay is not None and decision.delay == failure.retry_after
     texts = {name: _unquoted(getattr(decision, name), failure) for name in ("reason", "category")}
-    return {"decision": vars(decision) | texts | {"delay": seconds(decision.delay)}, "obeyed": obeyed}
+    kept = {"should_retry": decision.should_retry, "delay": seconds(decision.delay), **texts}
+    kept["confidence"] = decision.confidence
+    if decision._bounds:
+        kept["max_reschedules"] = decision.max_reschedules
+        kept["reschedule_timeout"] = seconds(decision.reschedule_timeout)
+    return {"decision": kept, "obeyed": obeyed}
 
 
 def _unquoted(text: str | None, failure: TaskFailure) -> str | None:

@@ -1,20 +1,25 @@
 """What a layer answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from typing import Literal, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from returns.maybe import Maybe, Nothing, Some
 
-from ._arguments import Duration, duration, optional_text, probability
+from ._arguments import Duration, duration, optional_text, positive_duration, positive_int, probability
 from ._spelling import call, seconds
 
 Option = Maybe
 
 
+class _Bounds(NamedTuple):
+    count: int | None = None
+    timeout: timedelta | None = None
+
+
 @dataclass(frozen=True)
 class Decision:
-    """Retry or fail. There is no third value: a layer with no opinion returns `Nothing`.
+    """Retry, reschedule or fail. A layer with no opinion returns `Nothing`.
 
     >>> Decision.retry(30, "throttled").delay
     datetime.timedelta(seconds=30)
@@ -25,6 +30,7 @@ class Decision:
     reason: str | None = None
     category: str | None = None
     confidence: float | None = None
+    _bounds: _Bounds | None = field(default=None, kw_only=True)  # only a reschedule has them
 
     def __post_init__(self) -> None:
         if not isinstance(self.should_retry, bool):
@@ -33,6 +39,8 @@ class Decision:
             if not self.should_retry:
                 raise ValueError("a decision to fail takes no delay")
             object.__setattr__(self, "delay", duration(self.delay, "delay"))
+        if not self.should_retry:  # replace() can make a FAIL of a reschedule
+            object.__setattr__(self, "_bounds", None)
         if self.confidence is not None:
             object.__setattr__(self, "confidence", probability(self.confidence, "confidence"))
         optional_text(self.reason, "reason")
@@ -51,16 +59,50 @@ class Decision:
         return cls(True, None if delay is None else duration(delay, "delay"), reason, category, confidence)
 
     @classmethod
+    def reschedule(
+        cls,
+        delay: Duration | None = None,
+        reason: str | None = None,
+        *,
+        max_reschedules: int | None = None,
+        reschedule_timeout: Duration | None = None,
+        category: str | None = None,
+        confidence: float | None = None,
+    ) -> Self:
+        """Run again without using a retry, until a bound is reached. Before Airflow 3.4 it is a retry.
+
+        Airflow needs a bound, so with neither the timeout is 24 hours.
+        """
+        count = None if max_reschedules is None else positive_int(max_reschedules, "max_reschedules")
+        timeout = None if count else timedelta(hours=24)
+        if reschedule_timeout is not None:
+            timeout = positive_duration(reschedule_timeout, "reschedule_timeout")
+        retry = cls.retry(delay, reason, category=category, confidence=confidence)
+        return replace(retry, _bounds=_Bounds(count, timeout))
+
+    @classmethod
     def fail(
         cls, reason: str | None = None, *, category: str | None = None, confidence: float | None = None
     ) -> Self:
         """Fail the task now, whatever retries it has left."""
         return cls(False, None, reason, category, confidence)
 
+    @property
+    def max_reschedules(self) -> int | None:
+        return self._bounds.count if self._bounds else None
+
+    @property
+    def reschedule_timeout(self) -> timedelta | None:
+        return self._bounds.timeout if self._bounds else None
+
     def __repr__(self) -> str:
-        name = "Decision.retry" if self.should_retry else "Decision.fail"
+        name = "Decision.reschedule" if self._bounds else f"Decision.{verdict(self)}"
+        bounds = {
+            "max_reschedules": self.max_reschedules,
+            "reschedule_timeout": seconds(self.reschedule_timeout),
+        }
         details = {"reason": self.reason, "category": self.category, "confidence": self.confidence}
-        return call(name, delay=seconds(self.delay), **details)
+        return call(name, delay=seconds(self.delay), **bounds, **details)
 
 
 Answer: TypeAlias = Option[Decision] | Decision | None

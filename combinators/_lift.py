@@ -45,7 +45,7 @@ class Foreign(Frozen, Layer):
 
     def _explain(self, failure: TaskFailure) -> Trace:
         answer = self._ask(failure)
-        decision = airflow.from_action(answer.action, answer.retry_delay, answer.reason)
+        decision = airflow.to_decision(answer, answer.reason)
         return self._decide(decision) if decision else self._abstain("no match", answer.reason or "")
 
     def _ask(self, failure: TaskFailure) -> RetryDecision:

@@ -28,7 +28,7 @@ class Rules(Frozen, Layer):
         for rule in self.rules:
             if _matches(rule, failure):
                 reason = rule.reason or f"Matched rule for {failure.exception_type}"  # as Airflow words it
-                decision = airflow.from_action(rule.action, rule.retry_delay, reason)
+                decision = airflow.to_decision(rule, reason)
                 return (
                     self._decide(decision) if decision else self._abstain("no match", DEFAULT_RULE + reason)
                 )
@@ -63,5 +63,5 @@ def rules(*retry_rules: RetryRule) -> Layer:
         for wanted in types_of(rule):
             if not isinstance(wanted, str):  # Airflow has checked the names
                 checked_type(wanted)
-        airflow.from_action(rule.action, rule.retry_delay, rule.reason)
+        airflow.to_decision(rule, rule.reason)
     return Rules(tuple(map(copy.deepcopy, retry_rules)))  # a RetryRule is mutable

@@ -74,18 +74,25 @@ def to_retry_decision(decision: Decision | None, reason: str | None) -> RetryDec
     answer: type[RetryDecision] = _policies().RetryDecision
     if decision is None:
         return answer(reason=reason)
-    if decision.should_retry:
-        return answer.retry(decision.delay and min(decision.delay, _LONGEST_DELAY), reason)
-    return answer.fail(reason)
+    delay = decision.delay and min(decision.delay, _LONGEST_DELAY)
+    if decision._bounds and (action := getattr(_policies().RetryAction, "RESCHEDULE", None)):
+        return answer(action, delay, reason, *decision._bounds)
+    return answer.retry(delay, reason) if decision.should_retry else answer.fail(reason)
 
 
-def from_action(action: object, delay: timedelta | None, reason: str | None) -> Decision | None:
-    actions = _policies().RetryAction
-    if not isinstance(action, actions):
-        raise TypeError(f"action must be a RetryAction, not {type(action).__name__}")
-    if action is actions.DEFAULT:
-        return None
-    return Decision(True, delay, reason) if action is actions.RETRY else Decision(False, None, reason)
+def to_decision(source: Any, reason: str | None) -> Decision | None:
+    """Of a RetryDecision or a RetryRule. An action that a later Airflow adds is no decision."""
+    if not isinstance(source.action, _policies().RetryAction):
+        raise TypeError(f"action must be a RetryAction, not {type(source.action).__name__}")
+    match source.action.name:
+        case "FAIL":
+            return Decision.fail(reason)
+        case "RETRY":
+            return Decision.retry(source.retry_delay, reason)
+        case "RESCHEDULE":
+            bounds = {name: getattr(source, name) for name in ("max_reschedules", "reschedule_timeout")}
+            return Decision.reschedule(source.retry_delay, reason, **bounds)
+    return None
 
 
 def evaluate(
