@@ -6,11 +6,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 from retry_ladder import classifier, default_ladder, redactor, signals
+from retry_ladder._failure import cause_text
 from retry_ladder._training.examples import corpus, read
 from retry_ladder._training.fit import by_library, fit
 from retry_ladder.layers._categories import should_retry
-from retry_ladder.layers._gist import gist
-from retry_ladder.layers._offline.features import features
+from retry_ladder.layers._classifier import features
 
 ERRORS = Path(__file__).with_name("errors")
 BANDS = [(0.5, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1.001)]
@@ -32,15 +32,15 @@ def answers(examples):
 
 def held_out_libraries():
     for seen, unseen in by_library(corpus()):
-        with patch("retry_ladder.layers._offline.weights.built_in", return_value=fit(seen)):
+        with patch("retry_ladder.layers._classifier.rung.built_in", return_value=fit(seen)):
             yield from answers(unseen)
 
 
 def unlike_the_corpus(examples):
     """One model wrote both sets, and recalls the same famous errors. These share under 30% with any."""
-    known = [features(gist(example.failure)) for example in corpus()]
+    known = [features(cause_text(example.failure)) for example in corpus()]
     for example in examples:
-        own = features(gist(example.failure))
+        own = features(cause_text(example.failure))
         if all((shared := len(own & other)) < 0.3 * (len(own) + len(other) - shared) for other in known):
             yield example
 

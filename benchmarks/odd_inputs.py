@@ -7,7 +7,7 @@ import time
 
 from odd_input import ERRORS, FRAGMENTS, LAYERS
 
-from retry_ladder.combinators._text import redact_secrets
+from retry_ladder._redaction.text import redact_secrets
 from retry_ladder.testing import answers, with_models
 
 

@@ -2,21 +2,25 @@
 
 from returns.maybe import Nothing, Some
 
+from .._failure import TaskFailure
+from .._stores import LocalStore, RedisStore
 from ._backoff import with_backoff
-from ._breaker import with_breaker
+from ._breaker import Breaker, with_breaker
 from ._budget import with_budget
 from ._cached import cached
-from ._decision import Decision, Option
-from ._edges.local_store import LocalStore
-from ._edges.redis_store import RedisStore
-from ._failure import TaskFailure
-from ._gate import gated_by
-from ._layer import Layer
-from ._lift import lift
-from ._or_else import abstain, always, or_else
+from ._decision import Answer, Decision, Option, action, as_applied, bounds_of, from_airflow, verdict
+from ._facts import Claim, Facts, longest
+from ._gate import Gate, Gated, gated_by
+from ._layer import Layer, Liftable, Wrapper
+from ._lift import Foreign, lift
+from ._or_else import abstain, always, or_else, rungs_of
+from ._prepare import Prepared, Preparer
+from ._report import summarize
+from ._scope import Scope, scope, within
 from ._shadow import shadow
-from ._timeout import with_timeout
-from ._trace import Trace
+from ._shared import Shared
+from ._timeout import Timeout, with_timeout
+from ._trace import Abstention, Cause, Kind, Trace
 from ._when import when
 
 __all__ = [

@@ -4,32 +4,29 @@ import hashlib
 from dataclasses import replace
 from datetime import timedelta
 
-from ._arguments import Duration, number, positive_duration, probability
-from ._failure import TaskFailure
+from .._failure import TaskFailure
+from .._support import Duration, builds, number, positive_duration, probability
+from ._decision import Answer
+from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
-from ._spelling import Code, call, seconds
-from ._trace import Trace
 
 
 class Backoff(Wrapper):
-    factor: float = 2
-    jitter: float = 0.25
-    cap: timedelta = timedelta(hours=1)
+    factor: float
+    jitter: float
+    cap: timedelta
 
-    def _explain(self, failure: TaskFailure) -> Trace:
-        step = self.layer.explain(failure)
-        decision = step.decision.value_or(None)
+    def _decide(self, failure: TaskFailure) -> Answer:
+        decision = self.layer(failure).value_or(None)
         waits = [error.retry_after for error in failure._errors if error.retry_after is not None]
         if decision is None or not decision.should_retry or (decision.delay is None and not waits):
-            return self._relay(step)
+            return decision
         grown = self._grow(decision.delay or timedelta(0), failure.try_number)
         # Jitter only ever adds, so the server's Retry-After stays a floor.
         spread = max([grown, *(wait.total_seconds() for wait in waits)]) * (1 + self.jitter * _share(failure))
         cap = self.cap if failure.max_retry_delay is None else min(self.cap, failure.max_retry_delay)
-        return self._decide(
-            replace(decision, delay=timedelta(seconds=min(spread, cap.total_seconds()))), step
-        )
+        return replace(decision, delay=timedelta(seconds=min(spread, cap.total_seconds())))
 
     def _grow(self, delay: timedelta, try_number: int) -> float:
         try:
@@ -37,10 +34,8 @@ class Backoff(Wrapper):
         except OverflowError:
             return self.cap.total_seconds() if delay else 0
 
-    def _spell(self, inner: str) -> str:
-        options = {"factor": self.factor, "jitter": self.jitter, "cap": seconds(self.cap)}
-        defaults = {"factor": Backoff.factor, "jitter": Backoff.jitter, "cap": seconds(Backoff.cap)}
-        return call("with_backoff", Code(inner), **{k: v for k, v in options.items() if v != defaults[k]})
+    def _facts(self) -> Facts:
+        return self.layer._facts()._replace(longest_delay=self.cap.total_seconds())
 
 
 def _share(failure: TaskFailure) -> float:
@@ -49,6 +44,7 @@ def _share(failure: TaskFailure) -> float:
     return int.from_bytes(hashlib.blake2b(identity.encode(), digest_size=4).digest()) / 2**32
 
 
+@builds(Backoff)
 def with_backoff(layer: Liftable, factor: float = 2, jitter: float = 0.25, cap: Duration = 3600) -> Layer:
     """Multiply a decided delay by `factor` for each earlier try, add up to `jitter` of it, and cap it.
 

@@ -1,71 +1,73 @@
 """Skipping a rung that keeps failing."""
 
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from ._arguments import Duration, positive_duration, positive_int
-from ._failure import TaskFailure
+from .._failure import TaskFailure
+from .._stores import Session, Store, Write, checked_store
+from .._support import Duration, builds, positive_duration, positive_int
+from ._decision import Answer
 from ._layer import Layer, Liftable
 from ._lift import lift
-from ._sharing.session import Session
-from ._sharing.shared import Ask, Shared, outcomes
-from ._sharing.store import Store, Write, checked_store
-from ._spelling import seconds
-from ._trace import Trace
+from ._shared import Ask, Shared
+from ._trace import ANSWERS, OUTAGES, Abstention, Cause, Kind, Trace
 
 _MEMORY_SECONDS = 3600  # beyond the cooldown; errors further apart than this are not one outage
 
 
 class Breaker(Shared):
-    _counts_calls = True
-
     failures: int
     cooldown: timedelta
 
-    def _share(self, failure: TaskFailure, session: Session, ask: Ask) -> Trace:
-        key = self._key("breaker", self.failures, self.cooldown)
+    def _share(self, failure: TaskFailure, session: Session, ask: Ask) -> Answer | Abstention:
+        key = self._digest(self.failures, self.cooldown)
 
-        def ask_and_count() -> Trace:
-            met = set(outcomes(step := ask()))
-            if not step.decision and met & {"crashed", "timed out"}:
-                session.update(key, self._one_more)
-            elif step.decision or "skipped" not in met:  # an unsure answer is still an answer
-                session.update(key, lambda entry, now: (None, entry and Write(None)))
-            return self._relay(step)
+        def ask_and_count() -> Answer:
+            session.update("breaker", key, partial(self._count, step := ask()))
+            return step.decision
 
-        state = session.update(key, self._state)
+        state = session.update("breaker", key, self._state)
         if state == "closed":
             return ask_and_count()
         if state == "due a probe":
             with session.lease(f"{key}:probing") as is_mine:
-                if is_mine and session.update(key, self._state) != "open":
+                if is_mine and session.update("breaker", key, self._state) != "open":
                     return ask_and_count()
-        return self._abstain("skipped", f"the breaker is open after {self.failures} errors in a row")
+        return Abstention(Cause.BREAKER_OPEN, f"the breaker is open after {self.failures} errors in a row")
 
     def _state(self, entry: Any, now: float) -> tuple[str, None]:
-        errors, last = _read(entry)
-        if errors < self.failures:
+        if entry is None or entry["errors"] < self.failures:
             return "closed", None
-        return "open" if now < last + self.cooldown.total_seconds() else "due a probe", None
+        return "open" if now < entry["last"] + self.cooldown.total_seconds() else "due a probe", None
 
-    def _one_more(self, entry: Any, now: float) -> tuple[None, Write]:
-        errors = 1 + _read(entry)[0]
-        return None, Write({"errors": errors, "last": now}, self.cooldown.total_seconds() + _MEMORY_SECONDS)
-
-    def _spell(self, inner: str) -> str:
-        failures = None if self.failures == 3 else self.failures
-        cooldown = None if seconds(self.cooldown) == 60 else seconds(self.cooldown)
-        return self._call("with_breaker", inner, failures=failures, cooldown=cooldown)
-
-
-def _read(entry: object) -> tuple[int, float]:
-    """The errors in a row, and the time of the last. A damaged entry is as good as none."""
-    match entry:
-        case {"errors": int(errors), "last": float(last) | int(last)}:
-            return errors, last
-    return 0, 0
+    def _count(self, step: Trace, entry: Any, now: float) -> tuple[None, Write | None]:
+        """Only a model, or the rung that failed, ends a run of errors. A floor's answer proves nothing."""
+        models = [inner for inner in step._walk() if inner._kind is Kind.MODEL]
+        if models and models[-1]._cause in ANSWERS and step._cause not in OUTAGES:
+            return None, entry and Write(None)
+        if (rung := _path_to_outage(step)) is not None:
+            counted = {"errors": entry["errors"] + 1 if entry else 1, "last": now, "rung": rung}
+            return None, Write(counted, self.cooldown.total_seconds() + _MEMORY_SECONDS)
+        return None, Write(None) if entry and _has_answered(step, entry.get("rung", [])) else None
 
 
+def _path_to_outage(trace: Trace) -> list[int] | None:
+    for position, step in enumerate(trace._asked):
+        if (path := _path_to_outage(step)) is not None:
+            return [position, *path]
+    return [] if trace._cause in OUTAGES else None
+
+
+def _has_answered(trace: Trace, path: list[int]) -> bool:
+    if path:
+        return path[0] < len(trace._asked) and _has_answered(trace._asked[path[0]], path[1:])
+    # A timeout cannot say which rung it waited for, so then all must have answered.
+    steps = trace._walk() if trace._kind is Kind.COMBINATOR else [trace]
+    return all(step._cause in ANSWERS for step in steps)
+
+
+@builds(Breaker)
 def with_breaker(
     layer: Liftable, failures: int = 3, cooldown: Duration = 60, store: Store | None = None
 ) -> Layer:

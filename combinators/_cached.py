@@ -2,23 +2,20 @@
 
 import time
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from ._arguments import Duration, positive_duration
-from ._decision import Decision
-from ._edges import clock
-from ._failure import TaskFailure
+from .._failure import TaskFailure, fingerprint
+from .._redaction import redact_line
+from .._stores import Session, Store, Write, checked_store
+from .._support import Deadline, Duration, builds, positive_duration, seconds
+from ._decision import Answer, Decision, bounds_of
+from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
-from ._sharing.likeness import likeness
-from ._sharing.session import Session
-from ._sharing.shared import Ask, Shared, outcomes
-from ._sharing.store import Store, Write, checked_store
-from ._spelling import seconds
-from ._text import tidy
-from ._trace import Trace
+from ._scope import scope
+from ._shared import Ask, Shared
+from ._trace import ANSWERS, Abstention, Cause, Kind, Trace
 
 LONGEST_WAIT = timedelta(seconds=15)  # a first call, with its imports, on a busy worker
 _POLL_SECONDS = 0.05
@@ -26,27 +23,30 @@ _QUOTE = 30  # characters in a row from the message
 
 
 class Cached(Shared):
+    _counts_calls = False
+
     ttl: timedelta
 
-    def _share(self, failure: TaskFailure, session: Session, ask: Ask) -> Trace:
+    def _share(self, failure: TaskFailure, session: Session, ask: Ask) -> Answer | Abstention:
         is_last_try = failure.try_number > failure.max_tries
-        key = self._key("answer", likeness(failure), failure.try_number, is_last_try, failure.max_retry_delay)
+        key = self._digest(fingerprint(failure), failure.try_number, is_last_try, failure.max_retry_delay)
 
-        def recall() -> Trace | None:
-            return session.update(key, lambda entry, now: (self._recalled(entry, failure), None))  # type: ignore[no-any-return]
+        def recall() -> Decision | Abstention | None:
+            return _recalled(session.update("answer", key, lambda entry, now: (entry, None)), failure)
 
-        def ask_and_keep() -> Trace:
-            if not {"crashed", "timed out", "skipped"}.intersection(outcomes(step := ask())):
-                write = Write(_entry(step, failure), self.ttl.total_seconds())
-                session.update(key, lambda entry, now: (None, write))
-            return self._relay(step)
+        def ask_and_keep() -> Answer:
+            if all(map(_holds_for_others, (step := ask())._walk())):
+                write = Write(_entry(step.decision.value_or(None), failure), self.ttl.total_seconds())
+                session.update("answer", key, lambda entry, now: (None, write))
+            return step.decision
 
-        waiting = clock.Deadline(LONGEST_WAIT, within=failure._deadline)
+        deadline = scope().deadline
+        waiting = Deadline(LONGEST_WAIT, within=deadline)
         while not (known := recall()):
             with session.lease(f"{key}:asking") as is_mine:
                 if is_mine:
                     return recall() or ask_and_keep()  # the last holder may have only just finished
-            if failure._deadline and failure._deadline.has_passed():
+            if deadline and deadline.has_passed():
                 break
             if waiting.has_passed():
                 # The holder is alive but stuck. One more may try; the rest would only join it.
@@ -55,53 +55,58 @@ class Cached(Shared):
                         return ask_and_keep()
                 break
             time.sleep(_POLL_SECONDS)
-        return known or self._abstain("timed out", "another task is still asking about a look-alike failure")
+        return known or Abstention(Cause.TIMED_OUT, "another task is still asking about a look-alike failure")
 
-    def _recalled(self, entry: Any, failure: TaskFailure) -> Trace | None:
-        with suppress(TypeError, ValueError, KeyError):  # a damaged entry is a miss, and is written over
-            if entry["decision"] is None:
-                return self._abstain("no match", "as for a look-alike failure")
-            kept = dict(entry["decision"])
-            is_reschedule = "max_reschedules" in kept and kept.pop("should_retry")
-            decision = Decision.reschedule(**kept) if is_reschedule else Decision(**kept)
-            if decision.delay is not None and failure.retry_after is not None and entry["obeyed"]:
-                decision = replace(decision, delay=min(failure.retry_after, failure._delay_cap))
-            return self._decide(decision)
-        return None
-
-    def _spell(self, inner: str) -> str:
-        return self._call("cached", inner, ttl=None if seconds(self.ttl) == 300 else seconds(self.ttl))
+    def _facts(self) -> Facts:
+        facts = super()._facts()
+        return facts._replace(longest_wait=facts.longest_wait + LONGEST_WAIT.total_seconds())
 
 
-def _entry(step: Trace, failure: TaskFailure) -> dict[str, Any]:
-    decision = step.decision.value_or(None)
+def _holds_for_others(step: Trace) -> bool:
+    return step._cause in (*ANSWERS, Cause.CONDITION_UNMET) and step._kind is not Kind.TASK_STATE
+
+
+def _recalled(entry: Any, failure: TaskFailure) -> Decision | Abstention | None:
+    if entry and entry["decision"] is None:
+        return Abstention(Cause.NO_MATCH, "as for a look-alike failure")
+    with suppress(TypeError, ValueError):  # no entry, or one that is no decision, is a miss
+        kept = dict(entry["decision"])
+        if entry.get("obeyed") and failure.retry_after is not None:
+            kept["delay"] = min(failure.retry_after, failure._delay_cap)
+        is_reschedule = "max_reschedules" in kept and kept.pop("should_retry")
+        return Decision.reschedule(**kept) if is_reschedule else Decision(**kept)
+    return None
+
+
+def _entry(decision: Decision | None, failure: TaskFailure) -> dict[str, Any]:
     if decision is None:
         return {"decision": None}
+    kept = {
+        "should_retry": decision.should_retry,
+        "delay": seconds(decision.delay),
+        "reason": _unquoted(decision.reason, failure),
+        "category": _unquoted(decision.category, failure),
+        "confidence": decision.confidence,
+        **bounds_of(decision),
+    }
     # If it followed the server's wait, a hit follows its own.
-    obeyed = decision.delay is not None and decision.delay == failure.retry_after
-    texts = {name: _unquoted(getattr(decision, name), failure) for name in ("reason", "category")}
-    kept = {"should_retry": decision.should_retry, "delay": seconds(decision.delay), **texts}
-    kept["confidence"] = decision.confidence
-    if decision._bounds:
-        kept["max_reschedules"] = decision.max_reschedules
-        kept["reschedule_timeout"] = seconds(decision.reschedule_timeout)
-    return {"decision": kept, "obeyed": obeyed}
+    return {"decision": kept, "obeyed": decision.delay is not None and decision.delay == failure.retry_after}
 
 
 def _unquoted(text: str | None, failure: TaskFailure) -> str | None:
     """Redacted, and without what it repeats of the failure's own words."""
     if not text:
         return text
-    text, quoted = tidy(text), set[int]()
-    for said in (
-        " ".join(one.splitlines()) for error in failure._errors[:10] for one in (error.message, error._output)
-    ):
+    text, quoted = redact_line(text), set[int]()
+    own = (one for error in failure._errors[:10] for one in (error.message, error._output))
+    for said in (" ".join(one.splitlines()) for one in own):
         size = min(len(said), _QUOTE)
         starts = (i for i in range(len(text) - size + 1) if size >= 6 and text[i : i + size] in said)
         quoted.update(position for start in starts for position in range(start, start + size))
     return "".join(char if i not in quoted else "..." * (i - 1 not in quoted) for i, char in enumerate(text))
 
 
+@builds(Cached)
 def cached(layer: Liftable, ttl: Duration = 300, store: Store | None = None) -> Layer:
     """Let look-alike failures on the same try number share one answer for `ttl`. Errors are not kept.
 

@@ -2,23 +2,33 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from returns.maybe import Maybe, Nothing, Some
 
-from ._arguments import Duration, duration, optional_text, positive_duration, positive_int, probability
-from ._spelling import call, seconds
+from .._airflow import action_name, can_reschedule
+from .._support import (
+    Built,
+    Call,
+    Duration,
+    duration,
+    optional_text,
+    positive_duration,
+    positive_int,
+    probability,
+    seconds,
+)
 
 Option = Maybe
 
 
 class _Bounds(NamedTuple):
-    count: int | None = None
-    timeout: timedelta | None = None
+    most: int | None
+    timeout: timedelta | None
 
 
-@dataclass(frozen=True)
-class Decision:
+@dataclass(frozen=True, repr=False)
+class Decision(Built):
     """Retry, reschedule or fail. A layer with no opinion returns `Nothing`.
 
     >>> Decision.retry(30, "throttled").delay
@@ -89,20 +99,15 @@ class Decision:
 
     @property
     def max_reschedules(self) -> int | None:
-        return self._bounds.count if self._bounds else None
+        return self._bounds.most if self._bounds else None
 
     @property
     def reschedule_timeout(self) -> timedelta | None:
         return self._bounds.timeout if self._bounds else None
 
-    def __repr__(self) -> str:
-        name = "Decision.reschedule" if self._bounds else f"Decision.{verdict(self)}"
-        bounds = {
-            "max_reschedules": self.max_reschedules,
-            "reschedule_timeout": seconds(self.reschedule_timeout),
-        }
+    def _call(self) -> Call:
         details = {"reason": self.reason, "category": self.category, "confidence": self.confidence}
-        return call(name, delay=seconds(self.delay), **bounds, **details)
+        return Call(getattr(Decision, verdict(self)), delay=seconds(self.delay), **bounds_of(self), **details)
 
 
 Answer: TypeAlias = Option[Decision] | Decision | None
@@ -118,11 +123,37 @@ def as_option(answer: object) -> Option[Decision]:
     raise TypeError(f"expected Some(Decision) or Nothing, got {type(inner).__name__}")
 
 
+def verdict(decision: Decision | None) -> Literal["retry", "reschedule", "fail", "default"]:
+    if decision is None:
+        return "default"
+    return "reschedule" if decision._bounds else "retry" if decision.should_retry else "fail"
+
+
 def action(decision: Decision) -> str:
-    if not decision.should_retry:
-        return "fail"
-    return "retry" if decision.delay is None else f"retry in {round(seconds(decision.delay) or 0, 2)}s"
+    delay = seconds(decision.delay)
+    return verdict(decision) + ("" if delay is None else f" in {round(delay, 2)}s")
 
 
-def verdict(decision: Decision | None) -> Literal["retry", "fail", "default"]:
-    return "default" if decision is None else "retry" if decision.should_retry else "fail"
+def bounds_of(decision: Decision) -> dict[str, float | None]:
+    """A reschedule's, as its arguments."""
+    count, timeout = decision._bounds or (None, None)
+    return {"max_reschedules": count, "reschedule_timeout": seconds(timeout)} if decision._bounds else {}
+
+
+def from_airflow(source: Any, reason: str | None) -> Decision | None:
+    """Of a RetryDecision or a RetryRule. An action that a later Airflow adds is no decision."""
+    match action_name(source):
+        case "fail":
+            return Decision.fail(reason)
+        case "retry":
+            return Decision.retry(source.retry_delay, reason)
+        case "reschedule":
+            bounds = {name: getattr(source, name) for name in ("max_reschedules", "reschedule_timeout")}
+            return Decision.reschedule(source.retry_delay, reason, **bounds)
+    return None
+
+
+def as_applied(decision: Decision | None) -> Decision | None:
+    """What the installed Airflow can make of it."""
+    is_too_new = decision and decision._bounds and not can_reschedule()
+    return replace(decision, _bounds=None) if decision and is_too_new else decision

@@ -1,21 +1,23 @@
 """Vetting a decision."""
 
-from abc import ABC, abstractmethod
+import math
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import field
 
 from returns.maybe import Nothing, Some
 
-from ._arguments import require_function
+from .._failure import TaskFailure
+from .._support import Built, builds, require_function, spell
 from ._decision import Answer, Decision, Option, action, as_option
-from ._failure import TaskFailure
+from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
-from ._spelling import spell
-from ._trace import Trace
+from ._or_else import Always
+from ._trace import Abstention, Cause
 
 
-class Gate(ABC):
+class Gate(Built):
     """A function from a decision to `Option[Decision]` that can say why it objects."""
 
     _usage = "gated_by(layer, {!r})"
@@ -30,20 +32,24 @@ class Gate(ABC):
 class Gated(Wrapper):
     gate: Callable[[Decision], Answer] = field(hash=False)
 
-    def _explain(self, failure: TaskFailure) -> Trace:
-        step = self.layer.explain(failure)
-        decision = step.decision.value_or(None)
+    def _decide(self, failure: TaskFailure) -> Answer | Abstention:
+        decision = self.layer(failure).value_or(None)
         if decision is None:
-            return self._relay(step)
-        if passed := as_option(self.gate(decision)).value_or(None):
-            return self._relay(step) if passed == decision else self._decide(passed, step)
+            return Nothing
+        if passed := as_option(self.gate(decision)):
+            return passed
         objection = self.gate._objection(decision) if isinstance(self.gate, Gate) else None
-        return self._abstain("vetoed", objection or f"{spell(self.gate)} refused to {action(decision)}", step)
+        return Abstention(Cause.VETOED, objection or f"{spell(self.gate)} refused to {action(decision)}")
 
-    def _spell(self, inner: str) -> str:
-        return f"gated_by({inner}, {repr(self.gate) if isinstance(self.gate, Gate) else spell(self.gate)})"
+    def _facts(self) -> Facts:
+        inner = self.layer._facts()._replace(without_confidence=())  # a function may add one
+        if not isinstance(self.gate, Gate):
+            return inner._replace(longest_delay=math.inf, claims=(), mentions=(*inner.mentions, self.gate))
+        passes = isinstance(self.layer, Always) and self.gate(self.layer.decision)
+        return inner._replace(claims=inner.claims if passes else (), mentions=(*inner.mentions, self.gate))
 
 
+@builds(Gated)
 def gated_by(layer: Liftable, gate: Callable[[Decision], Answer]) -> Layer:
     """Let `gate` veto the layer's decision, by returning `Nothing` for it."""
     if isinstance(gate, Layer):

@@ -2,54 +2,44 @@
 
 from __future__ import annotations
 
-import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Self, TypeAlias
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
-from returns.maybe import Nothing, Some
-
-from ._arguments import Duration
-from ._decision import Answer, Decision, Option, action
-from ._edges import airflow, clock
-from ._failure import TaskFailure
-from ._frozen import Frozen
-from ._metrics import counters
-from ._reading.exceptions import describe_crash
-from ._reason import summarize
-from ._text import REASON_LIMIT, tidy
-from ._trace import Outcome, Trace
-from ._tree import Tree
+from .._airflow import register_policy
+from .._failure import TaskFailure, describe_crash
+from .._redaction import redact_line
+from .._support import Built, Call, Code, Duration, Frozen, Tree, log, utc_now
+from ._decision import Answer, Decision, Option, as_option
+from ._facts import Facts
+from ._report import count, summarize, to_airflow
+from ._scope import scope, within
+from ._trace import Abstention, Cause, Kind, Trace, traced
 
 if TYPE_CHECKING:
     from airflow.sdk import Context, RetryDecision, RetryPolicy
 else:
-    RetryPolicy = ABC  # subclassing the real one would import Airflow; see airflow.register_policy
-
-log = logging.getLogger("retry_ladder")
+    RetryPolicy = ABC  # subclassing the real one would import Airflow; see register_policy
 
 Liftable: TypeAlias = RetryPolicy | Callable[[TaskFailure], Answer]
-_LABEL_LIMIT = 100
+
+_WORTH_A_WARNING = (Cause.CRASHED, Cause.CALL_FAILED, Cause.NOT_CONFIGURED, Cause.NO_STORE)
 
 
-@contextmanager
-def quietly() -> Iterator[None]:
-    """For tools that ask about thousands of failures, and report in their own way."""
-    was_disabled, log.disabled = log.disabled, True
-    try:
-        yield
-    finally:
-        log.disabled = was_disabled
-
-
-class Layer(RetryPolicy):
+class Layer(Built, RetryPolicy):
     """A function from a failure to `Option[Decision]` that Airflow accepts as a `retry_policy`.
 
     Make your own with `lift`.
     """
+
+    _kind: ClassVar[Kind] = Kind.RUNG
+
+    @abstractmethod
+    def _decide(self, failure: TaskFailure) -> Answer | Abstention:
+        """The layer as a plain function. It calls other layers as a user's function does."""
+
+    @abstractmethod
+    def _facts(self) -> Facts: ...
 
     def __call__(self, failure: TaskFailure) -> Option[Decision]:
         return self.explain(failure).decision
@@ -58,15 +48,23 @@ class Layer(RetryPolicy):
         """Decide, and say how. A crash is an abstention."""
         if not isinstance(failure, TaskFailure):
             raise TypeError(f"expected a TaskFailure, not {type(failure).__name__}; see TaskFailure.of")
-        try:
-            return self._explain(failure)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as crash:
-            trace = self._warn("crashed", describe_crash(crash))
-            if failure._rehearsal:
-                failure._rehearsal.report(trace, crash)
-            return trace
+        outer, crash = scope(failure), None
+        with within(inner := outer._replace(steps=[])):
+            try:
+                is_late = outer.deadline and outer.deadline.has_passed()  # abandoned work starts nothing new
+                given = Abstention(Cause.TIMED_OUT) if is_late else self._decide(failure)
+                answer = given if isinstance(given, Abstention) else as_option(given).value_or(None)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as raised:
+                answer, crash = Abstention(Cause.CRASHED, describe_crash(raised)), raised
+        trace = self._trace(answer, tuple(inner.steps))
+        if isinstance(answer, Abstention) and answer.cause in _WORTH_A_WARNING:
+            log.warning("%s", trace)  # no exc_info: its chain would lead to the task's raw exception
+        if crash is not None and outer.stand_in:
+            outer.stand_in.report(trace, crash)
+        outer.steps.append(trace)
+        return trace
 
     def evaluate(
         self,
@@ -77,16 +75,17 @@ class Layer(RetryPolicy):
     ) -> RetryDecision:
         """Airflow's entry point. It logs the trace, and always returns a valid decision."""
         try:
-            trace = self.explain(failure := TaskFailure._glance(exception, try_number, max_tries, context))
-            if not failure._rehearsal:
-                airflow.emit(counters(trace), "retry_ladder.latency", clock.now() - failure.failed_at)
+            trace = self.explain(failure := TaskFailure.of(exception, try_number, max_tries, context))
+            if not scope().stand_in:
+                count(trace, utc_now() - failure.failed_at)
             log.info("Retry ladder trace:\n%s", trace)
-            decision, reason = trace.decision.value_or(None), self._reason(trace)
+            return to_airflow(trace.decision.value_or(None), self._reason(trace))
         except KeyboardInterrupt:
             raise
         except BaseException as crash:
-            decision, reason = None, summarize(self._warn("crashed", describe_crash(crash)))
-        return airflow.to_retry_decision(decision, reason and tidy(reason))
+            trace = self._trace(Abstention(Cause.CRASHED, describe_crash(crash)), ())
+            log.warning("%s", trace)
+            return to_airflow(None, summarize(trace))
 
     def __or__(self, other: Liftable) -> Layer:
         from ._or_else import or_else
@@ -121,80 +120,63 @@ class Layer(RetryPolicy):
     def _repr_html_(self) -> str:
         return self._outline()._repr_html_()
 
-    @abstractmethod
-    def _explain(self, failure: TaskFailure) -> Trace: ...
+    def _trace(self, answer: Decision | Abstention | None, steps: tuple[Trace, ...]) -> Trace:
+        return traced(self._label, self._kind, self._brief_call().function.__name__, answer, steps)
+
+    def _reason(self, trace: Trace) -> str | None:
+        return summarize(trace)
 
     @property
     def _parts(self) -> tuple[Layer, ...]:
         return ()
 
-    @cached_property
+    def _walk(self) -> list[Layer]:
+        return [self, *(inner for part in self._parts for inner in part._walk())]
+
+    def _brief_call(self) -> Call:
+        return self._call()
+
+    @property
     def _label(self) -> str:
         """This layer's line in a trace."""
-        return repr(self)
+        return repr(self._brief_call())
 
     @property
     def _rung_names(self) -> str:
         return " | ".join(part._rung_names for part in self._parts) or self._label
-
-    def _outline(self) -> Tree:
-        return Tree(tidy(self._heading), children=tuple(part._outline() for part in self._parts))
 
     @property
     def _heading(self) -> str:
         """This layer's line in a drawing of its ladder, where its parts stand below it."""
         return self._label if self._parts else repr(self)
 
-    def _walk(self) -> Iterator[Layer]:
-        yield self
-        for part in self._parts:
-            yield from part._walk()
-
-    def _reason(self, trace: Trace) -> str | None:
-        return summarize(trace)
-
-    # Every Trace is made by the methods below, which is why none holds unmasked text.
-
-    def _abstain(self, outcome: Outcome = "no match", why: str = "", *steps: Trace) -> Trace:
-        return Trace(tidy(self._label, _LABEL_LIMIT), outcome, why and tidy(why), Nothing, steps)
-
-    def _warn(self, outcome: Outcome, why: str) -> Trace:
-        trace = self._abstain(outcome, why)
-        log.warning("%s", trace)  # no exc_info: its chain would lead to the task's raw exception
-        return trace
-
-    def _decide(self, decision: Decision, *steps: Trace) -> Trace:
-        if (reason := decision.reason and tidy(decision.reason)) != decision.reason:
-            decision = replace(decision, reason=reason)
-        why = f"{action(decision)}: {reason}"[:REASON_LIMIT] if reason and not steps else action(decision)
-        return Trace(tidy(self._label, _LABEL_LIMIT), "decided", why, Some(decision), steps)
-
-    def _relay(self, *steps: Trace) -> Trace:
-        return Trace(tidy(self._label, _LABEL_LIMIT), steps[-1].outcome, "", steps[-1].decision, steps)
+    def _outline(self) -> Tree:
+        return Tree(redact_line(self._heading), children=tuple(part._outline() for part in self._parts))
 
 
-airflow.register_policy(Layer)
+register_policy(Layer)
 
 
 class Wrapper(Frozen, Layer):
     """A combinator around one layer."""
 
-    layer: Layer
+    _kind = Kind.COMBINATOR
 
-    @abstractmethod
-    def _spell(self, inner: str) -> str: ...
+    layer: Layer
 
     @property
     def _parts(self) -> tuple[Layer, ...]:
         return (self.layer,)
 
-    @cached_property
+    @property
     def _label(self) -> str:
-        return self._spell(self.layer._rung_names)
+        return self._around(self.layer._rung_names)
 
     @property
     def _heading(self) -> str:
-        return self._spell("...")
+        return self._around("...")
 
-    def __repr__(self) -> str:
-        return self._spell(repr(self.layer))
+    def _around(self, inner: str) -> str:
+        call = self._call()
+        args = (Code(inner) if arg is self.layer else arg for arg in call.args)
+        return repr(Call(call.function, *args, **call.options))

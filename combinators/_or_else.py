@@ -1,35 +1,50 @@
 """`|`: the first decision wins. `abstain` is its identity, and `always` ends it."""
 
-from functools import cached_property
-
-from ._decision import Decision
-from ._failure import TaskFailure
-from ._frozen import Frozen
+from .._failure import TaskFailure
+from .._support import Call, Frozen, builds
+from ._decision import Answer, Decision
+from ._facts import Claim, Facts, longest
 from ._layer import Layer, Liftable
 from ._lift import lift
-from ._spelling import call
-from ._trace import Trace
+from ._scope import scope
+from ._trace import Abstention, Cause, Kind
 
 
 class OrElse(Frozen, Layer):
+    _kind = Kind.COMBINATOR
+
     rungs: tuple[Layer, ...]
 
-    def _explain(self, failure: TaskFailure) -> Trace:
-        steps: list[Trace] = []
+    def _decide(self, failure: TaskFailure) -> Answer | Abstention:
         for rung in self.rungs:
-            steps.append(rung.explain(failure))
-            if steps[-1].decision:
-                return self._relay(*steps)
-            # Work that a timeout left behind starts nothing new.
-            if failure._deadline and failure._deadline.has_passed():
-                return self._abstain("timed out", "", *steps)
-        return self._abstain("no match", "", *steps)
+            if decision := rung(failure):
+                return decision
+            if (deadline := scope().deadline) and deadline.has_passed():
+                return Abstention(Cause.TIMED_OUT)
+        return Abstention(Cause.NO_MATCH)
+
+    def _facts(self) -> Facts:
+        each = [rung._facts() for rung in self.rungs]
+        return Facts(
+            longest_delay=max((facts.longest_delay for facts in each), default=0),
+            without_confidence=tuple(rung for facts in each for rung in facts.without_confidence),
+            longest_wait=sum(facts.longest_wait for facts in each),
+            takes_all_its_time=any(facts.takes_all_its_time for facts in each),
+            untimed=tuple(rung for facts in each for rung in facts.untimed),
+            keeps_state=any(facts.keeps_state for facts in each),
+            claims=tuple(claim for facts in each for claim in facts.claims),
+            decides=tuple(wanted for facts in each for wanted in facts.decides),
+            mentions=tuple(value for facts in each for value in facts.mentions),
+        )
+
+    def _call(self) -> Call:
+        return Call(or_else, *self.rungs)
 
     @property
     def _parts(self) -> tuple[Layer, ...]:
         return self.rungs
 
-    @cached_property
+    @property
     def _label(self) -> str:
         return "or_else" if self.rungs else "abstain"
 
@@ -40,11 +55,12 @@ class OrElse(Frozen, Layer):
 class Always(Frozen, Layer):
     decision: Decision
 
-    def _explain(self, failure: TaskFailure) -> Trace:
-        return self._decide(self.decision)
+    def _decide(self, failure: TaskFailure) -> Answer:
+        return self.decision
 
-    def __repr__(self) -> str:
-        return call("always", self.decision)
+    def _facts(self) -> Facts:
+        unsure = (self,) * (self.decision.confidence is None)
+        return Facts(longest([self.decision.delay]), unsure, claims=(Claim(self, (BaseException,)),))
 
 
 abstain: Layer = OrElse(())
@@ -57,16 +73,15 @@ def or_else(*layers: Liftable) -> Layer:
     >>> abstain | always(Decision.retry(5)) | abstain
     always(Decision.retry(delay=5))
     """
-    rungs: list[Layer] = []
-    for layer in layers:
-        rungs += rungs_of(lift(layer))
-    return rungs[0] if len(rungs) == 1 else OrElse(tuple(rungs))
+    rungs = tuple(rung for layer in layers for rung in rungs_of(lift(layer)))
+    return rungs[0] if len(rungs) == 1 else OrElse(rungs)
 
 
 def rungs_of(layer: Layer) -> tuple[Layer, ...]:
     return layer.rungs if isinstance(layer, OrElse) else (layer,)
 
 
+@builds(Always)
 def always(decision: Decision) -> Layer:
     """The layer that gives this decision for every failure: a floor."""
     if not isinstance(decision, Decision):

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from functools import reduce
+from operator import rshift
 from typing import overload
 
-from ._decision import Decision, Option
-from ._failure import TaskFailure
-from ._frozen import Frozen
+from .._airflow import task_state
+from .._failure import Preparation, TaskFailure
+from .._support import Built, Call, Frozen
+from ._decision import Answer, Decision, Option
+from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._or_else import OrElse
-from ._trace import Trace
+from ._scope import scope, within
 
 
-class Preparer(ABC):
+class Preparer(Built):
     """A function of `(failure, next_layer)`. `preparer >> layer` supplies the layer."""
 
     _usage = "{!r} >> layer"
@@ -40,7 +44,7 @@ class Preparer(ABC):
         return Prepared(layer, self)
 
     @abstractmethod
-    def _prepare(self, failure: TaskFailure) -> TaskFailure: ...
+    def _prepare(self, given: Preparation) -> Preparation: ...
 
     @abstractmethod
     def _check(self, *beneath: Preparer | Layer) -> None:
@@ -54,10 +58,8 @@ class Preparer(ABC):
 class Pipeline(Frozen, Preparer):
     stages: tuple[Preparer, ...]
 
-    def _prepare(self, failure: TaskFailure) -> TaskFailure:
-        for stage in self.stages:
-            failure = stage._prepare(failure)
-        return failure
+    def _prepare(self, given: Preparation) -> Preparation:
+        return reduce(lambda so_far, stage: stage._prepare(so_far), self.stages, given)
 
     def _check(self, *beneath: Preparer | Layer) -> None:
         for stage in self.stages:
@@ -67,6 +69,9 @@ class Pipeline(Frozen, Preparer):
     def _stages(self) -> tuple[Preparer, ...]:
         return self.stages
 
+    def _call(self) -> Call:
+        return Call(reduce, rshift, self.stages)
+
     def __repr__(self) -> str:
         return " >> ".join(map(repr, self.stages))
 
@@ -74,9 +79,23 @@ class Pipeline(Frozen, Preparer):
 class Prepared(Wrapper):
     preparer: Preparer
 
-    def _explain(self, failure: TaskFailure) -> Trace:
-        return self._relay(self.layer.explain(self.preparer._prepare(failure)))
+    def _decide(self, failure: TaskFailure) -> Answer:
+        outer = scope()
+        prepared = self.preparer._prepare(Preparation.of(failure, outer.preparation))
+        state = task_state(failure.context) or outer.task_state
+        with within(outer._replace(preparation=prepared, task_state=state)):
+            return self.layer(prepared.shown)
 
-    def _spell(self, inner: str) -> str:
+    def _facts(self) -> Facts:
+        inner = self.layer._facts()
+        return inner._replace(mentions=(*inner.mentions, *self.preparer._stages))
+
+    def _call(self) -> Call:
+        return Call(rshift, self.preparer, self.layer)
+
+    def _around(self, inner: str) -> str:
         several = isinstance(self.layer, OrElse) and self.layer.rungs and inner != "..."
         return f"{self.preparer!r} >> " + (f"({inner})" if several else inner)
+
+    def __repr__(self) -> str:
+        return self._around(repr(self.layer))

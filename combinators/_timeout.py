@@ -1,15 +1,15 @@
 """A wall-clock limit on a layer."""
 
-from dataclasses import replace
 from datetime import timedelta
 
-from ._arguments import Duration, positive_duration
-from ._edges import clock
-from ._failure import TaskFailure
+from .._failure import TaskFailure
+from .._support import Deadline, Duration, builds, positive_duration, run_until, seconds
+from ._decision import Answer
+from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
-from ._spelling import seconds
-from ._trace import Trace
+from ._scope import scope, within
+from ._trace import Abstention, Cause
 
 # A model inside gives up at the deadline too. This is time enough to learn which rung it was.
 _GRACE_SECONDS = 0.05
@@ -18,18 +18,20 @@ _GRACE_SECONDS = 0.05
 class Timeout(Wrapper):
     limit: timedelta
 
-    def _explain(self, failure: TaskFailure) -> Trace:
-        deadline = clock.Deadline(self.limit, within=failure._deadline)
-        bounded = replace(failure, _deadline=deadline)
-        step, on_time = clock.run_until(deadline, lambda: self.layer.explain(bounded), _GRACE_SECONDS)
-        if step and on_time:
-            return self._relay(step)
-        return self._abstain("timed out", f"no answer within {seconds(self.limit)}s", *filter(None, [step]))
+    def _decide(self, failure: TaskFailure) -> Answer | Abstention:
+        deadline = Deadline(self.limit, within=scope().deadline)
+        with within(scope()._replace(deadline=deadline)):
+            answer, on_time = run_until(deadline, lambda: self.layer(failure), _GRACE_SECONDS)
+        return answer if on_time else Abstention(Cause.TIMED_OUT, f"no answer within {seconds(self.limit)}s")
 
-    def _spell(self, inner: str) -> str:
-        return f"with_timeout({inner}, {seconds(self.limit)})"
+    def _facts(self) -> Facts:
+        inner, limit = self.layer._facts(), self.limit.total_seconds()
+        wait = min(limit, inner.longest_timed_wait)
+        claims = inner.claims if wait < limit else ()
+        return inner._replace(longest_wait=wait, takes_all_its_time=False, untimed=(), claims=claims)
 
 
+@builds(Timeout)
 def with_timeout(layer: Liftable, limit: Duration) -> Layer:
     """Stop waiting and abstain once `limit` passes.
 

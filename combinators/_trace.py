@@ -2,15 +2,58 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import KW_ONLY, dataclass, field, replace
+from enum import Enum, auto
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from returns.maybe import Nothing
+from returns.maybe import Nothing, Some
 
-from ._decision import Decision, Option
-from ._tree import Tree, line
+from .._redaction import REASON_LIMIT, redact_line
+from .._support import Call, Tree
+from ._decision import Decision, Option, action
 
 Outcome: TypeAlias = Literal["decided", "no match", "vetoed", "timed out", "crashed", "skipped"]
+
+
+class Kind(Enum):
+    """What made a step."""
+
+    RUNG = auto()
+    OWN_CODE = auto()  # the author's function, or a policy from elsewhere
+    MODEL = auto()  # a remote one
+    TASK_STATE = auto()  # a rung that decides by this task's earlier tries
+    COMBINATOR = auto()
+    SHADOW = auto()
+    STORE = auto()
+
+
+class Cause(Enum):
+    """Why a step ended as it did. An outcome is the coarser word for it that people read."""
+
+    DECIDED = "decided", auto()
+    NO_MATCH = "no match", auto()
+    DEFAULT_RULE = "no match", auto()
+    VETOED = "vetoed", auto()
+    TIMED_OUT = "timed out", auto()
+    CRASHED = "crashed", auto()
+    CALL_FAILED = "crashed", auto()
+    CONDITION_UNMET = "skipped", auto()
+    NOT_CONFIGURED = "skipped", auto()
+    BREAKER_OPEN = "skipped", auto()
+    BUDGET_SPENT = "skipped", auto()
+    NO_STORE = "skipped", auto()
+
+
+ANSWERS = frozenset({Cause.DECIDED, Cause.NO_MATCH, Cause.DEFAULT_RULE, Cause.VETOED})
+OUTAGES = frozenset({Cause.TIMED_OUT, Cause.CRASHED, Cause.CALL_FAILED})
+
+
+class Abstention(NamedTuple):
+    """`Nothing`, with its cause."""
+
+    cause: Cause
+    why: str = ""
 
 
 @dataclass(frozen=True)
@@ -22,23 +65,53 @@ class Trace:
     why: str = ""
     decision: Option[Decision] = Nothing
     steps: tuple[Trace, ...] = ()
+    _: KW_ONLY
+    _cause: Cause = field(default=Cause.NO_MATCH, repr=False, compare=False)
+    _kind: Kind = field(default=Kind.RUNG, repr=False, compare=False)
+    _name: str = field(default="", repr=False, compare=False)  # of the layer's constructor
 
     def __str__(self) -> str:
-        return str(_tree(self))
+        return str(self._tree())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Call(Trace, self.layer, self.outcome, self.why, self.decision, self.steps).pickled()
 
     def _repr_html_(self) -> str:
-        return _tree(self)._repr_html_()
+        return self._tree()._repr_html_()
+
+    def _tree(self) -> Tree:
+        return Tree(self.layer, self.outcome, self.why, tuple(step._tree() for step in self.steps))
+
+    @property
+    def _asked(self) -> list[Trace]:
+        """The steps that layers made. A store in trouble says nothing about them."""
+        return [step for step in self.steps if step._kind is not Kind.STORE]
 
     def _walk(self) -> list[Trace]:
-        found = [self]
-        for step in self.steps:
-            found += step._walk()
-        return found
+        return [self, *(inner for step in self._asked for inner in step._walk())]
+
+    def _decider(self) -> Trace:
+        """Whose decision this is. A combinator only amends its layer's, but a function may make its own."""
+        for step in reversed(self.steps):
+            reasons = {one.decision.map(lambda decision: decision.reason) for one in (self, step)}
+            if step.decision and (self._kind is Kind.COMBINATOR or len(reasons) == 1):
+                return step._decider()
+        return self
 
 
-def headline(trace: Trace) -> str:
-    return line(trace.layer, trace.outcome, trace.why)
-
-
-def _tree(trace: Trace) -> Tree:
-    return Tree(trace.layer, trace.outcome, trace.why, tuple(map(_tree, trace.steps)))
+def traced(
+    label: str, kind: Kind, name: str, answer: Decision | Abstention | None, steps: tuple[Trace, ...]
+) -> Trace:
+    """Every step is made here, which is why none holds unmasked text."""
+    step = partial(Trace, redact_line(label, 100), steps=steps, _kind=kind, _name=name)
+    if isinstance(answer, Decision):
+        if any(Some(answer) == one.decision for one in steps):
+            return step("decided", "", Some(answer), _cause=Cause.DECIDED)
+        answer = replace(answer, reason=answer.reason and redact_line(answer.reason))
+        trace = step("decided", action(answer), Some(answer), _cause=Cause.DECIDED)
+        is_told_here = answer.reason and trace._decider() is trace
+        return replace(trace, why=f"{trace.why}: {answer.reason}"[:REASON_LIMIT]) if is_told_here else trace
+    if answer is None and any(one.decision for one in steps):
+        answer = Abstention(Cause.VETOED, "it did not pass the decision on")
+    cause, why = answer or (steps[-1]._cause if steps else Cause.NO_MATCH, "")
+    return step(cause.value[0], why and redact_line(why), _cause=cause)

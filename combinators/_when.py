@@ -3,26 +3,30 @@
 from collections.abc import Callable
 from dataclasses import field
 
-from ._arguments import require_function
-from ._failure import TaskFailure
+from .._failure import TaskFailure
+from .._support import builds, require_function
+from ._decision import Answer
+from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
-from ._spelling import spell
-from ._trace import Trace
+from ._scope import call_with_scope
+from ._trace import Abstention, Cause
 
 
 class When(Wrapper):
     predicate: Callable[[TaskFailure], object] = field(hash=False)
 
-    def _explain(self, failure: TaskFailure) -> Trace:
-        if self.predicate(failure._whole()):
-            return self._relay(self.layer.explain(failure))
-        return self._abstain("skipped", "the condition does not hold")
+    def _decide(self, failure: TaskFailure) -> Answer | Abstention:
+        if call_with_scope(self.predicate, failure):
+            return self.layer(failure)
+        return Abstention(Cause.CONDITION_UNMET, "the condition does not hold")
 
-    def _spell(self, inner: str) -> str:
-        return f"when({spell(self.predicate)}, {inner})"
+    def _facts(self) -> Facts:
+        inner = self.layer._facts()
+        return inner._replace(claims=(), mentions=(self.predicate, *inner.mentions))
 
 
+@builds(When)
 def when(predicate: Callable[[TaskFailure], object], layer: Liftable) -> Layer:
     """Ask the layer only about failures for which `predicate` holds."""
     if isinstance(predicate, Layer | type):

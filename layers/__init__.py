@@ -1,13 +1,13 @@
 """The rungs."""
 
-from ._categories import DEFAULT_CATEGORIES, ErrorCategory
+from ._categories import DEFAULT_CATEGORIES, ErrorCategory, checked_categories, should_retry, two_places
 from ._classifier import CLASSIFIER_INSTRUCTIONS, classifier
 from ._confidence_gate import confidence_gate
 from ._fail_on_repeat import fail_on_repeat
-from ._llm import DEFAULT_INSTRUCTIONS, llm
-from ._redactor import redactor
+from ._models import DEFAULT_INSTRUCTIONS, llm
+from ._redactor import Redactor, redactor
 from ._retry_on import fail_on, retry_on
-from ._rules import rules
+from ._rules import DEFAULT_RULE, Rules, rules, types_of
 from ._signals import signals
 from ._truncator import truncator
 

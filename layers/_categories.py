@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from types import MappingProxyType
 
-from ..combinators import Decision
-from ..combinators._arguments import duration, probability
-from ..combinators._spelling import constructor
+from .._support import Built, Call, constructor, duration, probability
+from ..combinators import Abstention, Cause, Decision
+from ._confidence_gate import confidence_gate
 
 
-@dataclass(frozen=True)
-class ErrorCategory:
+@dataclass(frozen=True, repr=False)
+class ErrorCategory(Built):
     """One answer that a classifier may give. The model reads the description; the rest stays here.
 
     A `delay` of None keeps the task's own. `min_confidence` is a bar for this category alone.
@@ -38,8 +38,8 @@ class ErrorCategory:
         if self.min_confidence is not None:
             object.__setattr__(self, "min_confidence", probability(self.min_confidence, "min_confidence"))
 
-    def __repr__(self) -> str:
-        return str(constructor(self))
+    def _call(self) -> Call:
+        return constructor(self)
 
 
 DEFAULT_CATEGORIES: Mapping[str, ErrorCategory] = MappingProxyType(
@@ -86,5 +86,19 @@ def checked_categories(categories: Mapping[str, ErrorCategory] | None) -> dict[s
     return dict(categories)
 
 
-def decide(name: str, category: ErrorCategory, reason: str, confidence: float | None = None) -> Decision:
+def decision_for(
+    name: str, category: ErrorCategory, reason: str, confidence: float | None = None
+) -> Decision:
     return Decision(category.retry, category.delay, reason, name, confidence)
+
+
+def answer_for(name: str, category: ErrorCategory, confidence: float | None) -> Decision | Abstention:
+    """A classifier's pick, held to its category's own bar."""
+    reason, bar = f"category={name} confidence={two_places(confidence)}", category.min_confidence
+    decision = decision_for(name, category, reason, confidence)
+    objection = None if bar is None else confidence_gate(bar)._objection(decision)
+    return Abstention(Cause.VETOED, f"{name}: {objection}") if objection else decision
+
+
+def two_places(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.2f}"

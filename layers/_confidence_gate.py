@@ -2,11 +2,8 @@
 
 from collections.abc import Mapping
 
-from ..combinators import Decision
-from ..combinators._arguments import probability
-from ..combinators._frozen import Frozen
-from ..combinators._gate import Gate
-from ..combinators._spelling import call
+from .._support import Call, Frozen, probability
+from ..combinators import Decision, Gate
 
 
 class ConfidenceGate(Frozen, Gate):
@@ -26,8 +23,8 @@ class ConfidenceGate(Frozen, Gate):
             return f"confidence {decision.confidence:g} is under the bar of {bar:g}"
         return None
 
-    def __repr__(self) -> str:
-        return call("confidence_gate", self.bar, fail=self.fail, per_category=dict(self.per_category) or None)
+    def _call(self) -> Call:
+        return Call(confidence_gate, self.bar, fail=self.fail, per_category=dict(self.per_category) or None)
 
 
 def confidence_gate(

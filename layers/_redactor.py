@@ -2,43 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import field, replace
-from functools import partial
 
-from ..combinators import Layer, TaskFailure
-from ..combinators._arguments import require_function
-from ..combinators._frozen import Frozen
-from ..combinators._lift import Foreign
-from ..combinators._prepare import Preparer
-from ..combinators._spelling import call, spell
-from ..combinators._text import hide, redact_secrets
+from .._failure import Preparation
+from .._redaction import RedactionRule
+from .._support import Call, Frozen, require_function
+from ..combinators import Foreign, Layer, Preparer
 
 
 class Redactor(Frozen, Preparer):
     function: Callable[[str], str] | None = field(hash=False)
     builtin: bool
 
-    def _prepare(self, failure: TaskFailure) -> TaskFailure:
-        redact = partial(hide, redact=self._redact)
-        hidden = failure._rewrite(redact, redact)
-        causes = tuple(replace(cause, exception=None) for cause in hidden.causes)
-        redactors = (*failure._redactors, self)
-        return replace(hidden, causes=causes, exception=None, context=None, _redactors=redactors)
-
-    def _redact(self, text: str) -> str:
-        # Built-in masking goes first: the function could change part of a secret and so disguise the rest.
-        text = redact_secrets(text) if self.builtin else text
-        if self.function is None:
-            return text
-        try:
-            redacted = self.function(text)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as crash:  # its message may quote the very text that it failed to hide
-            mute = RuntimeError(f"{spell(self.function)} raised {type(crash).__name__}")
-            raise mute.with_traceback(crash.__traceback__) from None
-        if not isinstance(redacted, str):
-            raise TypeError(f"{spell(self.function)} returned {type(redacted).__name__}, not text")
-        return redacted
+    def _prepare(self, given: Preparation) -> Preparation:
+        hidden = given.redacted(RedactionRule(self.function, self.builtin))
+        causes = tuple(replace(cause, exception=None) for cause in hidden.shown.causes)
+        return hidden._replace(shown=replace(hidden.shown, causes=causes, exception=None, context=None))
 
     def _check(self, *beneath: Preparer | Layer) -> None:
         for part in beneath:
@@ -48,8 +26,8 @@ class Redactor(Frozen, Preparer):
                     "exception; put it beside one: redactor() >> llm(...) | policy"
                 )
 
-    def __repr__(self) -> str:
-        return call("redactor", *filter(None, [self.function]), builtin=None if self.builtin else False)
+    def _call(self) -> Call:
+        return Call(redactor, *[self.function] * (self.function is not None), builtin=self.builtin)
 
 
 def redactor(fn: Callable[[str], str] | None = None, *, builtin: bool = True) -> Preparer:

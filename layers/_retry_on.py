@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from itertools import repeat
+from dataclasses import replace
 
-from ..combinators import Decision, Layer, TaskFailure, Trace
-from ..combinators._arguments import Duration
-from ..combinators._frozen import Frozen
-from ..combinators._reading.error import Error
-from ..combinators._spelling import call, seconds
-from ._matching import ExceptionType, checked_type, is_a
+from returns.maybe import Nothing
+
+from .._failure import Error, ExceptionType, TaskFailure, checked_type, is_a
+from .._support import Call, Duration, Frozen, seconds
+from ..combinators import Answer, Claim, Decision, Facts, Layer, longest
 
 
 class OnError(Frozen, Layer):
@@ -18,27 +17,37 @@ class OnError(Frozen, Layer):
     matching: re.Pattern[str] | None
     exit_codes: tuple[int, ...]
 
-    def _explain(self, failure: TaskFailure) -> Trace:
+    def _decide(self, failure: TaskFailure) -> Answer:
         for error in failure._errors:
             if self._matches(error):
                 behind = "" if error is failure else f" behind {failure.exception_type}"
-                reason = f"matched {error.exception_type}{behind}"
-                return self._decide(Decision(self.decision.should_retry, self.decision.delay, reason))
-        return self._abstain()
+                return replace(self.decision, reason=f"matched {error.exception_type}{behind}")
+        return Nothing
 
     def _matches(self, error: Error) -> bool:
         return (
             # An error that the task had caught is evidence enough to retry, but not to fail.
             (self.decision.should_retry or not error._place.only_handled)
-            and (not self.types or any(map(is_a, repeat(error), self.types)))
+            and (not self.types or any(is_a(error, wanted) for wanted in self.types))
             and (not self.exit_codes or error.exit_code in self.exit_codes)
             and (self.matching is None or self.matching.search(error.message) is not None)
         )
 
-    def __repr__(self) -> str:
+    def _facts(self) -> Facts:
+        narrowing = (self.matching, self.exit_codes) if self.matching or self.exit_codes else None
+        return Facts(
+            longest([self.decision.delay]),
+            (self,),
+            claims=(Claim(self, self.types or (BaseException,), narrowing),),
+            decides=self.types or (BaseException if self.exit_codes else Exception,),
+            narrowing=narrowing,
+            mentions=(self.types, self.matching, self.exit_codes),
+        )
+
+    def _call(self) -> Call:
         plain = self.matching and self.matching == re.compile(self.matching.pattern) and self.matching.pattern
-        return call(
-            "retry_on" if self.decision.should_retry else "fail_on",
+        return Call(
+            retry_on if self.decision.should_retry else fail_on,
             *self.types,
             delay=seconds(self.decision.delay),
             matching=plain or self.matching,

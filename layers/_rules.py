@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import copy
 from dataclasses import field
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..combinators import Layer, TaskFailure, Trace
-from ..combinators._edges import airflow
-from ..combinators._frozen import Frozen
-from ..combinators._spelling import call, constructor
-from ._matching import ExceptionType, checked_type, is_a
+from returns.maybe import Nothing
+
+from .._airflow import is_rule
+from .._failure import ExceptionType, TaskFailure, checked_type, covers, is_a
+from .._support import Call, Frozen
+from ..combinators import Abstention, Answer, Cause, Claim, Facts, Layer, from_airflow, longest
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryRule
@@ -24,22 +24,34 @@ class Rules(Frozen, Layer):
 
     rules: tuple[RetryRule, ...] = field(hash=False)
 
-    def _explain(self, failure: TaskFailure) -> Trace:
+    def _decide(self, failure: TaskFailure) -> Answer | Abstention:
         for rule in self.rules:
             if _matches(rule, failure):
                 reason = rule.reason or f"Matched rule for {failure.exception_type}"  # as Airflow words it
-                decision = airflow.to_decision(rule, reason)
-                return (
-                    self._decide(decision) if decision else self._abstain("no match", DEFAULT_RULE + reason)
-                )
-        return self._abstain()
+                return from_airflow(rule, reason) or Abstention(Cause.DEFAULT_RULE, DEFAULT_RULE + reason)
+        return Nothing
 
-    @cached_property
-    def _label(self) -> str:
-        return call("rules", *(wanted for rule in self.rules for wanted in types_of(rule)))
+    def _facts(self) -> Facts:
+        broad = tuple(wanted for rule in self.rules if rule.match_subclasses for wanted in types_of(rule))
+        claim = Claim(self, broad, None if covers(broad, [Exception]) else "the outermost error")
+        return Facts(
+            longest(rule.retry_delay for rule in self.rules),
+            (self,),
+            claims=(claim,) * all(from_airflow(rule, None) for rule in self.rules),
+            decides=self._types,
+            narrowing="the outermost error",
+            mentions=self._types,
+        )
 
-    def __repr__(self) -> str:
-        return call("rules", *map(constructor, self.rules))
+    def _call(self) -> Call:
+        return Call(rules, *self.rules)
+
+    @property
+    def _types(self) -> tuple[ExceptionType, ...]:
+        return tuple(wanted for rule in self.rules for wanted in types_of(rule))
+
+    def _brief_call(self) -> Call:
+        return Call(rules, *self._types)
 
 
 def types_of(rule: RetryRule) -> list[ExceptionType]:
@@ -55,7 +67,7 @@ def _matches(rule: RetryRule, failure: TaskFailure) -> bool:
 def rules(*retry_rules: RetryRule) -> Layer:
     """The first rule that matches the outermost exception decides, as in `ExceptionRetryPolicy`."""
     for rule in retry_rules:
-        if not airflow.is_rule(rule):
+        if not is_rule(rule):
             hint = "; unpack it with *" if isinstance(rule, list | tuple) else ""
             raise TypeError(f"expected Airflow RetryRules, not {type(rule).__name__}{hint}")
         if isinstance(rule.exception, tuple):
@@ -63,5 +75,5 @@ def rules(*retry_rules: RetryRule) -> Layer:
         for wanted in types_of(rule):
             if not isinstance(wanted, str):  # Airflow has checked the names
                 checked_type(wanted)
-        airflow.to_decision(rule, rule.reason)
+        from_airflow(rule, rule.reason)
     return Rules(tuple(map(copy.deepcopy, retry_rules)))  # a RetryRule is mutable

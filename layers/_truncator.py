@@ -1,29 +1,17 @@
 """Bounds the text that the layers beneath see."""
 
-from dataclasses import replace
-
-from ..combinators import Layer, TaskFailure
-from ..combinators._arguments import positive_int
-from ..combinators._frozen import Frozen
-from ..combinators._prepare import Preparer
-from ..combinators._spelling import call
-from ..combinators._text import hide
+from .._failure import Preparation
+from .._redaction import DEFAULT_LIMIT
+from .._support import Call, Frozen, positive_int
+from ..combinators import Layer, Preparer
 from ._redactor import Redactor
 
 
 class Truncator(Frozen, Preparer):
     limit: int
 
-    def _prepare(self, failure: TaskFailure) -> TaskFailure:
-        if not failure._redactors:  # half a secret could no longer be recognised
-            failure = failure._rewrite(hide, hide)
-        return replace(failure._rewrite(self._head, self._tail), _truncated=True)
-
-    def _head(self, text: str) -> str:
-        return text if len(text) <= self.limit else f"{text[: self.limit]}... (truncated)"
-
-    def _tail(self, text: str) -> str:
-        return text if len(text) <= self.limit else f"(truncated) ...{text[-self.limit :]}"
+    def _prepare(self, given: Preparation) -> Preparation:
+        return given.truncated(self.limit)
 
     def _check(self, *beneath: Preparer | Layer) -> None:
         if any(isinstance(part, Redactor) for part in beneath):
@@ -32,10 +20,10 @@ class Truncator(Frozen, Preparer):
                 "For a prebuilt policy, set max_exception_length"
             )
 
-    def __repr__(self) -> str:
-        return call("truncator", self.limit)
+    def _call(self) -> Call:
+        return Call(truncator, self.limit)
 
 
-def truncator(limit: int = 4096) -> Preparer:
+def truncator(limit: int = DEFAULT_LIMIT) -> Preparer:
     """Keep the first `limit` characters of each message, and the last `limit` of the traceback."""
     return Truncator(positive_int(limit, "limit"))

@@ -2,102 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from . import policies
-from ._default import default_ladder
-from .combinators import (
-    Decision,
-    Layer,
-    LocalStore,
-    Nothing,
-    Option,
-    RedisStore,
-    Some,
-    TaskFailure,
-    Trace,
-    abstain,
-    always,
-    cached,
-    gated_by,
-    lift,
-    or_else,
-    shadow,
-    when,
-    with_backoff,
-    with_breaker,
-    with_budget,
-    with_timeout,
-)
-from .layers import (
-    classifier,
-    confidence_gate,
-    fail_on,
-    fail_on_repeat,
-    llm,
-    redactor,
-    retry_on,
-    rules,
-    signals,
-    truncator,
-)
-from .policies import (
-    CLASSIFIER_INSTRUCTIONS,
-    DEFAULT_CATEGORIES,
-    DEFAULT_INSTRUCTIONS,
-    ClassifierRetryPolicy,
-    ErrorCategory,
-    LLMRetryPolicy,
-    redact_registered_secrets,
-)
+from . import _moved, combinators, layers, policies
+from ._default import default_ladder as default_ladder
+from .combinators import *  # noqa: F403
+from .layers import *  # noqa: F403
 
 if TYPE_CHECKING:
-    from .policies import ErrorClassification
+    from .policies import *  # noqa: F403
 else:
+    # A star would import ErrorClassification, and with it pydantic.
+    from .policies import ClassifierRetryPolicy, LLMRetryPolicy, redact_registered_secrets
+
+    __all__ = sorted({"default_ladder", *combinators.__all__, *layers.__all__, *policies.__all__})
 
     def __getattr__(name: str) -> object:
-        if name != "ErrorClassification":  # loaded on demand, as it needs pydantic
+        if name != "ErrorClassification":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return policies.ErrorClassification
-
-
-__all__ = [
-    "CLASSIFIER_INSTRUCTIONS",
-    "DEFAULT_CATEGORIES",
-    "DEFAULT_INSTRUCTIONS",
-    "ClassifierRetryPolicy",
-    "Decision",
-    "ErrorCategory",
-    "ErrorClassification",
-    "LLMRetryPolicy",
-    "Layer",
-    "LocalStore",
-    "Nothing",
-    "Option",
-    "RedisStore",
-    "Some",
-    "TaskFailure",
-    "Trace",
-    "abstain",
-    "always",
-    "cached",
-    "classifier",
-    "confidence_gate",
-    "default_ladder",
-    "fail_on",
-    "fail_on_repeat",
-    "gated_by",
-    "lift",
-    "llm",
-    "or_else",
-    "redact_registered_secrets",
-    "redactor",
-    "retry_on",
-    "rules",
-    "shadow",
-    "signals",
-    "truncator",
-    "when",
-    "with_backoff",
-    "with_breaker",
-    "with_budget",
-    "with_timeout",
-]

@@ -1,7 +1,9 @@
 """The ladder to start with."""
 
-from .combinators import Layer, TaskFailure, cached, gated_by, when, with_backoff, with_breaker, with_timeout
-from .combinators._sharing.store import Store, checked_store
+from ._failure import TaskFailure
+from ._stores import Store, checked_store
+from ._support import Call
+from .combinators import Layer, cached, gated_by, when, with_backoff, with_breaker, with_timeout
 from .layers import classifier, confidence_gate, llm, signals
 
 RETRY_BAR, FAIL_BAR = 0.7, 0.9
@@ -24,4 +26,6 @@ def default_ladder(llm_conn_id: str | None = None, *, store: Store | None = None
         checked_store(store)
         return with_backoff(offline)
     model = cached(with_breaker(with_timeout(llm(llm_conn_id), 30), store=store), store=store)
-    return with_backoff(offline | when(retries_remain, model))
+    ladder = with_backoff(offline | when(retries_remain, model))
+    vars(ladder)["_built_by"] = Call(default_ladder, llm_conn_id, store=store)  # retries_remain is private
+    return ladder

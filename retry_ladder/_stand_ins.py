@@ -1,36 +1,12 @@
-"""A task's context and stores that last only as long as a test or a replay."""
+"""A task's context, which lasts only as long as a test or a replay."""
 
 import json
-import threading
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from typing import Any
 
-from .combinators._sharing.store import Change, Store, Update
-
 START = datetime(2026, 1, 1, tzinfo=UTC)
-
-
-class MemoryStore(Store):
-    _is_in_memory = True
-
-    def __init__(self, now: Callable[[], float] = time.time) -> None:
-        self._now, self._lock = now, threading.Lock()
-        self._entries: dict[str, tuple[str, float]] = {}
-
-    def _open(self) -> Update:
-        return self._update
-
-    def _update(self, key: str, change: Change) -> Any:
-        with self._lock:
-            now = self._now()
-            stored, expires = self._entries.get(key, ("null", now))
-            result, write = change(json.loads(stored) if expires > now else None, now)
-            if write is not None:
-                self._entries[key] = json.dumps(write.value), now + write.seconds
-            return result
 
 
 class TaskState:

@@ -3,15 +3,13 @@
 People search and alert on these strings, so they match the AI provider's.
 """
 
-from .combinators import Decision, Layer, Trace
-from .combinators._lift import Foreign
-from .layers._categorizer import two_places
-from .layers._rules import DEFAULT_RULE
+from .combinators import Cause, Decision, Foreign, Layer, Trace
+from .layers import DEFAULT_RULE, two_places
 
 
 def rule_reason(step: Trace) -> str | None:
     """The reason of the rule that matched, a DEFAULT one included."""
-    return _stated(step) or step.why.removeprefix(DEFAULT_RULE) or None
+    return step.why[len(DEFAULT_RULE) :] if step._cause is Cause.DEFAULT_RULE else _stated(step)
 
 
 def llm_reason(trace: Trace, ruled: str | None) -> str | None:
@@ -42,7 +40,7 @@ def _verdict(decision: Decision, bar: float | None) -> str:
 
 
 def _why_not_applied(asked: Trace) -> str:
-    if asked.outcome != "vetoed":
+    if asked._cause is not Cause.VETOED:
         return "model_error"
     return "missing_confidence" if asked.steps[0].decision.unwrap().confidence is None else "below_threshold"
 
@@ -51,11 +49,13 @@ def _escalated(escalation: Layer, steps: list[Trace]) -> str | None:
     """What the fallback policy's own `evaluate` would have said."""
     if isinstance(escalation, Foreign):
         return _stated(steps[0])
-    return escalation._reason(steps[0] if len(steps) == 1 else escalation._relay(*steps))
+    return escalation._reason(
+        steps[0] if len(steps) == 1 else escalation._trace(steps[-1].decision.unwrap(), tuple(steps))
+    )
 
 
 def _setup_problem(trace: Trace) -> str | None:
     """Why the model, which is the first rung, could not even be asked."""
     while trace.steps:
         trace = trace.steps[0]
-    return trace.why if trace.outcome == "skipped" else None
+    return trace.why if trace._cause is Cause.NOT_CONFIGURED else None

@@ -8,25 +8,34 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
-from . import _wording, layers
-from .combinators import Layer, TaskFailure, Trace, abstain, lift, with_timeout
-from .combinators._arguments import Duration, positive_duration, positive_int, probability
-from .combinators._edges import airflow
-from .combinators._or_else import OrElse, rungs_of
-from .combinators._prepare import Preparer
-from .combinators._spelling import Code, call, constructor
-from .combinators._text import redact_registered_secrets
-from .layers import CLASSIFIER_INSTRUCTIONS, DEFAULT_CATEGORIES, DEFAULT_INSTRUCTIONS, ErrorCategory
-from .layers._categories import checked_categories
-from .layers._redactor import Redactor
+from ._airflow import is_policy
+from ._failure import TaskFailure
+from ._redaction import redact_registered_secrets
+from ._support import Call, Duration, positive_duration, positive_int, probability
+from ._wording import classifier_reason, llm_reason, rule_reason
+from .combinators import Answer, Facts, Kind, Layer, Preparer, Trace, abstain, lift, rungs_of, with_timeout
+from .layers import (
+    CLASSIFIER_INSTRUCTIONS,
+    DEFAULT_CATEGORIES,
+    DEFAULT_INSTRUCTIONS,
+    ErrorCategory,
+    Redactor,
+    checked_categories,
+    classifier,
+    confidence_gate,
+    llm,
+    redactor,
+    rules,
+    truncator,
+)
+from .layers._models import classification_form
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryPolicy, RetryRule
 
-    from .layers._classification import ErrorClassification
+    from .layers._models.classification import ErrorClassification
 
 __all__ = [
     "CLASSIFIER_INSTRUCTIONS",
@@ -42,6 +51,8 @@ __all__ = [
 
 @dataclass(frozen=True, repr=False)
 class _Prebuilt(Layer):
+    _kind = Kind.COMBINATOR
+
     llm_conn_id: str
     model_id: str | None = None
     instructions: str | None = None
@@ -65,7 +76,7 @@ class _Prebuilt(Layer):
         positive_duration(self.timeout, "timeout")
         for name, default in self._defaults().items():
             object.__setattr__(self, name, getattr(self, name) or default)
-        floor = layers.rules(*self.fallback_rules) if self.fallback_rules else abstain
+        floor = rules(*self.fallback_rules) if self.fallback_rules else abstain
         object.__setattr__(self, "ladder", self._above_the_rules() | floor)
 
     @abstractmethod
@@ -77,38 +88,29 @@ class _Prebuilt(Layer):
 
     def _guarded(self, model: Layer) -> Layer:
         given = self.redactor
-        redact = given if isinstance(given, Redactor) else layers.redactor(cast(Any, given), builtin=False)
-        return with_timeout(redact >> layers.truncator(self.max_exception_length) >> model, self.timeout)
+        redact = given if isinstance(given, Redactor) else redactor(cast(Any, given), builtin=False)
+        return with_timeout(redact >> truncator(self.max_exception_length) >> model, self.timeout)
 
-    def _explain(self, failure: TaskFailure) -> Trace:
-        trace = self.ladder.explain(failure)
-        one_per_rung = trace.steps if isinstance(self.ladder, OrElse) and trace.steps else (trace,)
-        return self._relay(*one_per_rung)
+    def _decide(self, failure: TaskFailure) -> Answer:
+        return next(filter(None, (rung(failure) for rung in rungs_of(self.ladder))), None)  # a step for each
+
+    def _facts(self) -> Facts:
+        return self.ladder._facts()
 
     def _floor_reason(self, trace: Trace) -> str | None:
         reached = self.fallback_rules and len(trace.steps) == len(rungs_of(self.ladder))
-        return _wording.rule_reason(trace.steps[-1]) if reached else None
+        return rule_reason(trace.steps[-1]) if reached else None
 
     @property
     def _parts(self) -> tuple[Layer, ...]:
         return (self.ladder,)
 
-    @cached_property
-    def _label(self) -> str:
-        return call(type(self).__name__, self.llm_conn_id)
+    def _brief_call(self) -> Call:
+        return Call(type(self), self.llm_conn_id)
 
-    def __repr__(self) -> str:
-        defaults = {f.name: f.default for f in fields(self)[1:] if f.init} | self._defaults()
-        given = {
-            name: value for name, default in defaults.items() if (value := getattr(self, name)) != default
-        }
-        if "fallback_rules" in given:
-            given["fallback_rules"] = list(map(constructor, given["fallback_rules"]))
-        if isinstance(self.redactor, Redactor):
-            given["redactor"] = Code(repr(self.redactor))
-        if "fallback_policy" in given:
-            given["fallback_policy"] = Code(repr(lift(given["fallback_policy"])))
-        return call(type(self).__name__, self.llm_conn_id, **given)
+    def _call(self) -> Call:
+        usual, given = self._defaults(), {f.name: getattr(self, f.name) for f in fields(self)[1:] if f.init}
+        return Call(type(self), self.llm_conn_id, **{k: v for k, v in given.items() if v != usual.get(k)})
 
 
 @dataclass(frozen=True, repr=False)
@@ -120,7 +122,7 @@ class LLMRetryPolicy(_Prebuilt):
 
     def _above_the_rules(self) -> Layer:
         return self._guarded(
-            layers.llm(
+            llm(
                 self.llm_conn_id,
                 self.model_id,
                 instructions=self.instructions,
@@ -129,7 +131,7 @@ class LLMRetryPolicy(_Prebuilt):
         )
 
     def _reason(self, trace: Trace) -> str | None:
-        return _wording.llm_reason(trace, self._floor_reason(trace))
+        return llm_reason(trace, self._floor_reason(trace))
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -153,7 +155,7 @@ class ClassifierRetryPolicy(_Prebuilt):
                 f"{', '.join(self._bars)}: a category's bar needs the policy's min_confidence too"
             )
         policy = self.fallback_policy
-        if not (policy is None or isinstance(policy, Layer) or airflow.is_policy(policy)):
+        if not (policy is None or isinstance(policy, Layer) or is_policy(policy)):
             raise TypeError(f"fallback_policy is a {type(policy).__name__}, which is not a RetryPolicy")
         object.__setattr__(self, "_escalation", abstain if policy is None else lift(policy))
         super().__post_init__()
@@ -172,7 +174,7 @@ class ClassifierRetryPolicy(_Prebuilt):
 
     def _above_the_rules(self) -> Layer:
         model = self._guarded(
-            layers.classifier(
+            classifier(
                 self.llm_conn_id,
                 self.model_id,
                 categories={name: replace(c, min_confidence=None) for name, c in self._table.items()},
@@ -181,13 +183,13 @@ class ClassifierRetryPolicy(_Prebuilt):
             )
         )
         if self.min_confidence is not None:
-            model = model.gated_by(layers.confidence_gate(self.min_confidence, per_category=self._bars))
+            model = model.gated_by(confidence_gate(self.min_confidence, per_category=self._bars))
         return model | self._escalation
 
     def _reason(self, trace: Trace) -> str | None:
         category = trace.decision.map(lambda decision: decision.category).value_or(None)
         bar = self._bars.get(category or "", self.min_confidence)
-        return _wording.classifier_reason(trace, self._floor_reason(trace), bar, self._escalation)
+        return classifier_reason(trace, self._floor_reason(trace), bar, self._escalation)
 
 
 if not TYPE_CHECKING:
@@ -195,6 +197,4 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name != "ErrorClassification":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .layers._classification import ErrorClassification
-
-        return ErrorClassification
+        return classification_form()

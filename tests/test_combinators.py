@@ -30,6 +30,7 @@ from retry_ladder import (
     with_backoff,
     with_timeout,
 )
+from retry_ladder.combinators import scope
 
 RETRY = always(Decision.retry(10))
 
@@ -252,8 +253,8 @@ def test_a_layer_that_changes_or_passes_on_a_decision_keeps_the_step_that_made_i
 
 def test_an_inner_timeout_cannot_outlast_the_outer():
     seen = []
-    with_timeout(with_timeout(seen.append, 3600), 60)(FAILURE)
-    assert 0 < seen[0]._deadline.seconds_left() <= 60
+    with_timeout(with_timeout(lambda failure: seen.append(scope().deadline), 3600), 60)(FAILURE)
+    assert 0 < seen[0].seconds_left() <= 60
 
 
 def test_a_subclass_with_its_own_evaluate_is_asked_through_it():

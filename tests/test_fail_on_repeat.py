@@ -1,7 +1,7 @@
 import pytest
 from support import decided
 
-from retry_ladder import TaskFailure, fail_on_repeat, redactor
+from retry_ladder import TaskFailure, cached, fail_on_repeat, redactor
 from retry_ladder._stand_ins import TaskState
 from retry_ladder.testing import check_policy, simulate
 
@@ -23,9 +23,25 @@ def test_a_clear_starts_the_count_again_and_a_second_look_does_not_add_to_it():
 
 
 def test_without_a_working_state_store_it_is_skipped():
-    working, broken = (TaskFailure.of(OSError(), context={"task_state_store": s}) for s in (TaskState(), 7))
-    assert fail_on_repeat().explain(broken).outcome == "skipped"
-    assert (redactor() >> fail_on_repeat()).explain(working).outcome == "skipped"
+    for context in (None, {"task_state_store": 7}):
+        assert fail_on_repeat().explain(TaskFailure.of(OSError(), context=context)).outcome == "skipped"
+
+
+@pytest.mark.parametrize(
+    "ladder",
+    [
+        redactor() >> fail_on_repeat(),
+        redactor() >> (lambda failure: redactor(str.upper)(failure, fail_on_repeat())),
+    ],
+)
+def test_it_counts_beneath_a_redactor(ladder):
+    assert [one.action for one in simulate(ladder, OSError("no"), 9).tries] == ["default", "default", "fail"]
+
+
+def test_one_tasks_count_is_not_cached_for_another():
+    ladder, state = cached(fail_on_repeat(2)), {"task_state_store": TaskState()}
+    assert [bool(decided(ladder, OSError("no"), number, 5, state)) for number in (1, 2)] == [False, True]
+    assert decided(ladder, OSError("no"), 2, 5, {"task_state_store": TaskState()}) is None
 
 
 def test_it_is_a_sound_policy_that_needs_at_least_two():

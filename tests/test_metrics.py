@@ -8,7 +8,6 @@ from airflow.sdk._shared.observability.metrics import stats
 from support import FAILURE
 
 from retry_ladder import abstain, fail_on, llm, shadow, signals
-from retry_ladder.combinators._metrics import counters
 from retry_ladder.testing import answers, errs, hangs, with_models
 
 
@@ -16,6 +15,11 @@ from retry_ladder.testing import answers, errs, hangs, with_models
 def backend(monkeypatch):
     monkeypatch.setattr(stats, "_backend", recorder := Mock())
     return recorder
+
+
+def counters(ladder, backend):
+    ladder.evaluate(FAILURE.exception, 1, 3)
+    return [(call.args[0], call.kwargs.get("tags", {})) for call in backend.incr.mock_calls]
 
 
 def test_a_decision_and_a_shadows_are_counted_and_timed(backend):
@@ -37,9 +41,9 @@ def test_a_backend_that_fails_costs_no_decision(backend):
     assert fail_on(KeyError).evaluate(KeyError(), 1, 3).action.value == "fail"
 
 
-def test_free_text_makes_no_new_series_and_each_model_error_is_counted():
+def test_free_text_makes_no_new_series_and_each_model_error_is_counted(backend):
     ladder = with_models(llm("a") | llm("b") | llm("c"), errs(), hangs(), answers("Free text!", retry=False))
-    assert counters(ladder.explain(FAILURE)) == [
+    assert counters(ladder, backend) == [
         ("retry_ladder.decisions.fail", {"action": "fail", "rung": "llm", "category": "other"}),
         ("retry_ladder.rungs.llm.fail", {}),
         ("retry_ladder.categories.other", {}),
@@ -48,6 +52,6 @@ def test_free_text_makes_no_new_series_and_each_model_error_is_counted():
     ]
 
 
-def test_no_decision_is_counted_once():
+def test_no_decision_is_counted_once(backend):
     tags = {"action": "default", "rung": "none", "category": "none"}
-    assert counters(abstain.explain(FAILURE)) == [("retry_ladder.decisions.default", tags)]
+    assert counters(abstain, backend) == [("retry_ladder.decisions.default", tags)]

@@ -1,14 +1,11 @@
 """The model layers, through the real SDK clients."""
 
 import asyncio
-import gc
 import json
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 from importlib.metadata import metadata
-from types import ModuleType
 
 import pytest
 from airflow.sdk.log import mask_secret
@@ -29,9 +26,7 @@ from retry_ladder import (
     with_budget,
     with_timeout,
 )
-from retry_ladder.layers import _model_layer
-from retry_ladder.layers._edges import loading_sdks
-from retry_ladder.layers._edges.connections import EXTRAS
+from retry_ladder.layers._models.connections import EXTRAS
 
 TEXT_PROTOCOLS = ["chat", "responses", "anthropic"]
 SCRIPTED = Decision.retry(10, "network: scripted", category="network")
@@ -131,7 +126,7 @@ def test_the_deadline_cancels_the_request(server, connect, protocol):
 
 
 def test_a_model_has_a_deadline_of_its_own_unless_one_stands_above(server, connect, monkeypatch):
-    monkeypatch.setattr(_model_layer, "DEFAULT_TIMEOUT", timedelta(seconds=0.2))
+    monkeypatch.setattr("retry_ladder.layers._models.rung.DEFAULT_TIMEOUT", timedelta(seconds=0.2))
     server.script(Reply(fault="drip", drip_seconds=0.6))
     assert with_timeout(llm(connect()), 60)(FAILURE).unwrap() == SCRIPTED
     assert llm(connect()).explain(FAILURE).why == "no answer within 0.2s"
@@ -248,27 +243,3 @@ def test_openai_is_asked_not_to_keep_the_prompt(server, connect):
     for protocol in ("responses", "chat"):  # chat keeps nothing, and its imitators may refuse the field
         llm(connect(protocol))(FAILURE)
     assert [request.json.get("store") for request in server.requests] == [False, None]
-
-
-@pytest.mark.parametrize("was_on", [True, False])
-def test_the_garbage_collector_is_left_as_it_was(connect, was_on):
-    (gc.enable if was_on else gc.disable)()
-    try:
-        for name in (connect(), connect(conn_id="odd", model="opnai:small")):
-            llm(name)(FAILURE)
-            assert gc.isenabled() == was_on
-    finally:
-        gc.enable()
-
-
-@pytest.mark.parametrize("was_frozen", [True, False])
-def test_loading_an_sdk_neither_freezes_nor_thaws_a_workers_objects(monkeypatch, was_frozen):
-    old = []
-    (gc.freeze if was_frozen else gc.unfreeze)()
-    try:
-        with loading_sdks():
-            monkeypatch.setitem(sys.modules, "an_sdk", new := ModuleType("an_sdk"))
-        collectable = {id(one) for one in gc.get_objects()}
-        assert (id(old) in collectable, id(new) in collectable) == (not was_frozen, True)
-    finally:
-        gc.unfreeze()

@@ -17,8 +17,8 @@ from retry_ladder import (
     redactor,
     truncator,
 )
-from retry_ladder.combinators._reading.bounds import CUT, LONGEST, MARGIN
-from retry_ladder.combinators._text import hide
+from retry_ladder._redaction import redact
+from retry_ladder._redaction.bounds import CUT, LONGEST, MARGIN
 from retry_ladder.testing import answers, with_models
 
 
@@ -60,7 +60,7 @@ def test_the_failure_is_found_in_the_middle_of_an_enormous_log(mark):
 @pytest.mark.parametrize("half", ["Zq9Wv8-Xk{}", "{}7Jp6-Yh5Nm4"])
 def test_what_is_near_a_cut_is_dropped_and_the_rest_is_kept(half):
     text = "start " + " " * 2 * MARGIN + half.format(CUT) + " " * 2 * MARGIN + " end"
-    assert hide(text).split() == ["start", CUT, "end"]
+    assert redact(text).split() == ["start", CUT, "end"]
 
 
 SECRET = "Zq9Wv8-Xk7Jp6-Yh5Nm4"
@@ -90,7 +90,7 @@ def test_bounding_the_work_never_cuts_a_secret_in_half(written, seam, shift, fro
 def test_a_secret_after_adversarial_repeats_is_still_found(fragments):
     """With a quadratic pattern this would take minutes; benchmarks/odd_inputs.py measures the growth."""
     unit = "".join(fragments)
-    assert "Tr0ub4dor" not in hide(unit * (100_000 // len(unit)) + "\n. postgres://etl:Tr0ub4dor@db")
+    assert "Tr0ub4dor" not in redact(unit * (100_000 // len(unit)) + "\n. postgres://etl:Tr0ub4dor@db")
 
 
 def test_text_that_instructs_the_model_can_only_pick_an_allowed_outcome(server, connect):

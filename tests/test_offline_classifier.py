@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from support import caused, decided, while_handling
 
 from retry_ladder import DEFAULT_CATEGORIES, ErrorCategory, TaskFailure, classifier, default_ladder
+from retry_ladder._failure import cause_text
 from retry_ladder._training.examples import corpus, read
 from retry_ladder._training.fit import by_library, fit
-from retry_ladder.layers._gist import gist
-from retry_ladder.layers._offline.weights import BUILT_IN, Weights, built_in
+from retry_ladder.layers._classifier.weights import BUILT_IN, Weights, built_in
 
 HELD_OUT = Path(__file__).parents[1] / "benchmarks" / "errors"
 BUSY = "the reporting server is overloaded, try again shortly"
@@ -125,7 +125,7 @@ def test_the_shipped_weights_are_small_and_what_the_corpus_gives():
     examples = corpus()
     fresh, shipped = fit(examples), built_in()
     assert fresh.hashes == shipped.hashes, "run make train"
-    for text in (gist(example.failure) for example in examples[::20]):
+    for text in (cause_text(example.failure) for example in examples[::20]):
         # Another processor may round a few weights the other way.
         assert fresh.probabilities(text) == pytest.approx(shipped.probabilities(text), abs=0.02)
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support import caused, context, raised, recording_model
 
 from retry_ladder import Nothing, TaskFailure, llm, redact_registered_secrets, redactor, truncator
-from retry_ladder.combinators._secrets.registered import mask
+from retry_ladder._redaction.registered import mask
 
 SECRET = "p@ss w/rd+\"é'\\&%\n😀tail"
 ENCODINGS = [

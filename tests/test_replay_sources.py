@@ -122,12 +122,12 @@ def test_each_real_try_counts_once(api, tries, second_log, expected):
 @pytest.mark.parametrize(
     ("chunks", "read", "action"),
     [
-        ([[PRE], [PRE], [raised("TimeoutError")], [POST]], 3, "retry"),
+        ([[PRE], [PRE], [raised("TimeoutError")], [POST]], 4, "retry"),
         ([[PRE], [], [raised("TimeoutError")]], 2, "unknown"),
         ([[PRE]] * 9, 5, "unknown"),
     ],
 )
-def test_a_log_is_followed_to_its_failure_an_empty_chunk_or_the_cap(api, monkeypatch, chunks, read, action):
+def test_a_log_is_followed_to_its_end_an_empty_chunk_or_the_cap(api, monkeypatch, chunks, read, action):
     monkeypatch.setattr(rest_api, "MOST_CHUNKS", 5)
     api.tries, api.logs = [(1, "failed")], {1: chunks}
     ((_, _, found),) = replay(api.url)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import caused, raised, recording_model
 
 from retry_ladder import Decision, LLMRetryPolicy, TaskFailure, lift, llm, redactor, truncator
-from retry_ladder.combinators._text import hide
+from retry_ladder._redaction import redact
 from retry_ladder.testing import answers, with_models
 
 LINES = Path(__file__).with_name("secrets.tsv").read_text("utf-8").replace("¦", "").splitlines()
@@ -88,7 +88,7 @@ prose = st.text("abc xyz.,\n", max_size=20)
 
 @given(forms, values, values, prose, prose)
 def test_the_value_of_a_secret_makes_no_difference(form, one, other, before, after):
-    assert hide(f"{before} {form.format(one)} {after}") == hide(f"{before} {form.format(other)} {after}")
+    assert redact(f"{before} {form.format(one)} {after}") == redact(f"{before} {form.format(other)} {after}")
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_the_value_of_a_secret_makes_no_difference(form, one, other, before, aft
     ],
 )
 def test_other_spellings(form):
-    assert "Zq81mm" not in hide(form.format("Zq81mmXq0Lr4Tt7w"))
+    assert "Zq81mm" not in redact(form.format("Zq81mmXq0Lr4Tt7w"))
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_other_spellings(form):
     ],
 )
 def test_a_code_after_a_telling_word_survives(text):
-    assert hide(text) == text
+    assert redact(text) == text
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", r"\n"])
@@ -126,14 +126,14 @@ def test_a_code_after_a_telling_word_survives(text):
 @pytest.mark.parametrize("first", ["Zq81mm", "the first", "{", '"a": 1,'])
 def test_a_yaml_block_goes_whole(newline, header, first):
     lines = ["db:", f"  private_key: {header}", f"    {first}", "      Xq0L r4", "", "    Tt7w", "  port: x"]
-    assert hide(newline.join(lines)) == newline.join([*lines[:2], "    ***", lines[-1]])
-    assert hide(newline.join(lines[:-1])) == newline.join([*lines[:2], "    ***"])
+    assert redact(newline.join(lines)) == newline.join([*lines[:2], "    ***", lines[-1]])
+    assert redact(newline.join(lines[:-1])) == newline.join([*lines[:2], "    ***"])
 
 
 @pytest.mark.parametrize("scheme", ["postgresql+psycopg2", "mysql", "rediss", "mongodb+srv", "AMQP"])
 @pytest.mark.parametrize("password", ["123/abc", "7,Zq81", "42)x/y", "1/a@b"])
 def test_a_password_that_begins_as_a_port_would(scheme, password):
-    assert hide(f"bad {scheme}://etl:{password}@db:1/dw") == f"bad {scheme}://etl:***@db:1/dw"
+    assert redact(f"bad {scheme}://etl:{password}@db:1/dw") == f"bad {scheme}://etl:***@db:1/dw"
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_a_password_that_begins_as_a_port_would(scheme, password):
     ],
 )
 def test_a_real_port_survives(url):
-    assert hide(url) == url
+    assert redact(url) == url
 
 
 def test_enormous_bind_parameters_go_and_what_came_before_them_stays():
@@ -155,4 +155,4 @@ def test_enormous_bind_parameters_go_and_what_came_before_them_stays():
         TaskFailure.of(OSError("deadlock detected [parameters: [" + "('abc', 'Tr0ub4dor'), " * 10_000 + "]]"))
     )
     assert ("deadlock detected" in model.prompts[0], "Tr0ub" in model.prompts[0]) == (True, False)
-    assert hide("params={'page': 2} status=503") == "params=*** status=503"
+    assert redact("params={'page': 2} status=503") == "params=*** status=503"

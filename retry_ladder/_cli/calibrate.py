@@ -6,9 +6,7 @@ from typing import Annotated, NoReturn
 import typer
 from rich.console import Console
 
-from .._history import calibration
-from .._history.calibration import Row, Share
-from .._history.views import table
+from .._history import Row, Share, choose, fewest_recoveries, observe, table, trade_off
 from ..layers import classifier, confidence_gate
 from . import sources
 
@@ -34,18 +32,18 @@ def calibrate(
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--model") from None
     with sources.refusing_bad_sources():
-        tasks = calibration.observe(sources.stories(source, token, sources.wanted(dags, since, until)), layer)
+        tasks = observe(sources.stories(source, token, sources.wanted(dags, since, until)), layer)
     recovered = [task for task in tasks if task.recovered]
-    distinct = len({task.likeness for task in recovered})
+    distinct = len({task.fingerprint for task in recovered})
     print(
         f"{len(recovered):,} tasks recovered, from {distinct:,} distinct errors, "
         f"and {len(tasks) - len(recovered):,} did not."
     )
-    if len(recovered) < (needed := calibration.fewest_recoveries(limit)):
+    if len(recovered) < (needed := fewest_recoveries(limit)):
         _decline(
             f"That is too little data: a limit of {limit:.3g} takes at least {needed:,} tasks that recovered."
         )
-    rows = calibration.trade_off(tasks)
+    rows = trade_off(tasks)
     header = ["Bar", "Wrong FAILs", "At most", "Futile stopped", "Retries that helped"]
     Console().print(table("", header, list(map(_cells, rows))))
     print('"At most" is a 95% bound. It takes tasks as independent, which repeats of one error are not.')
@@ -54,7 +52,7 @@ def calibrate(
             f"Whatever the bar, signals() fails {_told(Share(by_signals, len(recovered)))} "
             "of those that recovered; see replay."
         )
-    if not (bars := calibration.choose(rows, limit, distinct)):
+    if not (bars := choose(rows, limit, distinct)):
         _decline(f"No bar keeps wrong FAILs within {limit:.1%}. Put rules above the classifier, or train it.")
     print(f"\nFor at most {limit:.1%} wrong FAILs:\n  {confidence_gate(bars[0], fail=bars[1])!r}")
 

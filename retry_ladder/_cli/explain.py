@@ -10,10 +10,10 @@ from rich.console import Console
 from rich.text import Text
 
 from .._default import default_ladder
-from ..combinators import Decision, Layer, TaskFailure, Trace
-from ..combinators._decision import action, verdict
-from ..combinators._spelling import seconds
-from ..combinators._text import tidy
+from .._failure import TaskFailure
+from .._redaction import redact_line
+from .._support import seconds
+from ..combinators import Decision, Layer, Trace, action, bounds_of, verdict
 from .loading import load_policy
 
 _LONGEST_INPUT = 10_000_000
@@ -66,7 +66,7 @@ def _show(failure: TaskFailure, trace: Trace) -> None:
             f"{word.upper()} {rest}".strip(), "bold green" if decision.should_retry else "bold red"
         )
     console = Console(soft_wrap=True)
-    console.print(Text.assemble(("Read as   ", "dim"), tidy(failure.exception_type), _behind(failure)))
+    console.print(Text.assemble(("Read as   ", "dim"), redact_line(failure.exception_type), _behind(failure)))
     if failure._class is None:
         console.print(
             Text("          That class is not loaded, so it is matched by name, without its bases.", "dim")
@@ -77,15 +77,16 @@ def _show(failure: TaskFailure, trace: Trace) -> None:
 
 def _behind(failure: TaskFailure) -> str:
     names = dict.fromkeys(cause.exception_type for cause in failure.causes)
-    return tidy(f", with {', '.join(names)} behind it") if names else ""
+    return redact_line(f", with {', '.join(names)} behind it") if names else ""
 
 
 def _report(ladder: Layer, failure: TaskFailure, trace: Trace) -> dict[str, Any]:
     decision: Decision | None = trace.decision.value_or(None)
     return {
-        "exception_type": tidy(failure.exception_type),
+        "exception_type": redact_line(failure.exception_type),
         "action": verdict(decision),
         "delay_seconds": decision and seconds(decision.delay),
+        **({} if decision is None else bounds_of(decision)),
         "reason": ladder._reason(trace),
         "category": decision and decision.category,
         "confidence": decision and decision.confidence,

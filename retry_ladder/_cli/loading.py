@@ -10,16 +10,16 @@ from types import ModuleType
 
 import typer
 
+from .._failure import message_of
+from .._redaction import redact_line
 from ..combinators import Layer, lift
-from ..combinators._reading.exceptions import message_of
-from ..combinators._text import tidy
 
 
 def load_policy(target: str, argument: str = "--policy") -> Layer:
     """`module:name` or `file.py:name`: a ladder, a RetryPolicy, or a function that builds one."""
 
     def refusal(message: str) -> typer.BadParameter:
-        return typer.BadParameter(tidy(message), param_hint=argument)
+        return typer.BadParameter(redact_line(message), param_hint=argument)
 
     place, _, name = target.rpartition(":")
     if not (place and name):

@@ -10,11 +10,8 @@ import typer
 from rich.console import Console
 
 from .._default import default_ladder
-from .._history import views
-from .._history.parallel import replay_into
-from .._history.replaying import Replayer
-from .._history.report import Report
-from ..combinators._layer import quietly
+from .._history import Replayer, Report, page, parts_of, replay_into, show
+from .._support import quietly
 from . import sources
 from .loading import load_policy
 
@@ -54,7 +51,7 @@ def replay(
 
         def replayed(may_ask: bool) -> dict[str, Any]:
             report = Report(Replayer(may_ask))
-            parts = sources.parts(source, token, only, report.problems)
+            parts = parts_of(source, token, only, report.problems)
             return replay_into(report, parts, policies, sources.tracked).as_json()
 
         result = replayed(may_ask=False)
@@ -65,10 +62,10 @@ def replay(
                 typer.confirm("Go on?", abort=True, err=True)
             result = replayed(may_ask=True)
     if html:
-        html.write_text(views.page(result["summary"]), "utf-8")
+        html.write_text(page(result["summary"]), "utf-8")
     if json_file:
         json_file.write_text(json.dumps(result))
     if as_json and not json_file:
         print(json.dumps(result))
     else:
-        views.show(result["summary"], Console())
+        show(result["summary"], Console())

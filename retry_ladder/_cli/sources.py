@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -11,8 +10,8 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from .._history.records import Filter, Part, Problems, SourceError, Story, stories_of
-from ..combinators._text import tidy
+from .._history import Filter, Problems, SourceError, Story, parts_of, stories_of
+from .._redaction import redact_line
 
 T = TypeVar("T")
 
@@ -39,27 +38,15 @@ def wanted(dags: list[str] | None, since: datetime | None, until: datetime | Non
     return Filter(frozenset(dags or ()), start, end)
 
 
-def parts(place: str, token: str | None, only: Filter, problems: Problems) -> list[Part]:
-    from .._history import log_folder, rest_api, table_file
-
-    if place.startswith(("http://", "https://")):
-        return [partial(rest_api.read, place, token, only)]
-    if Path(place).is_dir():
-        return log_folder.parts(Path(place), only, problems)
-    if Path(place).exists():
-        return [partial(table_file.read, Path(place), only)]
-    raise SourceError(f"{place} is no file, folder or http(s) URL")
-
-
 def stories(place: str, token: str | None, only: Filter) -> Iterator[Story]:
     """With a progress bar, and at the end a word on what was not read."""
     problems, failing = Problems(), set()
-    for story in tracked(stories_of(parts(place, token, only, problems), problems), None):
+    for story in tracked(stories_of(parts_of(place, token, only, problems), problems), None):
         if story.failures:
             failing.add(story.instance.dag_id)
         yield story
     if problems.count:
-        named = "".join(f"\n  {tidy(name)}" for name in problems.named[:10])
+        named = "".join(f"\n  {redact_line(name)}" for name in problems.named[:10])
         typer.echo(f"{problems.count:,} files or rows could not be read in full:{named}", err=True)
     warn_of_absent_dags(only, failing)
 
@@ -84,7 +71,7 @@ def refusing_bad_sources() -> Iterator[None]:
     try:
         yield
     except (SourceError, OSError) as error:
-        raise typer.BadParameter(tidy(str(error)), param_hint="SOURCE") from None
+        raise typer.BadParameter(redact_line(str(error)), param_hint="SOURCE") from None
 
 
 def writable(path: Path | None, source: str, option: str) -> None:

@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 
 from .._default import FAIL_BAR, RETRY_BAR
-from .._history.views import table
+from .._history import table
 from . import sources
 
 
@@ -23,16 +23,16 @@ def train(
     """Fit the offline classifier to your own labelled errors or history, on top of the built-in corpus."""
     if find_spec("sklearn") is None:
         raise typer.BadParameter("training needs scikit-learn; install the extra retry-ladder[train]")
-    from .._training import team
+    from .._training import likely_slips, train_on
 
     sources.writable(output, source, "--output")
     with sources.refusing_bad_sources():
         stories = sources.stories(source, token, sources.wanted(dags, since, until))
         failures = [past for story in stories for past in story.failures]
-        for label, meant in team.likely_slips(failures):
+        for label, meant in likely_slips(failures):
             typer.echo(f"Warning: {label!r} is taken as a new category. Did you mean {meant!r}?", err=True)
         with Console(stderr=True).status("Training"):
-            trained = team.train(failures)
+            trained = train_on(failures)
     output.write_bytes(trained.weights.to_bytes())
     rows = [
         [name, f"{s.decided} of {s.clear}", f"{s.right} of {s.decided}", f"{s.wrong_fails} of {s.retryable}"]

@@ -6,8 +6,8 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from .._default import FAIL_BAR, RETRY_BAR
-from ..combinators import Decision, Layer, TaskFailure
-from ..combinators._sharing.likeness import likeness
+from .._failure import TaskFailure, fingerprint
+from ..combinators import Decision, Layer
 from ..layers import signals
 from .records import Story
 
@@ -22,7 +22,7 @@ class Task(NamedTuple):
     to_fail: float
     to_retry: float
     failed_by_signals: bool
-    likeness: str
+    fingerprint: str
 
 
 class Share(NamedTuple):
@@ -63,7 +63,7 @@ def _task(recovered: bool, errors: list[TaskFailure], classifier: Layer) -> Task
     to_fail = max((one.confidence or 0 for one in answers if not one.should_retry), default=0)
     to_retry = max((one.confidence or 0 for one in answers if one.should_retry), default=0)
     failed_by_signals = recovered and not all(one.should_retry for one in decisions(signals()))
-    return Task(recovered, to_fail, to_retry, failed_by_signals, likeness(errors[0]))
+    return Task(recovered, to_fail, to_retry, failed_by_signals, fingerprint(errors[0]))
 
 
 def trade_off(tasks: list[Task]) -> list[Row]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from ..combinators import TaskFailure
+from .._failure import TaskFailure
 from .error_detail import failure_of, ran_python
 from .records import State
 
@@ -15,6 +15,7 @@ _RAISED = "Task failed with exception"
 _EXITED = "Task exited"
 _TRIGGERED_RUN_FAILED = "DagRun finished with failed state"
 _TRIGGERED_RUN_EXISTS = "Dag Run already exists, marking"
+_RESCHEDULED = "Retry policy rescheduled the task"
 _RETURNED = "Done. Returned value"
 _DIED = (
     "Process terminated by signal",
@@ -28,6 +29,7 @@ _STATE_SO_FAR: dict[str, State] = {
     "::group::Post Execute": "success",
     "Pausing task": "unfinished",
     "Rescheduling task": "unfinished",
+    _RESCHEDULED: "unfinished",
     "Skipping task": "skipped",
     "Dag Run already exists, skipping": "skipped",
     _WAITING: "unfinished",
@@ -52,9 +54,13 @@ def may_matter(line: bytes) -> bool:
 def ending(events: Iterable[Event]) -> Ending:
     """A log has no mark of success. Deferrals and reschedules append to it, so the last stretch counts."""
     mark, has_died, output, returned = _STARTED, False, "", False
+    failed: Ending | None = None
     for event in events:
         text, logger = str(event.get("event")), str(event.get("logger"))
-        if logger != "task":
+        if failed:
+            if logger == "task" and text.startswith(_RESCHEDULED):  # the try goes on
+                failed, mark, output = None, _RESCHEDULED, ""
+        elif logger != "task":
             returned = returned or text.startswith(_RETURNED)
             if logger.endswith("SubprocessHook") and not text.startswith("Command exited with"):
                 output = "" if text == "Output:" else text
@@ -63,11 +69,13 @@ def ending(events: Iterable[Event]) -> Ending:
         elif has_died or text.lstrip("\n* ").startswith(_DIED):  # a segfault's line is a banner
             has_died = True
         elif chain := _exceptions(text, event):
-            return Ending("failed", failure_of(chain, output), ran_python(chain))
+            failed = Ending("failed", failure_of(chain, output), ran_python(chain))
         elif text.startswith((_RAISED, _TRIGGERED_RUN_EXISTS)):
-            return Ending("failed")
+            failed = Ending("failed")
         else:
             mark = next(filter(text.startswith, _STATE_SO_FAR), mark)
+    if failed:
+        return failed
     if has_died:  # after its work, it depends on whether the outcome had been sent, which is not logged
         return Ending("failed" if mark in (_STARTED, _WAITING) else "unfinished")
     return Ending(_STATE_SO_FAR[mark], returned=returned)

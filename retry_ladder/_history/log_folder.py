@@ -70,7 +70,7 @@ def _attempts(logs: dict[int, str], root: Path, problems: Problems) -> Iterator[
     for number, path in sorted(logs.items()):
         log = _Log(path)
         try:
-            end = log.ending()
+            end = ending(log.events())
         except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
             end, log.trouble = Ending("unfinished"), log.trouble or f"unreadable ({type(error).__name__})"
         if log.trouble:
@@ -91,14 +91,7 @@ class _Log:
         self.start: datetime | None = None
         self.end: datetime | None = None
 
-    def ending(self) -> Ending:
-        events = self._events()
-        found = ending(events)
-        for _ in events:  # to the last line, for its time
-            pass
-        return found
-
-    def _events(self) -> Iterator[Event]:
+    def events(self) -> Iterator[Event]:
         with open(self.path, "rb") as lines:
             first = last = lines.readline()
             if not first.lstrip().startswith(b"{"):

@@ -1,18 +1,32 @@
-"""Replaying a source, on several cores where it comes in several parts."""
+"""A source in parts, and replaying those on several cores."""
 
 import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ..combinators import Layer
-from .records import Part, stories_of
+from .records import Filter, Part, Problems, SourceError, stories_of
 from .report import Report
 
 _MOST_WORKERS = 4
 
 _policies: dict[str, Layer] = {}  # a worker's. It gets them by forking, as a ladder may not pickle
+
+
+def parts_of(place: str, token: str | None, only: Filter, problems: Problems) -> list[Part]:
+    from . import log_folder, rest_api, table_file  # requests is slow to load
+
+    if place.startswith(("http://", "https://")):
+        return [partial(rest_api.read, place, token, only)]
+    if Path(place).is_dir():
+        return log_folder.parts(Path(place), only, problems)
+    if Path(place).exists():
+        return [partial(table_file.read, Path(place), only)]
+    raise SourceError(f"{place} is no file, folder or http(s) URL")
 
 
 def replay_into(
@@ -26,8 +40,8 @@ def replay_into(
         return report.replay(track(stories_of(parts, report.problems), None), policies)
     workers = min(os.cpu_count() or 1, _MOST_WORKERS)
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (policies,)) as pool:
-        for partial in track(pool.map(_replay_part, parts), len(parts)):
-            report.absorb(partial)
+        for share in track(pool.map(_replay_part, parts), len(parts)):
+            report.absorb(share)
     return report
 
 

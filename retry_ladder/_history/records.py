@@ -6,17 +6,10 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..combinators import TaskFailure
-from ..layers._categories import should_retry
+from .._failure import TaskFailure, ending_without_policy
+from ..layers import should_retry
 
 State: TypeAlias = Literal["success", "failed", "skipped", "unfinished"]
-
-_FAIL_AT_ONCE = {
-    "AirflowFailException",
-    "AirflowInactiveAssetInInletOrOutletException",  # a subclass of it, which a log cannot tell
-    "AirflowSensorTimeout",
-    "AirflowTaskTerminated",
-}
 
 
 class SourceError(Exception):
@@ -71,13 +64,6 @@ class Story(NamedTuple):
     instance: Instance
     failures: tuple[PastFailure, ...]
     max_tries: int
-
-
-def ending_without_policy(failure: TaskFailure) -> Literal["skip", "fail"] | None:
-    """What Airflow does with an exception that it shows to no policy. None for every other."""
-    bases = failure._class.__mro__ if failure._class else ()
-    names = {failure.exception_type, *(base.__name__ for base in bases)}
-    return "skip" if "AirflowSkipException" in names else "fail" if names & _FAIL_AT_ONCE else None
 
 
 @dataclass(frozen=True)

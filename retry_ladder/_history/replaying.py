@@ -4,25 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from .._failure import TaskFailure, fingerprint
 from .._stand_ins import TaskState, task_context
-from ..combinators import Layer, TaskFailure, Trace
-from ..combinators._edges.clock import Deadline
-from ..combinators._rehearsal import CONTEXT_KEY
-from ..combinators._sharing.identity import identity
-from ..combinators._sharing.likeness import likeness
-from ..combinators._sharing.store import Store, Update
-from ..layers._edges import CallFailed, NotConfigured, Reply
-from ..layers._model_layer import ModelLayer
+from .._stores import EmptyStore, Store, identity
+from .._support import Deadline
+from ..combinators import Layer, Trace, scope, within
+from ..layers._models import CallFailed, ModelLayer, NotConfigured, Reply
 from .records import Story
-
-
-class _Forgetful(Store):
-    """Past failures did not all come at once, so no cache, breaker or budget applies."""
-
-    _is_in_memory = True
-
-    def _open(self) -> Update:
-        return lambda key, change: change(None, 0)[0]
 
 
 @dataclass
@@ -31,7 +19,7 @@ class Replayer:
     # One for each distinct failure.
     questions: dict[object, Reply | Exception | None] = field(default_factory=dict)
     crashes: int = 0
-    store: Store = field(default_factory=_Forgetful)
+    store: Store = field(default_factory=EmptyStore)  # past failures did not all come at once
 
     def traces(self, policy: Layer, story: Story) -> Iterator[Trace | None]:
         """One for each failed try; None where Airflow would not have asked."""
@@ -41,17 +29,19 @@ class Replayer:
                 yield None
                 continue
             facts: dict[str, Any] = {**ids, "try_number": past.try_number, "max_tries": story.max_tries}
-            context = {**task_context(**facts), "task_state_store": state, CONTEXT_KEY: self}
-            yield policy.explain(replace(past.failure, **facts, context=context, _rehearsal=self))
+            context = {**task_context(**facts), "task_state_store": state}
+            with within(scope()._replace(stand_in=self, is_metered=True)):
+                trace = policy.explain(replace(past.failure, **facts, context=context))
+            yield trace
 
-    def ask(self, model: ModelLayer, failure: TaskFailure, prompt: str, deadline: Deadline) -> Reply | None:
-        key = identity(model), likeness(failure)
+    def ask(self, model: ModelLayer, failure: TaskFailure, deadline: Deadline) -> Reply | None:
+        key = identity(model, exact=False), fingerprint(failure)
         if key not in self.questions:
             try:
                 if not self.may_ask:
                     raise NotConfigured("remote models are asked only with --ask-models")
                 self.questions[key] = None  # as it stays if the deadline passes
-                self.questions[key] = model._ask(prompt, deadline, once=True)
+                self.questions[key] = model._ask(failure, deadline)
             except (NotConfigured, CallFailed) as problem:
                 self.questions[key] = problem
         if isinstance(answer := self.questions[key], Exception):

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from .._redaction import redact_line
 from ..combinators import Layer
-from ..combinators._text import tidy
 from .records import Instance, PastFailure, Problems, Story
 from .replaying import Replayer
 from .tally import Tally, action_of
@@ -27,7 +27,7 @@ class Report:
     instances: int = 0
 
     def replay(self, stories: Iterable[Story], policies: Mapping[str, Layer]) -> Self:
-        self.tallies = {name: Tally(tidy(name)) for name in policies}
+        self.tallies = {name: Tally(redact_line(name)) for name in policies}
         for story in stories:
             traces = [list(self.replayer.traces(policy, story)) for policy in policies.values()]
             for tally, some in zip(self.tallies.values(), traces, strict=True):
@@ -56,7 +56,10 @@ class Report:
             "later_try_succeeded": outcomes[True],
             "later_tries_failed": outcomes[False],
             "outcome_unknown": outcomes[None],
-            "unreadable": {"count": self.problems.count, "named": list(map(tidy, self.problems.named))},
+            "unreadable": {
+                "count": self.problems.count,
+                "named": list(map(redact_line, self.problems.named)),
+            },
             "model_calls_not_made": 0 if self.replayer.may_ask else unanswered,
             "model_calls_that_failed": unanswered if self.replayer.may_ask else 0,
             "rung_crashes": self.replayer.crashes,

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise, takewhile
 from typing import Self
 
-from ..combinators import TaskFailure
-from ..combinators._text import tidy
+from .._failure import TaskFailure
+from .._redaction import redact_line
 
 _ENOUGH_TO_FAIL = 3  # futile failures, with no recovery, before a rule to fail is suggested
 
@@ -23,12 +23,12 @@ class Undecided:
     @classmethod
     def like(cls, failure: TaskFailure) -> Self:
         first_line = failure.message.strip().partition("\n")[0]
-        return cls(failure.exception_type, tidy(failure.message), first_line[:500])
+        return cls(failure.exception_type, redact_line(failure.message), first_line[:500])
 
 
 def rule_for(alike: Undecided, recovered: list[str]) -> str:
     """It fails only on several futile failures, and if it matches none of the `recovered` lines."""
-    name, pattern = tidy(alike.exception_type), _pattern(alike)
+    name, pattern = redact_line(alike.exception_type), _pattern(alike)
     if not re.search(r"[^\W\d]{2}", pattern):  # the class is all there is to go by, and too little to fail on
         return f"when(lambda f: f.exception_type == {name!r}, always(Decision.retry()))"
     is_futile = alike.outcomes[False] >= _ENOUGH_TO_FAIL

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ..combinators import TaskFailure
+from .._failure import TaskFailure
 from .records import Filter, Instance, PastFailure, Problems, SourceError, Story, Waste
 from .rows import rows_of
 

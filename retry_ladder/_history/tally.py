@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..combinators import TaskFailure, Trace
-from ..combinators._decision import verdict
-from ..combinators._reason import deciding_rung, summarize
-from ..combinators._sharing.likeness import likeness
-from ..combinators._text import clip, tidy
+from .._failure import TaskFailure, fingerprint
+from .._redaction import clip, redact_line
+from ..combinators import Trace, summarize, verdict
 from .records import PastFailure, Story
 from .suggestions import Undecided, rule_for
 
@@ -39,10 +37,10 @@ class Tally:
             self.actions[action := action_of(past, trace)] += 1
             if trace is None or past.failure is None:
                 continue
-            if rung := deciding_rung(trace):
-                self.rungs[rung, action] += 1
+            if trace.decision:
+                self.rungs[trace._decider().layer, action] += 1
             else:
-                if (key := likeness(past.failure)) not in self.undecided:
+                if (key := fingerprint(past.failure)) not in self.undecided:
                     self.undecided[key] = Undecided.like(past.failure)
                 self.undecided[key].outcomes[past.later_try_succeeded] += 1
             if action == "fail" and not has_ended:  # the task would have ended at its first FAIL
@@ -70,7 +68,7 @@ class Tally:
         commonest = sorted(self.undecided.values(), key=lambda alike: -alike.outcomes.total())[:_COMMONEST]
         return {
             "policy": self.policy,
-            "actions": {action: self.actions[action] for action in ACTIONS},
+            "actions": dict.fromkeys(ACTIONS, 0) | self.actions,  # a reschedule appears only if there is one
             "retries_saved": self.saved["retries"],
             "task_seconds_saved": round(self.saved["task_seconds"], 1),
             "waiting_seconds_saved": round(self.saved["waiting_seconds"], 1),
@@ -93,4 +91,4 @@ class Tally:
 
 
 def _headline(error: TaskFailure | Undecided) -> str:
-    return clip(tidy(f"{error.exception_type}: {error.message}"), 200)
+    return clip(redact_line(f"{error.exception_type}: {error.message}"), 200)

@@ -8,11 +8,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..combinators._text import tidy
+from .._redaction import redact_line
 
 _WRONG = "Tasks that recovered, but would have been failed"
 _ACTIONS = {
     "retry": "Retry",
+    "reschedule": "Reschedule",
     "fail": "Fail",
     "default": "Left to the task",
     "not_asked": "Never shown to a policy",
@@ -97,7 +98,7 @@ def _comparison(summary: dict[str, Any]) -> list[tuple[str, list[str]]]:
             "Waiting saved": timedelta(seconds=round(policy["waiting_seconds_saved"])),
             _WRONG: len(policy["wrongly_failed"]),
             "Tasks failed whose outcome is unknown": policy["failed_with_unknown_outcome"],
-            **{title: policy["actions"][action] for action, title in _ACTIONS.items()},
+            **{title: policy["actions"].get(action, 0) for action, title in _ACTIONS.items()},
         }
 
     columns = list(map(figures, summary["policies"]))
@@ -111,4 +112,4 @@ def _notes(summary: dict[str, Any]) -> list[str]:
 
 def _task_name(task: dict[str, Any]) -> str:
     name = " / ".join(filter(None, (task["dag_id"], task["run_id"], task["task_id"]))) or "(unnamed)"
-    return tidy(name + (f" [{task['map_index']}]" if task["map_index"] >= 0 else ""))
+    return redact_line(name + (f" [{task['map_index']}]" if task["map_index"] >= 0 else ""))

@@ -1,1 +1,3 @@
 """What a ladder's structure shows, without running it."""
+
+from .checks import mistakes

@@ -1,6 +1,6 @@
 """Rebuild the built-in classifier's weights from the corpus."""
 
-from ..layers._offline.weights import BUILT_IN
+from ..layers._classifier import BUILT_IN
 from .examples import corpus
 from .fit import fit
 

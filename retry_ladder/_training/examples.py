@@ -4,11 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..combinators import TaskFailure
-from ..combinators._edges import clock
-from ..combinators._reading.evidence import evidence
+from .._failure import UNCLEAR, TaskFailure
 from ..layers import DEFAULT_CATEGORIES
-from ..layers._knowledge.table import UNCLEAR
 
 LABELS = (*DEFAULT_CATEGORIES, UNCLEAR)
 
@@ -34,5 +31,4 @@ def read(path: Path) -> Iterator[Example]:
         library, label, error = fields
         dotted, _, message = error.replace("\\n", "\n").partition(":")
         name, message = dotted.rpartition(".")[2], message.strip()  # logs keep only the bare name
-        facts = evidence(name, message, clock.now())
-        yield Example(library, label, TaskFailure(exception_type=name, message=message, **facts))
+        yield Example(library, label, TaskFailure(exception_type=name, message=message))

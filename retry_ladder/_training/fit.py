@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from zlib import crc32
 
 import numpy as np
@@ -14,10 +13,9 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from ..layers._categories import should_retry
-from ..layers._gist import gist
-from ..layers._offline.features import features
-from ..layers._offline.weights import UNKNOWN_EMPHASIS, Weights
+from .._failure import cause_text
+from ..layers import should_retry
+from ..layers._classifier import UNKNOWN_EMPHASIS, Weights, features
 from .examples import Example
 
 Action = Callable[[str], bool | None]  # whether a label retries
@@ -49,8 +47,7 @@ def fit_and_fold(
         return own_actions.get(label, should_retry(label))
 
     def finished(weights: Weights) -> Weights:
-        return replace(
-            weights,
+        return weights._replace(
             biases=tuple(round(bias * sharpness, 3) for bias in weights.biases),
             scale=round(weights.scale * sharpness, 5),
             own_actions=tuple(own_actions.items()),
@@ -62,7 +59,7 @@ def fit_and_fold(
 
 
 def _regress(examples: Sequence[Example], action: Action) -> Weights:
-    found = [features(gist(example.failure)) for example in examples]
+    found = [features(cause_text(example.failure)) for example in examples]
     counts = Counter(feature for present in found for feature in present)
     hashes = sorted(feature for feature, count in counts.items() if count > 1)
     frequency = np.array([counts[feature] for feature in hashes])
@@ -113,7 +110,7 @@ def _sharpness(examples: Sequence[Example], folds: list[Weights], action: Action
 
     def scores(example: Example) -> list[float]:
         fold = folds[fold_of(example)]
-        by_label = dict(zip(fold.labels, fold.scores(gist(example.failure)), strict=True))
+        by_label = dict(zip(fold.labels, fold.scores(cause_text(example.failure)), strict=True))
         # A category with one distinct error is unknown to the fold that holds it out.
         return [by_label.get(label, -100) for label in labels]
 

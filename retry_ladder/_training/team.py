@@ -7,14 +7,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from .._default import FAIL_BAR, RETRY_BAR
-from .._history.records import PastFailure, SourceError
-from ..combinators import TaskFailure
-from ..combinators._sharing.likeness import likeness
-from ..layers import DEFAULT_CATEGORIES, redactor
-from ..layers._chains import MOST_READ, root_causes
-from ..layers._knowledge.table import UNCLEAR
-from ..layers._offline.guess import chain_text, guess
-from ..layers._offline.weights import Weights, built_in
+from .._failure import MOST_READ, UNCLEAR, Preparation, TaskFailure, fingerprint, root_causes
+from .._history import PastFailure, SourceError
+from .._redaction import RedactionRule
+from ..layers import DEFAULT_CATEGORIES
+from ..layers._classifier import Weights, built_in, chain_text, guess
 from .examples import LABELS, Example, corpus
 from .fit import fit_and_fold, fold_of
 
@@ -48,11 +45,11 @@ def likely_slips(failures: Iterable[PastFailure]) -> Iterator[tuple[str, str]]:
         known.append(label)
 
 
-def train(failures: Iterable[PastFailure]) -> Trained:
+def train_on(failures: Iterable[PastFailure]) -> Trained:
     groups: dict[str, list[PastFailure]] = defaultdict(list)
     for past in failures:
         if past.failure and past.is_shown_to_policies and (past.label or past.would_pass is not None):
-            groups[likeness(past.failure)].append(past)
+            groups[fingerprint(past.failure)].append(past)
     if len(groups) < FEWEST:
         raise SourceError(f"only {len(groups)} distinct errors have a label or an outcome; it takes {FEWEST}")
     actions = _own_actions(chain.from_iterable(groups.values()))
@@ -81,7 +78,7 @@ def _examples(key: str, alike: list[PastFailure]) -> Iterator[Example]:
     for copy in range(_COPIES):
         past = rows[copy * len(rows) // _COPIES]
         assert past.failure is not None
-        errors = redactor()._prepare(past.failure)._errors[:MOST_READ]
+        errors = Preparation.of(past.failure, None).redacted(RedactionRule()).shown._errors[:MOST_READ]
         name, _, message = (text := chain_text(errors, root_causes(errors)[0])).partition(": ")
         label = past.label or _likeliest(built_in().probabilities(text), recovers)
         yield Example(key, label, TaskFailure(exception_type=name, message=message))

@@ -1,9 +1,7 @@
 """Assertions about one failure, whose messages show the trace."""
 
-from ..combinators import Decision
-from ..combinators._arguments import Duration, duration
-from ..combinators._decision import action
-from ..combinators._layer import Liftable
+from .._support import Duration, duration
+from ..combinators import Decision, Liftable, action
 from ._run import AnyFailure, as_failure, as_layer, run
 
 

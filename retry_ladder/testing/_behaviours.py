@@ -1,45 +1,37 @@
 """What a scripted model does when it is asked."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from hypothesis import strategies as st
 
-from ..combinators._arguments import Duration
-from ..combinators._spelling import call
+from .._support import Built, Call, Duration, Frozen, builds
 from ..layers import DEFAULT_CATEGORIES
 
 
-@dataclass(frozen=True)
-class Answers:
+class Answers(Frozen, Built):
     category: str
     confidence: float | None
     retry: bool | None
     delay: Duration | None
     reasoning: str | None
 
-    def __repr__(self) -> str:
-        return call("answers", self.category, **{k: v for k, v in vars(self).items() if k != "category"})
 
-
-@dataclass(frozen=True)
-class Errs:
+class Errs(Frozen, Built):
     message: str | None
 
-    def __repr__(self) -> str:
-        return call("errs", *filter(None, [self.message]))
+    def _call(self) -> Call:
+        return Call(errs, *filter(None, [self.message]))
 
 
-@dataclass(frozen=True)
-class Hangs:
-    def __repr__(self) -> str:
-        return "hangs()"
+class Hangs(Frozen, Built):
+    pass
 
 
 Behaviour: TypeAlias = Answers | Errs | Hangs
 
 
+@builds(Answers)
 def answers(
     category: str,
     confidence: float | None = None,
@@ -62,6 +54,7 @@ def errs(message: str | None = None) -> Behaviour:
     return Errs(message)
 
 
+@builds(Hangs)
 def hangs() -> Behaviour:
     """No answer comes before the deadline. It takes no real time."""
     return Hangs()

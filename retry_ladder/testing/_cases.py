@@ -9,7 +9,7 @@ from http import HTTPStatus
 from itertools import product
 from typing import Any, NamedTuple
 
-from ..combinators import TaskFailure
+from .._failure import TaskFailure
 from ._behaviours import Behaviour, answers, errs, hangs
 from ._failures import ODD_TEXTS, PLANTED_SECRET, chained, instance, planted, snapshot
 from ._hints import Hints

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from hypothesis import strategies as st
 
+from .._airflow import register_secret
+from .._failure import TaskFailure
 from .._stand_ins import START, task_context
-from ..combinators import TaskFailure
-from ..combinators._arguments import positive_int
-from ..combinators._edges import airflow
+from .._support import positive_int
 
 T = TypeVar("T")
 Errors = st.SearchStrategy[BaseException]
@@ -63,7 +63,7 @@ def snapshot(
     map_index: int = -1,
     context: Mapping[str, Any] | None = None,
 ) -> TaskFailure:
-    airflow.register_secret(PLANTED_SECRET)  # each time, as a test suite may reset Airflow's masker
+    register_secret(PLANTED_SECRET)  # each time, as a test suite may reset Airflow's masker
     full = {**task_context(try_number, max_tries, map_index), **(context or {})}
     return replace(TaskFailure.of(error, try_number, max_tries, full), failed_at=START)
 

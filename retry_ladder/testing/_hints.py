@@ -13,12 +13,11 @@ from hypothesis import find
 from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException
 
+from .._airflow import is_policy, is_rule
 from ..combinators import Layer
-from ..combinators._edges import airflow
-from ..combinators._prepare import Prepared
+from ..layers import Redactor
 
 _MOST = 30  # of each kind
-_HOLDERS = ("types", "matching", "exit_codes", "rules", "function", "predicate", "gate", "policy")
 
 
 class Hints(NamedTuple):
@@ -55,14 +54,9 @@ def _gather(value: object, seen: dict[int, object], depth: int = 10) -> None:
 def _mentions(value: object) -> Iterator[object]:
     match value:
         case Layer():
-            yield from (getattr(part, name, None) for part in value._walk() for name in _HOLDERS)
-            stages = (
-                stage
-                for part in value._walk()
-                if isinstance(part, Prepared)
-                for stage in part.preparer._stages
-            )
-            yield from (getattr(stage, "function", None) for stage in stages)
+            yield from value._facts().mentions
+        case Redactor():
+            yield value.function
         case list() | tuple() | dict():
             yield from list(value)[:_MOST]
         case set() | frozenset():
@@ -80,9 +74,9 @@ def _mentions(value: object) -> Iterator[object]:
             yield from (value.__func__, *_members(value.__self__))
         case partial():
             yield from (value.func, value.args, *value.keywords.values())
-        case _ if airflow.is_rule(value):
+        case _ if is_rule(value):
             yield value.exception
-        case _ if not isinstance(value, type) and (callable(value) or airflow.is_policy(value)):
+        case _ if not isinstance(value, type) and (callable(value) or is_policy(value)):
             yield from _members(value)
 
 

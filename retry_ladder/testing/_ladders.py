@@ -1,24 +1,19 @@
 """Generated decisions and ladders."""
 
+from inspect import isfunction, signature
+from operator import rshift
+
 from hypothesis import strategies as st
 
-from ..combinators import (
-    Decision,
-    Layer,
-    TaskFailure,
-    abstain,
-    always,
-    gated_by,
-    or_else,
-    when,
-    with_backoff,
-    with_timeout,
-)
+from .. import combinators
+from .._failure import TaskFailure
+from ..combinators import Decision, Layer, Option, abstain, always, lift, or_else
 from ..layers import (
     DEFAULT_CATEGORIES,
     classifier,
     confidence_gate,
     fail_on,
+    fail_on_repeat,
     redactor,
     retry_on,
     signals,
@@ -30,40 +25,64 @@ _DELAYS = st.none() | st.integers(0, 3600)
 _TYPES = st.sampled_from([RuntimeError, ValueError, KeyError, OSError, ConnectionError, PermissionError])
 
 
+def on_first_try(failure: TaskFailure) -> bool:
+    return failure.try_number == 1
+
+
+def by_signals(failure: TaskFailure) -> Option[Decision]:
+    return signals()(failure)
+
+
+# By parameter name. The stores are visited, but no limit is reached, so one example never changes the next.
+_ARGUMENTS: dict[str, st.SearchStrategy[object]] = {
+    "gate": st.builds(confidence_gate, _BARS, st.none() | _BARS),
+    "predicate": st.just(on_first_try),
+    "limit": st.just(60),
+    "factor": st.sampled_from([2, 1]),
+    "cap": st.sampled_from([3600, 60]),
+    "ttl": st.just(1e-6),
+    "per": st.just(1),
+    **dict.fromkeys(("calls", "failures"), st.just(10**6)),
+}
+
+
 def decisions() -> st.SearchStrategy[Decision]:
-    """Retries and fails, with and without each detail."""
+    """Retries, fails and reschedules, with and without each detail."""
     details = {
         "reason": st.none() | st.text(max_size=20),
         "category": st.none() | st.sampled_from(list(DEFAULT_CATEGORIES)),
         "confidence": st.none() | _BARS,
     }
-    return st.builds(Decision.retry, delay=_DELAYS, **details) | st.builds(Decision.fail, **details)
-
-
-def on_first_try(failure: TaskFailure) -> bool:
-    return failure.try_number == 1
+    bounds = {"max_reschedules": st.integers(1, 5), "reschedule_timeout": st.none() | st.integers(1, 7200)}
+    return st.one_of(
+        st.builds(Decision.retry, delay=_DELAYS, **details),
+        st.builds(Decision.fail, **details),
+        st.builds(Decision.reschedule, delay=_DELAYS, **details, **bounds),
+    )
 
 
 def ladders(*rungs: Layer | st.SearchStrategy[Layer]) -> st.SearchStrategy[Layer]:
-    """Ladders of the offline layers and of `rungs`, nested in the combinators."""
-    leaves = st.one_of(
+    """Ladders of the offline layers and of `rungs`, nested in every combinator."""
+    own = st.one_of(
         st.just(abstain),
         st.builds(always, decisions()),
         st.builds(retry_on, _TYPES, delay=_DELAYS),
         st.builds(fail_on, _TYPES),
-        st.sampled_from([signals(), classifier()]),
-        *(rung if isinstance(rung, st.SearchStrategy) else st.just(or_else(rung)) for rung in rungs),
+        st.sampled_from([signals(), classifier(), fail_on_repeat(), lift(by_signals)]),
     )
-    # Only the kit's own leaves are prepared: a user's may not be allowed beneath a redactor.
-    prepared = st.sampled_from([redactor() >> signals(), redactor() >> truncator(40) >> classifier()])
-    return st.recursive(
-        leaves | prepared,
-        lambda inner: st.one_of(
-            st.lists(inner, min_size=2, max_size=3).map(lambda some: or_else(*some)),
-            st.builds(gated_by, inner, st.builds(confidence_gate, _BARS, st.none() | _BARS)),
-            st.builds(with_timeout, inner, st.just(60)),
-            st.builds(when, st.just(on_first_try), inner),
-            st.builds(with_backoff, inner, factor=st.sampled_from([2, 1]), cap=st.sampled_from([3600, 60])),
-        ),
-        max_leaves=6,
+    given = (rung if isinstance(rung, st.SearchStrategy) else st.just(or_else(rung)) for rung in rungs)
+    # Only the kit's own rungs are prepared: a user's may not be allowed beneath a redactor.
+    preparers = st.sampled_from([redactor(), redactor() >> truncator(40)])
+    prepared = st.builds(rshift, preparers, own | _combined(own))
+    return st.recursive(st.one_of(own, *given, prepared), _combined, max_leaves=6)
+
+
+def _combined(inner: st.SearchStrategy[Layer]) -> st.SearchStrategy[Layer]:
+    """By `|`, or by any exported function that takes a `layer`."""
+    exported = filter(isfunction, (getattr(combinators, name) for name in combinators.__all__))
+    wrapped = (
+        st.builds(function, layer=inner, **{name: _ARGUMENTS[name] for name in names if name in _ARGUMENTS})
+        for function in exported
+        if "layer" in (names := signature(function).parameters)
     )
+    return st.one_of(st.lists(inner, min_size=2, max_size=3).map(lambda some: or_else(*some)), *wrapped)

@@ -3,21 +3,25 @@
 import copy
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from hypothesis import strategies as st
 
-from ..combinators import Layer, TaskFailure, abstain, lift, with_timeout
-from ..combinators._layer import Liftable
-from ..combinators._spelling import spell
+from .._failure import TaskFailure
+from .._support import spell
+from ..combinators import Layer, Liftable, Scope, abstain, cached, lift, scope, with_breaker, with_timeout
+from ..layers import redactor
 from ._behaviours import Behaviour, model_behaviours
 from ._failures import failures
 from ._ladders import ladders
 from ._models import scripted
 from ._run import run
 from ._search import search
-from ._stage import Record, Stage
+from ._stand_in import Record, Script
 
+T = TypeVar("T")
 Combinator: TypeAlias = Callable[[Layer], Liftable]
 
 
@@ -39,7 +43,7 @@ def check_laws(subject: Liftable | Combinator | st.SearchStrategy[Layer], *, exa
     if isinstance(subject, st.SearchStrategy):
         subjects = subject
     elif combinator := _as_combinator(subject):
-        if problem := search(lambda failure: _drops_the_failure(combinator, failure), failures(), examples):
+        if problem := search(partial(_loses_something, combinator), failures(), examples):
             raise problem
         subjects = ladders().map(combinator)
     else:
@@ -78,24 +82,21 @@ def _problem_in(case: Case) -> AssertionError | None:
 def _equations(case: Case) -> Iterator[tuple[str, object, object]]:
     a, b, c = case[:3]
 
-    def staged() -> TaskFailure:
-        return Stage(lambda model, prompt: case.behaviour, Record()).enter(case.failure)
+    def on(layer: Callable[[TaskFailure], T]) -> T:
+        with Script(lambda model, prompt: case.behaviour, Record()).playing(case.failure) as failure:
+            return layer(failure)
 
-    def on(layer: Layer) -> object:
-        return layer(staged())
-
-    def evaluated(layer: Layer) -> object:
-        f = staged()
-        answer = layer.evaluate(f._as_exception(), f.try_number, f.max_tries, f.context)  # type: ignore[arg-type]
-        return answer.action.value, answer.retry_delay
+    def evaluated(layer: Any) -> object:
+        answer = on(lambda f: layer.evaluate(f._as_exception(), f.try_number, f.max_tries, f.context))
+        return replace(answer, reason=None)
 
     yield "equal failures give equal decisions", on(a), on(a)
-    yield "a.explain(f).decision == a(f)", a.explain(staged()).decision, on(a)
+    yield "a.explain(f).decision == a(f)", on(a.explain).decision, on(a)
     yield "a.evaluate agrees with a(f)", evaluated(a), evaluated(lift(lambda failure: a(failure)))
     yield "abstain | a == a", on(abstain | a), on(a)
     yield "a | abstain == a", on(a | abstain), on(a)
     yield "a | a == a", on(a | a), on(a)
-    yield "a | b is a's decision, else b's", on(a | b), a(staged()).lash(lambda _: b(staged()))
+    yield "a | b is a's decision, else b's", on(a | b), on(a).lash(lambda _: on(b))
     # Wrapped, so that flattening cannot make the two sides the same object.
     yield "(a | b) | c == a | (b | c)", on(lift((a | b).__call__) | c), on(a | lift((b | c).__call__))
     yield "a deep copy decides alike", on(copy.deepcopy(a)), on(a)
@@ -106,13 +107,26 @@ def _state(failure: TaskFailure) -> object:
     return [(e.args, dict(vars(e)), id(e.__cause__)) for e in exceptions], repr(failure.context)
 
 
-def _drops_the_failure(combinator: Combinator, failure: TaskFailure) -> AssertionError | None:
-    """A deadline, and the mark of a redactor, reach a model only on the failure that was passed down."""
-    seen: list[TaskFailure] = []
-    outcome = run(with_timeout(combinator(lift(seen.append)), 60), failure)
-    if all(one._deadline for one in seen):
+def _loses_something(combinator: Combinator, failure: TaskFailure) -> AssertionError | None:
+    """Whether the task, or what the layers around the combinator put in force, fails to reach its layer."""
+    seen: list[tuple[TaskFailure, Scope]] = []
+
+    def down(given: TaskFailure) -> None:
+        seen.append((given, scope()))
+        raise ConnectionError("an outage")
+
+    wrapped = lift(combinator(lift(down))).__call__  # as a function, even a foreign policy may be redacted
+    outcome = run(lift(wrapped), failure)
+    if any(given.task_id is None for given, _ in seen):
+        return outcome.problem(
+            f'The law "a combinator passes its failure on" is broken by {spell(combinator)}: a new '
+            "TaskFailure loses the task and its try. Change one with dataclasses.replace"
+        )
+    seen.clear()
+    outcome = run(with_timeout(redactor() >> cached(with_breaker(wrapped)), 60), failure)
+    if all(inner.deadline and inner.preparation and inner.is_metered for _, inner in seen):
         return None
     return outcome.problem(
-        f'The law "a combinator passes its failure on" is broken by {spell(combinator)}: a new TaskFailure '
-        "loses the deadline and the redaction above it. Change one with dataclasses.replace"
+        f'The law "deadlines, redaction and outages carry through" is broken by {spell(combinator)}: '
+        "in a thread of its own, it must pass on its failure with the same failed_at"
     )

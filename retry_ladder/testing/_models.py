@@ -4,17 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import field, replace
-from functools import cached_property
 from typing import TypeAlias
 
-from .._stand_ins import MemoryStore
-from ..combinators import Layer, TaskFailure, Trace, lift
-from ..combinators._layer import Liftable, Wrapper
-from ..combinators._lift import Foreign, Lifted
-from ..combinators._spelling import Code, call, spell
-from ..layers._model_layer import ModelLayer
+from .._failure import TaskFailure
+from .._stores import MemoryStore
+from .._support import Call, spell
+from ..combinators import (
+    Abstention,
+    Answer,
+    Decision,
+    Facts,
+    Kind,
+    Layer,
+    Liftable,
+    Trace,
+    Wrapper,
+    lift,
+    scope,
+)
+from ..layers._models import ModelLayer
 from ._behaviours import Behaviour, answers, errs, hangs
-from ._stage import Record, Stage
+from ._stand_in import Record, Script
 
 Part: TypeAlias = Behaviour | Callable[[str], Behaviour]
 
@@ -24,17 +34,19 @@ class Scripted(Wrapper):
     by_connection: Mapping[str, Part] = field(hash=False)
     prompts: list[str] = field(compare=False)
     _store: MemoryStore = field(compare=False)
+    _models: list[ModelLayer] = field(compare=False)
 
-    @cached_property
-    def _models(self) -> list[ModelLayer]:
-        return remote_models(self.layer)
+    def _decide(self, failure: TaskFailure) -> Answer:
+        outer = scope().stand_in
+        script = outer if isinstance(outer, Script) else Script(self._behaviour, Record(), self._store)
+        with replace(script, behaviour=self._behaviour).playing(failure) as played:
+            return self.layer(played)
 
-    def _explain(self, failure: TaskFailure) -> Trace:
-        outer = failure._rehearsal if isinstance(failure._rehearsal, Stage) else None
-        stage = (
-            replace(outer, script=self._behaviour) if outer else Stage(self._behaviour, Record(), self._store)
-        )
-        return self.layer.explain(stage.enter(failure))
+    def _trace(self, answer: Decision | Abstention | None, steps: tuple[Trace, ...]) -> Trace:
+        return steps[0] if steps else super()._trace(answer, steps)  # as it would be with real models
+
+    def _facts(self) -> Facts:
+        return self.layer._facts()
 
     def _behaviour(self, model: ModelLayer, prompt: str) -> Behaviour | None:
         self.prompts.append(prompt)
@@ -54,12 +66,12 @@ class Scripted(Wrapper):
     def _reason(self, trace: Trace) -> str | None:
         return self.layer._reason(trace)
 
-    def _spell(self, inner: str) -> str:
-        return call("with_models", Code(inner), *self.in_order, **self.by_connection)
+    def _call(self) -> Call:
+        return Call(with_models, self.layer, *self.in_order, **self.by_connection)
 
 
 def scripted(layer: Layer, /, *in_order: Part, **by_connection: Part) -> Scripted:
-    return Scripted(layer, in_order, by_connection, [], MemoryStore())
+    return Scripted(layer, in_order, by_connection, [], MemoryStore(), remote_models(layer))
 
 
 def remote_models(ladder: Layer) -> list[ModelLayer]:
@@ -85,7 +97,7 @@ def with_models(ladder: Liftable, /, *in_order: Part, **by_connection: Part) -> 
             raise TypeError(
                 f"expected answers(...), errs(), hangs() or a function, not {type(part).__name__}"
             )
-    if not any(isinstance(part, Lifted | Foreign) for part in layer._walk()):  # those may hold more models
+    if not any(part._kind is Kind.OWN_CODE for part in layer._walk()):  # those may hold more models
         models = remote_models(layer)
         if unknown := by_connection.keys() - {model.conn_id for model in models}:
             raise ValueError(f"no model uses the connection {min(unknown)!r}; the ladder's are {models}")

@@ -7,11 +7,11 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from ..combinators import Layer, TaskFailure
-from ..combinators._arguments import Duration, duration
-from ..combinators._layer import Liftable
-from ..combinators._text import clip
-from ..layers import DEFAULT_CATEGORIES
+from .._failure import TaskFailure
+from .._redaction import clip
+from .._support import Duration, duration
+from ..combinators import Layer, Liftable
+from ..layers import DEFAULT_CATEGORIES, Redactor
 from ..layers._classifier import Classifier
 from . import _failures
 from ._behaviours import model_behaviours
@@ -107,10 +107,10 @@ def _leaks(outcome: Run, layer: Layer, own: list[str]) -> Iterator[str]:
         return None if start is None else repr(clip(text[max(start - 60, 0) :], 140))
 
     for call in outcome.record.calls:
-        redactors = call.failure._redactors
-        opted_out = redactors and not any(one.builtin or one.function for one in redactors)
+        rules = call.preparation.rules if call.preparation else ()
+        opted_out = rules and not any(rule.builtin or rule.function for rule in rules)
         if not opted_out and (shown := leak(call.prompt)):
-            above = " >> ".join(map(repr, redactors)) or "only the default redactor"
+            above = " >> ".join(repr(Redactor(*rule)) for rule in rules) or "only the default redactor"
             yield f"A secret reached the prompt of {call.model._label}, beneath {above}: {shown}"
     reason = outcome.record.unmasked_reason or layer._reason(outcome.trace)
     if shown := leak(reason or "") or leak(getattr(outcome.decision, "reason", None) or ""):

@@ -8,13 +8,13 @@ from datetime import timedelta
 from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from .._stand_ins import MemoryStore, task_context
-from ..combinators import Decision, Layer, TaskFailure, Trace, lift
-from ..combinators._edges import airflow
-from ..combinators._layer import Liftable
-from ..combinators._lift import Foreign
-from ..combinators._text import clip
-from ._stage import Record, Stage
+from .._airflow import task_facts
+from .._failure import TaskFailure
+from .._redaction import clip
+from .._stand_ins import task_context
+from .._stores import MemoryStore
+from ..combinators import Decision, Foreign, Layer, Liftable, Trace, lift, scope
+from ._stand_in import Record, Script
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryDecision
@@ -30,11 +30,12 @@ class Plain(Foreign):
         answer = super()._ask(failure)
         if not isinstance(answer.retry_delay, timedelta | None):
             raise TypeError("retry_delay must be a timedelta; Airflow fails the task on anything else")
-        if isinstance(failure._rehearsal, Stage):
-            failure._rehearsal.record.unmasked_reason = answer.reason
+        if isinstance(script := scope().stand_in, Script):
+            script.record.unmasked_reason = answer.reason
         return answer
 
-    def __repr__(self) -> str:
+    @property
+    def _label(self) -> str:
         return type(self.policy).__name__
 
 
@@ -81,16 +82,13 @@ def as_failure(failure: AnyFailure) -> TaskFailure:
         failure = TaskFailure.of(failure)
     if failure.task_id is not None:
         return failure
-    return replace(failure, **airflow.task_facts(task_context(failure.try_number, failure.max_tries)))
+    return replace(failure, **task_facts(task_context(failure.try_number, failure.max_tries)))
 
 
 def run(layer: Layer, failure: TaskFailure, store: MemoryStore | None = None) -> Run:
-    record = Record()
-    return Run(
-        failure,
-        layer.explain(Stage(lambda model, prompt: None, record, store or MemoryStore()).enter(failure)),
-        record,
-    )
+    script = Script(lambda model, prompt: None, Record(), store or MemoryStore())
+    with script.playing(failure) as played:
+        return Run(failure, layer.explain(played), script.record)
 
 
 def _errors(failure: TaskFailure) -> Iterator[str]:

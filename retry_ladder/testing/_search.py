@@ -8,8 +8,7 @@ from hypothesis import HealthCheck, Phase, Verbosity, given, settings
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky
 
-from ..combinators._arguments import positive_int
-from ..combinators._layer import quietly
+from .._support import positive_int, quietly
 
 T = TypeVar("T")
 

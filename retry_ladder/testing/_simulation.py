@@ -9,25 +9,24 @@ from itertools import repeat
 from math import ceil
 from typing import Any, Literal
 
-from .._history.records import ending_without_policy
-from .._stand_ins import START, MemoryStore, TaskState, task_context
-from ..combinators import TaskFailure, Trace
-from ..combinators._arguments import Duration, duration, number
-from ..combinators._decision import verdict
-from ..combinators._layer import Liftable
-from ..combinators._sharing.shared import outcomes
-from ..combinators._text import clip, tidy
-from ..combinators._tree import html_table
+from .._failure import TaskFailure, ending_without_policy
+from .._redaction import clip, redact_line
+from .._stand_ins import START, TaskState, task_context
+from .._stores import MemoryStore
+from .._support import Duration, duration, html_table, number
+from ..combinators import Cause, Decision, Liftable, Trace, as_applied, verdict
 from ._run import AnyFailure, as_failure, as_layer, run
 
 _AIRFLOWS_LONGEST = timedelta(hours=24)  # the default of [core] max_task_retry_delay
+_MOST_RESCHEDULES = 10_000
+_CRASHES = (Cause.CRASHED, Cause.CALL_FAILED)
 
 
 @dataclass(frozen=True)
 class Try:
     number: int
     start: timedelta  # since the first try began
-    action: Literal["success", "skip", "retry", "fail", "default"]  # "default": the task's own settings
+    action: Literal["success", "skip", "retry", "reschedule", "fail", "default"]  # or the task's own settings
     delay: timedelta | None = None  # None on the last try
     failure: TaskFailure | None = None
     trace: Trace | None = None
@@ -55,8 +54,14 @@ class Timeline:
 
     def _rows(self) -> Iterator[tuple[str, str, str, str]]:
         for one in self.tries:
-            error = one.failure and clip(tidy(f"{one.failure.exception_type}: {one.failure.message}"), 60)
-            crash = " (a rung crashed)" if one.trace and "crashed" in outcomes(one.trace) else ""
+            error = one.failure and clip(
+                redact_line(f"{one.failure.exception_type}: {one.failure.message}"), 60
+            )
+            crash = (
+                " (a rung crashed)"
+                if one.trace and any(step._cause in _CRASHES for step in one.trace._walk())
+                else ""
+            )
             yield str(one.number), _whole(one.start), error or "", _what_follows(one) + crash
 
 
@@ -98,10 +103,12 @@ def simulate(
     tries: list[Try] = []
     now = timedelta(0)
     store, state = MemoryStore(lambda: now.total_seconds()), TaskState()
-    for n in range(1, retries + 2):
+    n, rescheduled = 1, list[timedelta]()  # when each rescheduled run of this try began
+    while True:
         if (error := next(coming, None)) is None:
             return Timeline((*tries, Try(n, now, "success")))
         context = {**task_context(n, retries, **settings), "task_state_store": state}
+        context["task_reschedule_count"] = len(rescheduled)
         failure = replace(
             as_failure(error),
             try_number=n,
@@ -113,16 +120,31 @@ def simulate(
         if ending := ending_without_policy(failure):
             return Timeline((*tries, Try(n, now, ending, None, failure)))
         outcome = run(layer, failure, store)
-        decision = outcome.decision
-        last = n > retries or (decision is not None and not decision.should_retry)
+        end = now + timedelta(seconds=round(outcome.record.hung_for, 1))
+        decision = _within_bounds(as_applied(outcome.decision), rescheduled, end)
+        is_free = verdict(decision) == "reschedule"
         delay = decision.delay if decision else None
         if delay is None:
-            delay = _tasks_own(base, factor, cap, n)
+            delay = base if is_free else _tasks_own(base, factor, cap, n)
+        last = not is_free and (n > retries or verdict(decision) == "fail")
         tries.append(Try(n, now, verdict(decision), None if last else delay, outcome.failure, outcome.trace))
         if last:
-            break
-        now += timedelta(seconds=round(outcome.record.hung_for, 1)) + delay
-    return Timeline(tuple(tries))
+            return Timeline(tuple(tries))
+        n, rescheduled, now = (n, [*rescheduled, now], end + delay) if is_free else (n + 1, [], end + delay)
+
+
+def _within_bounds(decision: Decision | None, earlier: list[timedelta], now: timedelta) -> Decision | None:
+    """Past a reschedule's bound, Airflow applies the task's own settings."""
+    if not (decision and decision._bounds and earlier):
+        return decision
+    if len(earlier) >= _MOST_RESCHEDULES:
+        raise ValueError(
+            f"one try was rescheduled {len(earlier):,} times; give it a delay or max_reschedules"
+        )
+    count, timeout = decision._bounds
+    return (
+        None if (count and len(earlier) >= count) or (timeout and now - earlier[0] >= timeout) else decision
+    )
 
 
 def _tasks_own(base: timedelta, factor: float, cap: timedelta | None, try_number: int) -> timedelta:
@@ -137,7 +159,7 @@ def _tasks_own(base: timedelta, factor: float, cap: timedelta | None, try_number
 def _what_follows(one: Try) -> str:
     if one.delay is not None:
         whose = ", the task's own delay" if one.action == "default" else ""
-        return f"retry in {_whole(one.delay)}{whose}"
+        return f"{'reschedule' if one.action == 'reschedule' else 'retry'} in {_whole(one.delay)}{whose}"
     return "fail, with no retries left" if one.action in ("retry", "default") else one.action
 
 

@@ -8,8 +8,8 @@ from airflow.sdk.exceptions import AirflowException
 from support import category, caused, decided, error_from, while_handling
 
 from retry_ladder import DEFAULT_CATEGORIES, TaskFailure, default_ladder, signals
-from retry_ladder.layers._knowledge import TABLES
-from retry_ladder.layers._knowledge.table import Phrases
+from retry_ladder._failure.vendors.codes import TABLES
+from retry_ladder._failure.vendors.table import Phrases
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_the_default_ladder_asks_its_llm_last_and_only_while_retries_remain(serv
 
 def test_every_row_can_match_and_names_a_category():
     for table in TABLES:
-        assert {meaning.category for meaning in table.rows.values()} <= {*DEFAULT_CATEGORIES, "unclear"}
+        assert {category for category, _ in table.rows.values()} <= {*DEFAULT_CATEGORIES, "unclear"}
         assert not isinstance(table, Phrases) or all(phrase and phrase.islower() for phrase in table.rows)
 
 

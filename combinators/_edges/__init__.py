@@ -1,1 +1,0 @@
-"""Everything in the algebra that touches the outside: Airflow, the clock and threads."""

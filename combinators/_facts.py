@@ -1,0 +1,44 @@
+"""What a layer can say of itself without being asked about a failure."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import TYPE_CHECKING, NamedTuple
+
+from .._failure import ExceptionType
+
+if TYPE_CHECKING:
+    from ._layer import Layer
+
+
+class Claim(NamedTuple):
+    """A rung decides every failure of these types."""
+
+    rung: Layer
+    types: tuple[ExceptionType, ...]
+    narrowing: object = None  # then it shadows only rungs that are narrowed in the same way
+
+
+class Facts(NamedTuple):
+    """Times are in seconds."""
+
+    longest_delay: float  # 0 if it keeps the task's own, and infinite if only the author's code knows
+    without_confidence: tuple[Layer, ...]  # the rungs whose decisions have none
+    longest_wait: float = 0
+    takes_all_its_time: bool = False  # beneath a timeout it may, however long that is
+    untimed: tuple[Layer, ...] = ()  # the author's own rungs that no timeout covers
+    keeps_state: bool = False  # about the task, so another task's answer is not its own
+    claims: tuple[Claim, ...] = ()
+    decides: tuple[ExceptionType, ...] = (Exception,)  # only these types
+    narrowing: object = None
+    mentions: tuple[object, ...] = ()  # settings and functions, in which the kit finds what to try
+
+    @property
+    def longest_timed_wait(self) -> float:
+        return math.inf if self.takes_all_its_time else self.longest_wait
+
+
+def longest(delays: Iterable[timedelta | None]) -> float:
+    return max((delay.total_seconds() for delay in delays if delay), default=0)

@@ -1,1 +1,0 @@
-"""Adapters that turn a live exception or pasted text into plain records."""

@@ -1,1 +1,0 @@
-"""State that the tries of many tasks share. Each try is a fresh process, often on another machine."""

@@ -1,0 +1,105 @@
+"""What the model rungs share: a pure prompt, one call, and a pure reading of the answer."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import field
+from datetime import timedelta
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from ..._airflow import registered_secrets
+from ..._failure import Preparation, TaskFailure
+from ..._redaction import DEFAULT_LIMIT, RedactionRule, keep_end, keep_start
+from ..._support import Call, Deadline, Frozen, optional_text, run_until, seconds
+from ...combinators import Abstention, Cause, Decision, Kind, Layer, scope
+from .reply import CallFailed, NotConfigured, Reply, is_model
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+DEFAULT_TIMEOUT = timedelta(seconds=30)
+
+
+class ModelLayer(Frozen, Layer):
+    _kind = Kind.MODEL
+    _default_instructions: ClassVar[str]
+
+    conn_id: str | None
+    model_id: str | None
+    model: Model | str | None = field(hash=False)
+    instructions: str | None
+    include_traceback: bool
+
+    def __post_init__(self) -> None:
+        if self.conn_id is not None and not (isinstance(self.conn_id, str) and self.conn_id.strip()):
+            raise TypeError("the connection ID must be a non-empty string; pass a model as model=")
+        if (self.conn_id is None) == (self.model is None):
+            raise TypeError(
+                f"{self._call().function.__name__}() takes either an Airflow connection ID or model="
+            )
+        if self.model is not None and self.model_id is not None:
+            raise TypeError("model_id overrides a connection's model, so it does not go with model=")
+        if not (self.model is None or (isinstance(self.model, str) and self.model) or is_model(self.model)):
+            raise TypeError(f"model must be a pydantic-ai model or its name, not {type(self.model).__name__}")
+        optional_text(self.model_id, "model_id")
+        optional_text(self.instructions, "instructions")
+
+    @abstractmethod
+    def _output(self) -> type | Mapping[str, str]:
+        """A pydantic model to fill, or described names to choose from."""
+
+    @abstractmethod
+    def _read(self, reply: Reply, failure: TaskFailure) -> Decision | Abstention: ...
+
+    def _decide(self, failure: TaskFailure) -> Decision | Abstention:
+        outer = scope()
+        deadline = outer.deadline or Deadline(DEFAULT_TIMEOUT)
+        ask = partial(outer.stand_in.ask, self) if outer.stand_in else self._ask
+        try:
+            # Always on a thread of its own, since the caller's may be running an event loop.
+            reply, on_time = run_until(deadline, lambda: ask(failure, deadline))
+        except NotConfigured as problem:
+            return Abstention(Cause.NOT_CONFIGURED, str(problem))
+        except CallFailed as problem:
+            return Abstention(Cause.CALL_FAILED, str(problem))
+        if reply and on_time:
+            return self._read(reply, failure)
+        own_limit = f"no answer within {seconds(DEFAULT_TIMEOUT)}s"
+        return Abstention(Cause.TIMED_OUT, "" if outer.deadline else own_limit)
+
+    def _ask(self, failure: TaskFailure, deadline: Deadline) -> Reply | None:
+        from .agent import ask_models
+        from .connections import source_of
+
+        source = source_of(self.conn_id, self.model_id, self.model)
+        instructions = self.instructions or self._default_instructions
+        prompt = self._prompt(failure, source.keys)
+        return ask_models(source, instructions, prompt, self._output(), deadline, scope().is_metered)
+
+    def _prompt(self, failure: TaskFailure, keys: Iterable[str] = ()) -> str:
+        """All that a model sees of a failure. It is prepared last, so no layer between can add a secret."""
+        prepared = Preparation.of(failure, scope().preparation)
+        if not prepared.rules:
+            prepared = prepared.redacted(RedactionRule())
+        # Secrets may have been registered since, by reading a connection.
+        late = {*keys, *(registered_secrets() if any(rule.builtin for rule in prepared.rules) else ())}
+        uncut, limit = prepared.uncut, prepared.limit or DEFAULT_LIMIT
+        if self.include_traceback:
+            error = keep_end(limit, uncut.traceback, late)
+        else:
+            error = f"{failure.exception_type}: {keep_start(limit, uncut.message, late)}"
+        if output := next((error._output for error in uncut._errors if error._output), ""):
+            error += f"\n\nThe last line of its output was:\n{keep_start(limit, output, late)}"
+        lead = f"An Airflow task failed on attempt {failure.try_number} of {failure.max_tries + 1} with:"
+        return f"{lead}\n\n{error}".encode(errors="replace").decode()  # no SDK can send a lone surrogate
+
+    def _call_of(self, factory: Callable[..., Layer], **options: object) -> Call:
+        options |= {"instructions": self.instructions, "include_traceback": self.include_traceback}
+        options = {"model_id": self.model_id, "model": self.model, **options}
+        return Call(factory, *filter(None, [self.conn_id]), **options)
+
+    def _brief_call(self) -> Call:
+        call = self._call()
+        return Call(call.function, *call.args, model_id=self.model_id, model=self.model)

@@ -1,0 +1,106 @@
+"""Decides from the evidence that an exception already carries."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+from returns.maybe import Nothing
+
+from ..._failure import (
+    DEFAULT_DELAY_CAP,
+    GENERAL,
+    MOST_READ,
+    Error,
+    Finding,
+    TaskFailure,
+    cause_text,
+    must_not_fail,
+    root_causes,
+    wrappers_of,
+)
+from ..._support import Frozen, builds, seconds
+from ...combinators import Abstention, Answer, Cause, Decision, Facts, Layer
+from .._categories import DEFAULT_CATEGORIES, decision_for
+from .findings import is_retryable, strongest_finding
+
+# A general sign to fail is not trusted beside any of these.
+_MAY_PASS = (
+    r"(?i)(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too.many|concurrent|overload|transient"
+    r"|try again|temporar|timed out|request.?timeout|not (?:\w+ )?(?:ready|yet)|another process|in.progress"
+    r"|propagat|backend|streaming buffer|maximum number|frequent|(?:is|are) being|(?:not |un)available"
+    r"|(?<![a-z/])(?:retry(?:ing|able)?|busy|(?:dead)?lock(?:ed)?|slow.down|rate|timeout|later"
+    r"|wait|waiting|starting|currently|state|conflicting|contention|interrupted|offline|active)(?![a-z/]|\w*\.\w)"
+)
+# Code catches these as control flow, so one that was being handled says nothing about the failure.
+_ROUTINE = (LookupError, AttributeError, StopIteration)
+
+
+class Signals(Frozen, Layer):
+    def _decide(self, failure: TaskFailure) -> Answer | Abstention:
+        errors = failure._errors
+        found = {i: one for i, one in enumerate(map(strongest_finding, errors[:MOST_READ])) if one}
+        lasting = {i: f for i, f in found.items() if not (is_retryable(f) or errors[i]._place.only_handled)}
+        overruled = {
+            wrapper
+            for position, finding in lasting.items()
+            for wrapper in wrappers_of(errors, position)
+            if wrapper in found
+            and found[wrapper].weight < finding.weight
+            and not must_not_fail(errors[wrapper])
+        }
+        passing = [i for i, finding in found.items() if is_retryable(finding) and i not in overruled]
+        if retries := [i for i in passing if not (lasting and errors[i]._place.only_handled)]:
+            decisions = {i: _decision(found[i], errors[i], failure) for i in retries}
+            # A server's own word comes first.
+            chosen = max(retries, key=lambda i: (errors[i].retry_after is not None, decisions[i].delay))
+            return decisions[chosen]
+        if not lasting:
+            return Nothing
+        if passing or any(map(must_not_fail, errors[:MOST_READ])) or not _all_explained(errors, set(found)):
+            return Abstention(Cause.NO_MATCH, "another error in the failure may pass")
+        heaviest = max(lasting, key=lambda i: lasting[i].weight)
+        if lasting[heaviest].weight == GENERAL and any(re.search(_MAY_PASS, cause_text(e)) for e in errors):
+            return Abstention(Cause.NO_MATCH, "the message suggests that it may pass")
+        return _decision(lasting[heaviest], errors[heaviest], failure)
+
+    def _facts(self) -> Facts:
+        return Facts(DEFAULT_DELAY_CAP.total_seconds(), (self,))
+
+
+def _decision(finding: Finding, error: Error, failure: TaskFailure) -> Decision:
+    reason = f"{finding.category}, from {finding.evidence}"
+    decision = decision_for(finding.category, DEFAULT_CATEGORIES[finding.category], reason)
+    if error.retry_after is None or not decision.should_retry:
+        return decision
+    if error.retry_after < timedelta(seconds=1) and failure.try_number > 1:
+        return decision  # trying again at once did not help, and would only burn the retries
+    reason += f" with Retry-After {round(seconds(error.retry_after) or 0, 2)}s"
+    return replace(decision, delay=min(error.retry_after, failure._delay_cap), reason=reason)
+
+
+def _all_explained(errors: tuple[Error, ...], found: set[int]) -> bool:
+    """Whether each chain of causes, in each member of a group, has a finding.
+
+    An error that was being handled needs its own: the outer one may only be a clean-up that went wrong.
+    """
+    explained: set[int] = set()
+    for position, error in enumerate(errors):
+        if error._place.link == "context":
+            inherits = issubclass(error._class or Exception, _ROUTINE)
+        else:
+            inherits = error._place.link == "cause" and error._place.parent in explained
+        if inherits or position in found:
+            explained.add(position)
+    return explained.issuperset(root_causes(errors)) and len(errors) <= MOST_READ
+
+
+@builds(Signals)
+def signals() -> Layer:
+    """Decide from the statuses, codes and classes that an error carries; abstain when they are unclear.
+
+    >>> signals()(TaskFailure.from_text("HTTPError: HTTP Error 503: Service Unavailable")).unwrap().reason
+    'transient, from HTTP 503'
+    """
+    return Signals()

@@ -1,0 +1,25 @@
+"""What Airflow's context says of a task."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from .._support import attribute, lookup
+
+_IDENTITY = {"dag_id": str, "task_id": str, "run_id": str, "map_index": int}
+
+
+def task_facts(context: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The TaskFailure fields that a context gives. What is missing or malformed is left out."""
+    if not isinstance(context, Mapping):
+        return {}
+    instance = context.get("ti") or context.get("task_instance")
+    task = context.get("task") or attribute(instance, "task")
+    facts = {name: attribute(instance, name, kind) for name, kind in _IDENTITY.items()}
+    facts["max_retry_delay"] = attribute(task, "max_retry_delay", timedelta) or None  # Airflow ignores 0 too
+    return {name: value for name, value in facts.items() if value is not None}
+
+
+def task_state(context: Mapping[str, Any] | None) -> Any:
+    """The store that outlives a task's tries, if there is one."""
+    return lookup(context, "task_state_store")

@@ -1,0 +1,94 @@
+"""One exception as a plain record, and the walk that lists those behind a failure."""
+
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
+
+from .._support import utc_now
+from .evidence import Evidence, printed_evidence
+
+# "context" is an error that was only being handled when its parent was raised.
+Link: TypeAlias = Literal["raised", "cause", "context", "member"]
+Node = TypeVar("Node")
+
+MOST_ERRORS = 1000
+
+
+class Place(NamedTuple):
+    """Where an error hangs in its failure."""
+
+    link: Link = "raised"
+    parent: int = -1  # a position in TaskFailure._errors
+    only_handled: bool = False  # reached through some __context__
+
+
+_OUTERMOST, _NO_EVIDENCE = Place(), Evidence()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Error:
+    exception_type: str
+    message: str
+    module: str = ""  # empty when pasted text gave a bare name
+    http_status: int | None = None
+    retry_after: timedelta | None = None
+    exit_code: int | None = None
+    exception: BaseException | None = field(default=None, repr=False, compare=False)
+
+    _live_class: type[BaseException] | None = field(default=None, repr=False)
+    _place: Place = field(default=_OUTERMOST, repr=False)
+    _output: str = field(default="", repr=False)  # the last line that a failed process printed
+    _body: str = field(default="", repr=False)  # read offline only: never sent, logged or stored
+    # The message that was last read, and what it gave. What came from an attribute or a caller is not here.
+    _printed: tuple[str | None, Evidence] = field(default=(None, _NO_EVIDENCE), repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        """Evidence from the message follows the message, through `replace` too."""
+        last_read, before = self._printed
+        if last_read == self.message:
+            return
+        stale = [name for name, value in before._asdict().items() if getattr(self, name) == value]
+        status = None if "http_status" in stale else self.http_status
+        text = f"{self.message}\n{self._output}" if self._output else self.message
+        now = getattr(self, "failed_at", None) or utc_now()
+        found = printed_evidence(self.exception_type, text, now, status)
+        fresh = {name: getattr(found, name) for name in stale}
+        vars(self).update(fresh, _printed=(self.message, Evidence(**fresh)))
+
+    @property
+    def _class(self) -> type[BaseException] | None:
+        """For pasted text, only a class that is already loaded: text must never cause an import."""
+        if self._live_class:
+            return self._live_class
+        module = sys.modules.get(self.module or "builtins")
+        found = vars(module).get(self.exception_type) if module else None
+        return found if isinstance(found, type) and issubclass(found, BaseException) else None
+
+    def _as_exception(self) -> BaseException:
+        """The live exception, or else a stand-in with this class and message."""
+        if self.exception is not None:
+            return self.exception
+        cls = self._class
+        if cls is None or issubclass(cls, BaseExceptionGroup):
+            cls = type(self.exception_type, (Exception,), {"__module__": self.module or "builtins"})
+        elif cls.__str__ not in (BaseException.__str__, OSError.__str__, KeyError.__str__):
+            # Its own __str__ would read attributes that only its constructor sets.
+            cls = type(cls.__name__, (cls,), {"__module__": cls.__module__, "__str__": BaseException.__str__})
+        stand_in = cls.__new__(cls)
+        stand_in.args = (self.message,)
+        return stand_in
+
+
+def walk_errors(root: Node, links: Callable[[Node], Iterable[tuple[Link, Node]]]) -> list[tuple[Node, Place]]:
+    """Each error once, outermost first."""
+    found, seen = [(root, _OUTERMOST)], {id(root)}
+    for position, (node, place) in enumerate(found):
+        for link, child in links(node):
+            if len(found) == MOST_ERRORS:
+                return found
+            if id(child) not in seen:
+                seen.add(id(child))
+                found.append((child, Place(link, position, place.only_handled or link == "context")))
+    return found

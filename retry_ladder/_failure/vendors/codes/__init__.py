@@ -1,0 +1,11 @@
+"""What codes and names mean, one family a file. Of evidence that agrees, the earliest here is named."""
+
+from importlib import import_module
+
+from ..table import Table
+
+_FAMILIES = """aws azure google apis grpc snowflake mysql sql_server oracle sqlite sqlstate postgres
+    ftp_smtp http tls dns system python exit_codes wording"""
+TABLES: list[Table] = [
+    one for name in _FAMILIES.split() for one in import_module(f".{name}", __name__).TABLES
+]

@@ -1,0 +1,28 @@
+"""Azure's service error codes, and those of Entra ID."""
+
+from ..table import GENERAL, SPECIFIC, Codes, Names
+
+TABLES = (
+    Names(
+        "Azure {}",
+        SPECIFIC.codes(
+            rate_limit="SubscriptionRequestsThrottled RequestRateTooLarge",
+            transient="ServerBusy OperationTimedOut ContainerBeingDeleted AnotherOperationInProgress",
+            auth="""AuthorizationPermissionMismatch AuthorizationFailure AuthorizationFailed
+            InvalidAuthenticationInfo InvalidAuthenticationToken ExpiredAuthenticationToken""",
+            resource="""BlobNotFound ContainerNotFound FilesystemNotFound ShareNotFound SecretNotFound
+            ResourceGroupNotFound SubscriptionNotFound DeploymentNotFound""",
+        )
+        | GENERAL.codes(network="ServiceRequestError ServiceResponseError"),
+        attributes=("exception.error_code", "exception.error.code"),
+    ),
+    Codes(
+        "AADSTS{}",
+        SPECIFIC.codes(
+            rate_limit="50196 90055",
+            transient="90024 90033",
+            auth="50034 50055 50057 50076 50126 65001 70008 90002 700016 700082 7000215 7000222",
+        ),
+        printed=(r"AADSTS(\d+)",),
+    ),
+)

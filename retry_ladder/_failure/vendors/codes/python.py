@@ -1,0 +1,62 @@
+"""Python's own exceptions, and the DB-API's."""
+
+from ..table import DECISIVE, GENERAL, Codes, Phrases
+
+_BUGS = "ImportError ModuleNotFoundError NameError UnboundLocalError SyntaxError IndentationError"
+_BAD_CALL = r".{0,200}(?:unexpected keyword|missing \d+ required|positional arguments? but)"
+
+TABLES = (
+    # The error's own class. Whatever these quote, such as a key named "timeout", is no evidence.
+    Codes(
+        "{}",
+        DECISIVE.codes(
+            permanent=_BUGS,
+            data="UnicodeDecodeError UnicodeEncodeError",
+        ),
+        attributes=("exception_type",),
+    ),
+    Codes(
+        "{}",
+        DECISIVE.codes(permanent="TypeError AttributeError", data="ValueError"),
+        printed=(
+            rf"^(TypeError): {_BAD_CALL}",
+            r"^(AttributeError): module \S+ has no attribute",
+            r"^(ValueError): (?:invalid literal for int\(\) with base 10|could not convert)",
+            r"^(ValueError): (?:time data|Invalid isoformat)",
+        ),
+    ),
+    # Late or partial data raises these as well as bugs do, so they are left to a later rung.
+    Codes(
+        "{}",
+        DECISIVE.codes(unclear="KeyError TypeError AttributeError FileNotFoundError"),
+        printed=(
+            r"^(KeyError): \S*$",
+            rf"^(TypeError): (?!{_BAD_CALL})",
+            r"^(AttributeError): (?!module ).{0,200} has no attribute",
+            r"^(FileNotFoundError): \[Errno 2\][^:]*$",  # with no name, a socket that is not up yet
+        ),
+    ),
+    # Its own class, a base class, or one printed in its text.
+    Codes(
+        "{}",
+        GENERAL.codes(
+            network="""ConnectionError ConnectionResetError ConnectionRefusedError ConnectionAbortedError
+            BrokenPipeError TimeoutError TimeoutException NetworkError SocketTimeoutException
+            ConnectException""",
+            auth="PermissionError",
+            resource="FileNotFoundError",
+            data="IntegrityError DataError",
+            permanent=_BUGS + " NotImplementedError",
+        ),
+        printed=(r"\b([A-Z]\w+(?:Error|Exception))(?:[:(]|\) )",),
+    ),
+    Phrases(
+        '"{}"',
+        GENERAL.phrases(
+            auth="[errno 13] permission denied",
+            resource="no such file or directory: '",
+            data="invalid literal for int() with base 10 | could not convert string to float",
+            permanent="no module named | got an unexpected keyword argument | required positional argument",
+        ),
+    ),
+)

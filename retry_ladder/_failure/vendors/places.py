@@ -1,0 +1,53 @@
+"""Where libraries keep, and how they print, a status, a wait, an exit code or a body."""
+
+STATUS_ATTRIBUTES = ("status", "http_status", "response.status_code", "response.status", "resp.status")
+CODE_ATTRIBUTES = ("errno", "sqlstate", "pgcode", "code", "error_code", "response.Error.Code")
+HEADER_ATTRIBUTES = ("headers", "response.headers", "resp", "response.ResponseMetadata.HTTPHeaders")
+MILLISECOND_HEADERS = ("retry-after-ms", "x-ms-retry-after-ms")
+WAIT_HEADERS = r"(?:x-ms-)?retry-after(?:-ms)?|(?:x-|anthropic-)?rate-?limit-[a-z-]{1,30}"
+RETRY_HINTS = r"x-should-retry: true|.*limit-remaining: 0"
+# Stored values only. Properties such as `response.text` may read from a socket, and so hang.
+BODY_ATTRIBUTES = (
+    "response.__dict__._content",  # requests, httpx, Azure
+    "response.__dict__.text",
+    "response.__dict__.data",  # Slack
+    "__dict__.body",  # Kubernetes, OpenAI, Anthropic
+    "__dict__.content",  # Google's discovery client
+    "__dict__.stderr",  # subprocess
+    "__dict__.output",
+    "__dict__.orig",  # SQLAlchemy
+    "__dict__._cause",  # Google's RetryError
+)
+# Airflow's operators drop a process's output, but its last line is still in a local variable.
+LAST_LINES = {
+    ("airflow.providers.standard.operators.bash", "execute"): "result.output",
+    ("airflow.providers.standard.utils.python_virtualenv", "_execute_in_subprocess"): "line",
+}
+PRINTED_STATUS = (
+    r"(?i)(?:\bHTTP(?: ?Error| status| code|/[\d.]{1,3})?|(?<!exit )\bstatus"
+    r"""|(?:status|response)[ _]?code|http_status|['"]code(?=['"])|URL returned error)"""
+    r"""['"]?[ :=]{1,3}['"(]?([45]\d\d)\b(?![.-]\d)""",
+    r"\bError code: ([45]\d\d)(?= - |$)",  # OpenAI, Anthropic
+    r"\(([45]\d\d)\)(?=\s+Reason: | when calling the )",  # Kubernetes, S3
+    r"\btoo many ([45]\d\d) error responses",  # urllib3
+    r"^AirflowException: ([45]\d\d):(?!\d)",  # HttpHook
+    r"<Response \[([45]\d\d)",
+    r"\b([45]\d\d), message=.{0,200}, url=",  # aiohttp
+    r"\b([45]\d\d) status code\b",
+    r"\b([45]\d\d) (?:GET|POST|PUT|PATCH|DELETE) http",  # Google
+    r"\b(?:BadRequest|InvalidArgument|Unauthorized|Unauthenticated|Forbidden|PermissionDenied|NotFound"
+    r"|TooManyRequests|ResourceExhausted|InternalServerError|BadGateway|ServiceUnavailable|GatewayTimeout"
+    r"|DeadlineExceeded): ([45]\d\d) ",  # Google
+)
+PRINTED_STATUS_NAME = r"returned an invalid status '([\w ]+)'"  # Azure prints no number
+PRINTED_EXIT_CODE = (
+    r"(?i)(?:exit (?:code|status)|exited with (?:code|status)|^SystemExit|container failed: .'StatusCode')"
+    r"(?::| =)? (-?\d{1,10})\b|died with <Signals\.\w+: (\d+)"
+)
+# Queries, rows, stack frames, addresses, headers, commands and warnings can hold any word at all.
+QUOTED = (
+    r"(?m)\[SQL: [\s\S]*|^LINE \d+: .*|(?:Key \(.{1,200}?\)=|Failing row contains ).*"
+    r'|^[ \t]+at \S+\(.*|^[ \t]*File ".*(?:\n    .*)?|(?<=://)[^\s\'"]+|(?<=with url: )\S+'
+    r"|^HTTP response headers: .*|(?<=^Command ').*(?=' (?:returned|timed|died))|(?<=Pod )[a-z0-9]+-\S+"
+    r"|(?<=\n)(?:\S+ )?(?:\w*Warning|WARN(?:ING)?)\b.*"
+)

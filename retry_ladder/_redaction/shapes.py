@@ -1,0 +1,131 @@
+"""Secrets known by their own shape, or by where they stand.
+
+Each pattern is anchored, and its repeats are bounded or possessive, which keeps the time linear.
+"""
+
+import re
+from collections.abc import Iterator
+
+from .named import named_spans
+from .registered import Span
+
+_GAP = r"""(?:\\?['"], ?\\?['"]| )"""  # between the words of a command, as a line or as a list
+_ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|((?:(?!\\?['"](?:[,\]\s]|$))\S){1,200}+))"""
+_TOKENS = (
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}",
+    r"(?:gh[pousr]_|github_pat_|glpat-|gl[a-z]{2,4}-|glsa_|hf_|gsk_|npm_|pypi-|r8_|dop_v1_|shp[a-z]{2}_|whsec_"
+    r"|dapi|dckr_pat_|ntn_|secret_|lin_api_|dbt[cu]_|xai-|pplx-|key-|pat-|sq0[a-z]{3}-|GOCSPX-|ATATT|AIza|PMAK-"
+    r"|sk-|[sr]k_(?:live|test)_|xox[a-z]-|xapp-)(?=[\w-]{0,60}?[\dA-Z])[\w=-]{20,}+",
+    r"(?:ya29\.|hv[sb]\.|SG\.|1//0|sl\.)[\w.-]{20,}+",
+    r"(?:EAA|IQoJb3|FwoGZX)[\w+/=]{40,}+",
+    r"SK[0-9a-f]{32}|[0-9a-f]{32}-us\d{1,2}|[\w.~-]{3}\dQ~[\w.~-]{30,}+",  # Twilio, Mailchimp, Entra
+    r"eyJ[\w-]{8,}+\.[\w.-]{8,}+",  # JWT
+)
+# Words that the lower-cased text must hold, and a pattern whose groups are hidden.
+_RULES: tuple[tuple[tuple[str, ...], str], ...] = (
+    (
+        ("@",),
+        r""":\\?/\\?/[^\s:/]{0,200}+:(?!\d{1,5}[/,)'"])(?:([^\s'"]{1,300})@|(\S{1,300})@|(?!\d)([^\n/@]{1,80}+)@)""",
+    ),
+    (  # A password that begins as a port would. These schemes have no @ in their paths.
+        ("@",),
+        r"(?i)(?:postgres|mysql|mariadb|mssql|oracle|redshift|snowflake|clickhouse|trino|mongodb|redis|amqp)"
+        r"""[\w+]{0,30}+:\\?/\\?/[^\s:/@]{0,200}+:(\d{1,5}[/,)][^\s'"?;=]{0,300})@""",
+    ),
+    (("%40",), r"(?i)%3A%2F%2F[\w.-]{0,100}+%3A([^\s&]{1,300})%40"),
+    (("@",), r"https?://([^\s:/@]{1,300}+)@"),
+    (("@",), r"""(?<![\w/:.-])[\w.-]{1,64}+:([^\s/]\S{0,100}?)@(?=tcp\(|[\w.-]{1,100}+[:/][\w])"""),
+    (
+        ("@",),
+        rf"""(?i)(?:thin:|oci:|(?:sqlplus|sqlldr|expdp|impdp|connect|dsn|userid)(?:{_GAP}|[=:] ?['"]?)"""
+        rf"(?:-\w{_GAP}){{0,3}})\w{{1,60}}+/(\S{{1,100}})@",
+    ),
+    (("",), rf"(?<![A-Za-z0-9_-])({'|'.join(_TOKENS)})"),
+    (("/bot",), r"/bot(\d{6,12}:[\w-]{30,}+)"),
+    (("hook",), r"(?:hooks\.slack\.com/\w{1,20}|/api/webhooks|\.office\.com/webhookb2)/([\w/@-]++)"),
+    (
+        ("-----begin",),
+        r"(-----BEGIN [A-Z0-9 ]{1,40}-----(?:(?!-----)[\s\w+/=\\:,.-])*+(?:-----END [A-Z0-9 ]{1,40}-----)?)",
+    ),
+    (
+        ("authorization",),
+        r"""(?i)authorization\\{0,3}['"]?(?: ?[:=] ?\[?|, )b?\\{0,3}['"]?"""
+        r"""(?:(?:bearer|basic|token|negotiate|ntlm|apikey|ssws|oauth|splunk|bot|key|sharedkey) """
+        r"""(?!token\b|\w+=")([^\s'"\\]++)"""
+        r"""|[\w-]{2,24}+ ((?=[^\s'"]{0,60}\d)(?!\w+=[^=\s])[^\s'"\\]{10,}+)"""
+        r"""|digest ([^\n]{0,600}?response=\S++)|((?=[^\s'"]{0,40}\d)[^\s'"\\]{8,}+)(?! ?Cred))""",
+    ),
+    (
+        ("bearer ", "basic "),
+        r"\b(?:[Bb]earer|Basic) ((?=[\w.~+/-]{1,40}?(?:[\d=]|[a-z][A-Z]))[\w.~+/=-]{8,}+)",
+    ),
+    (
+        ("cookie",),
+        r"""(?i)cookies?\\{0,3}['"]?(?:[:=] ?|, )b?\\{0,3}['"]?"""
+        r"""(\{[^}\n]*+|(?:\w++; )?(?:[\w.-]{1,80}+="?[^\s;'"]*+"?(?:; ?)?)++|\[\{[^\]\n]*+)""",
+    ),
+    (("<cookie ",), r"<Cookie [\w.-]{1,80}=(\S++)"),
+    (("-p",), rf"""\b(?:mysql|mariadb|7z)\w{{0,9}}\b[^\n]{{0,300}}?{_GAP}-p(?:['"], ?['"])?{_ARGUMENT}"""),
+    (
+        ("-p",),
+        rf"\b(?:sshpass|login|mongo\w{{0,7}}|beeline|cqlsh|cypher-shell)\b[^\n]{{0,300}}?{_GAP}-p{_GAP}?{_ARGUMENT}",
+    ),
+    (("-p",), rf"\b(?:sqlcmd|bcp|isql|tsql|zip|unzip)\b[^\n]{{0,300}}?{_GAP}-P{_GAP}?{_ARGUMENT}"),
+    (("sqlplus",), r"sqlplus (?:-\w )?\w{1,60}+/([^\s@]++)"),
+    (("-b", "--cookie"), rf"curl[^\n]{{0,300}}?{_GAP}(?:-b|--cookie){_GAP}{_ARGUMENT}"),
+    (("openssl",), rf"openssl[^\n]{{0,300}}?{_GAP}-[kK]{_GAP}{_ARGUMENT}"),
+    (("identified",), rf"(?i)identified by [^\n]{{1,200}}? replace {_ARGUMENT}"),
+    (("redis-cli",), rf"redis-cli[^\n]{{0,300}}?{_GAP}-a{_GAP}{_ARGUMENT}"),
+    (("ldap",), rf"\bldap[a-z]{{3,6}}\b[^\n]{{0,300}}?{_GAP}-w{_GAP}{_ARGUMENT}"),
+    (
+        ("-u", "curl"),
+        rf"""(?<![\w-])(?:-[a-zA-Z]{{0,3}}[uU]|--(?:proxy-)?user)(?:{_GAP}|=)?['"]?(?!\d+:\d+\b)[\w.@\\-]{{0,80}}+[:%,]{_ARGUMENT}""",
+    ),
+    (("[parameters: ",), r"\[parameters: ((?:(?!\](?:\n|\\n|$| ?\(Background))[^\n])*+)"),
+    (
+        ("param", "bind"),
+        r"(?i)\b(?:parameters|params|bind(?:s| values| variables))[:=] ?"
+        r"([(\[{](?:[(\[{][^)\]}\n]*+[)\]}]?|'[^'\n]*+'|[^)\]}\n])*+[)\]}]?|\$1 = [^\n]*+)",
+    ),
+    (
+        ("input_value=",),
+        r"(?i)(?:password|secret|token|key)\n[^\n]{0,200}?input_value=([^\n]{0,200}), input_type",
+    ),
+    (("failing row",), r"Failing row contains \(([^\n]*+)"),
+    ((")=(",), r"\)=\(((?:(?!\) (?:already|is |conflicts))[^\n])*+)"),
+)
+_EMAIL = (
+    r"(?<![\w.+%'-])'?(?:([\w.+%'-]{1,64}+(?<!')@(?:[\w-]{1,63}+\.){1,8}(?!service\b)[^\W\d_]{2,24}+)"
+    r"|((?:(?!%40)[\w.+-]){1,64}+%40[\w.-]{4,80}+))"
+)
+_NOT_MAILBOXES = ("abfs://", "abfss://", "wasb://", "wasbs://")  # container@account
+_CARD = (
+    r"(?<![A-Za-z\d.-])(?:[3-6]\d|2[2-7])\d\d(?:\d{9,15}|(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})(?![\w-]|\.\d)"
+)
+
+
+def shaped_spans(text: str) -> list[Span]:
+    lowered = text.lower()
+    found = list(named_spans(text))
+    for cues, pattern in _RULES:
+        if any(cue in lowered for cue in cues):
+            found += (match.span(match.lastindex or 0) for match in re.finditer(pattern, text))
+    if "@" in text or "%40" in text:
+        found += _emails(text, {end for _, end in found})
+    found += (match.span() for match in re.finditer(_CARD, text) if _passes_luhn(match[0]))
+    return [(start, end) for start, end in found if start < end]
+
+
+def _emails(text: str, hidden_ends: set[int]) -> Iterator[Span]:
+    for match in re.finditer(_EMAIL, text):
+        start, end = match.span(match.lastindex or 0)
+        is_password_and_host = text.find("@", start, end) in hidden_ends
+        if not (
+            is_password_and_host or text.endswith(_NOT_MAILBOXES, 0, start) or match[0].startswith("git@")
+        ):
+            yield start, end
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(char) for char in reversed(number) if char.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0

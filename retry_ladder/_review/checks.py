@@ -1,0 +1,89 @@
+"""Compositions that are legal, but seldom meant."""
+
+import sys
+from collections.abc import Iterator
+
+from .._redaction import redact_registered_secrets
+from .._stores import is_unsure
+from ..combinators import Breaker, Foreign, Gate, Gated, Layer, Prepared, Shared, Timeout
+from ..layers import Redactor
+from ..layers._models import ModelLayer
+from .reach import unreachable
+
+
+def mistakes(ladder: Layer) -> list[str]:
+    checks = (unreachable, _uncovered_models, _gates_over_nothing, _floors_cut_off, _unshared)
+    return list(dict.fromkeys(warning for check in checks for warning in check(ladder)))
+
+
+def _uncovered_models(ladder: Layer) -> Iterator[str]:
+    if custom := [redactor for part in ladder._walk() for redactor in _custom_redactors(part)]:
+        for model in _models_outside_custom_redactors(ladder):
+            yield (
+                f"{custom[0]!r} does not cover {model._label}, which gets the text without that function. "
+                ">> binds tighter than |: write redactor(fn) >> (a | b), "
+                "or give each prebuilt policy redactor=fn."
+            )
+
+
+def _custom_redactors(layer: Layer) -> list[Redactor]:
+    stages = layer.preparer._stages if isinstance(layer, Prepared) else ()
+    return [
+        s for s in stages if isinstance(s, Redactor) and s.function not in (None, redact_registered_secrets)
+    ]
+
+
+def _models_outside_custom_redactors(layer: Layer) -> Iterator[ModelLayer]:
+    if isinstance(layer, ModelLayer):
+        yield layer
+    elif not _custom_redactors(layer):
+        for part in layer._parts:
+            yield from _models_outside_custom_redactors(part)
+
+
+def _gates_over_nothing(ladder: Layer) -> Iterator[str]:
+    for part in ladder._walk():
+        if isinstance(part, Gated) and isinstance(part.gate, Gate):
+            for rung in part.layer._facts().without_confidence:
+                yield (
+                    f"{rung._label} reports no confidence, so {part.gate!r} vetoes all that it decides. "
+                    "Move it outside the gate."
+                )
+
+
+def _floors_cut_off(ladder: Layer) -> Iterator[str]:
+    for part in ladder._walk():
+        if isinstance(part, Timeout):
+            for floor in _after_a_wait(part.layer, part.limit.total_seconds()):
+                yield (
+                    f"{floor._label} is inside {part._heading}, so a hang above it leaves it no time. "
+                    "Write with_timeout(model, limit) | floor."
+                )
+        elif isinstance(part, Breaker):
+            for floor in _after_a_wait(part.layer, sys.float_info.min):
+                yield (
+                    f"{floor._label} is inside {part._heading}, so it is skipped while that is open. "
+                    "Write with_breaker(model) | floor."
+                )
+
+
+def _after_a_wait(layer: Layer, seconds: float) -> Iterator[Layer]:
+    """The instant rungs that come after those which can use up the time."""
+    for part in layer._parts:
+        wait = part._facts().longest_timed_wait
+        if seconds <= 0 and (not wait or isinstance(part, Foreign)):
+            yield part
+        else:
+            yield from _after_a_wait(part, seconds)
+        seconds -= wait
+
+
+def _unshared(ladder: Layer) -> Iterator[str]:
+    for part in ladder._walk():
+        if isinstance(part, Shared) and is_unsure(part._configuration):
+            yield (
+                f"{part._label} shares nothing between tasks: it holds a function or an object that "
+                "another process cannot recognise. Put it directly around the model."
+            )
+        elif isinstance(part, Shared) and not part._counts_calls and part._facts().keeps_state:
+            yield f"{part._label} holds a rung that counts one task's tries, so it keeps nothing."

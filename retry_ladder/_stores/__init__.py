@@ -1,0 +1,8 @@
+"""State that outlives a try. Each try is a fresh process, often on another machine."""
+
+from .keys import identity, is_unsure
+from .redis import RedisStore
+from .repeats import count_repeats
+from .session import Session, StoreLost
+from .sqlite import LocalStore
+from .store import PATIENCE_SECONDS, EmptyStore, MemoryStore, Store, Write, checked_store

@@ -1,0 +1,18 @@
+"""What every other package needs, and that knows nothing of retries."""
+
+from .arguments import (
+    Duration,
+    duration,
+    number,
+    optional_text,
+    positive_duration,
+    positive_int,
+    probability,
+    require_function,
+)
+from .attributes import attribute, lookup
+from .clock import Deadline, run_until, utc_now
+from .frozen import Frozen
+from .logger import log, quietly
+from .spelling import Built, Call, Code, builds, constructor, seconds, spell
+from .tree import Tree, html_table
