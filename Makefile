@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-services test-package test-oldest test-ollama lint train accuracy bench pins
+.PHONY: demo test test-services test-package test-next test-oldest test-ollama lint train accuracy bench pins
 
 demo: .venv/installed
 	@$(BIN)/retry-ladder demo
@@ -17,6 +17,18 @@ test-services: .venv/installed-dev
 # OLDEST_PYTHON and NEWEST_PYTHON choose the Python for each end; both default to that of .venv.
 test-package: .venv/installed-dev
 	$(BIN)/pytest -m package tests/package
+
+# What differs with the next Airflow, on a full one too, and with the oldest redis-py.
+NEXT_AIRFLOW ?= 3.4.0b2
+NEXT_TESTS ?= tests/test_reschedule.py tests/test_protocol.py tests/test_laws.py tests/test_combinators.py \
+	tests/test_rules.py tests/test_pickles.py tests/test_metrics.py tests/released \
+	tests/services/test_rescheduling.py tests/storms/test_redis_connections.py
+test-next: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/next
+	grep -vE '^(apache-airflow(-core|-task-sdk)?|redis)==' constraints.txt > .venv/next/pins.txt
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/next --constraints .venv/next/pins.txt \
+		--prerelease=if-necessary-or-explicit --editable . --group dev apache-airflow==$(NEXT_AIRFLOW) 'redis==5.0.*'
+	.venv/next/bin/pytest -m 'services or not services' $(NEXT_TESTS)
 
 # The ordinary suite, with every dependency at its lower bound.
 test-oldest: .venv/installed-dev

@@ -12,6 +12,7 @@ from retry_ladder import (
     Some,
     abstain,
     always,
+    cached,
     confidence_gate,
     fail_on,
     gated_by,
@@ -20,11 +21,14 @@ from retry_ladder import (
     redactor,
     retry_on,
     rules,
+    shadow,
     signals,
     testing,
     truncator,
     when,
     with_backoff,
+    with_breaker,
+    with_budget,
     with_timeout,
 )
 
@@ -44,8 +48,14 @@ delays = st.none() | st.integers(0, 600)
 failures, decisions = testing.failures(), testing.decisions()
 exceptions = failures.map(lambda failure: failure.exception)
 
+
+def _rule(action, **fields):
+    bound = {"max_reschedules": 3} if action.name == "RESCHEDULE" else {}  # since Airflow 3.4
+    return RetryRule(action=action, **fields, **bound)
+
+
 retry_rules = st.builds(
-    RetryRule,
+    _rule,
     exception=types | st.lists(types, min_size=1, max_size=2) | st.just("builtins.LookupError"),
     action=st.sampled_from(RetryAction),
     retry_delay=st.none() | st.just(timedelta(seconds=5)),
@@ -74,6 +84,10 @@ def _ladders(preparers):
             st.lists(inner, max_size=3).map(lambda some: or_else(*some)),
             st.builds(gated_by, inner, gates),
             st.builds(with_timeout, inner, st.just(60)),
+            st.builds(shadow, inner),
+            st.builds(cached, inner, st.just(1e-6)),
+            st.builds(with_breaker, inner, st.just(10**6)),
+            st.builds(with_budget, inner, st.just(10**6), st.just(1)),
             st.builds(when, st.just(on_first_try), inner),
             st.builds(with_backoff, inner, factor=st.sampled_from([1, 2]), cap=st.sampled_from([60, 3600])),
             st.builds(lambda preparer, layer: preparer >> layer, preparers, inner),

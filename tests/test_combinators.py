@@ -269,3 +269,9 @@ def test_replacing_a_misspelt_setting_is_refused():
     assert replace(confidence_gate(0.5), bar=0.9).bar == 0.9
     with pytest.raises(TypeError, match="'barr'"):
         replace(confidence_gate(0.5), barr=0.9)
+
+
+@pytest.mark.parametrize(("values", "named"), [((), {}), ((1, 2), {}), ((1,), {"decision": 2})])
+def test_a_node_refuses_missing_extra_and_repeated_arguments(values, named):
+    with pytest.raises(TypeError, match="Always takes"):
+        type(RETRY)(*values, **named)

@@ -91,7 +91,8 @@ def test_the_three_entry_points_agree(a, failure):
     assert a.explain(failure).decision == decision
     answer = a.evaluate(failure.exception, failure.try_number, failure.max_tries, failure.context)
     expected = decision.map(lambda d: ("retry" if d.should_retry else "fail", d.delay))
-    assert (answer.action.value, answer.retry_delay) == expected.value_or(("default", None))
+    action = answer.action.value.replace("reschedule", "retry")
+    assert (action, answer.retry_delay) == expected.value_or(("default", None))
     assert 0 < len(answer.reason) <= 500
 
 
@@ -110,10 +111,11 @@ def test_a_ladder_is_plain_data(a, failure):
 def test_rules_mean_what_they_mean_to_airflow(some, exception):
     theirs = ExceptionRetryPolicy(some).evaluate(exception, 1, 3)
     expected = {
-        RetryAction.RETRY: Some(Decision.retry(theirs.retry_delay, theirs.reason)),
-        RetryAction.FAIL: Some(Decision.fail(theirs.reason)),
-        RetryAction.DEFAULT: Nothing,
-    }[theirs.action]
+        "retry": Some(Decision.retry(theirs.retry_delay, theirs.reason)),
+        "reschedule": Some(Decision.reschedule(theirs.retry_delay, theirs.reason, max_reschedules=3)),
+        "fail": Some(Decision.fail(theirs.reason)),
+        "default": Nothing,
+    }[theirs.action.value]
     assert rules(*some)(TaskFailure.of(exception)) == expected
     assert (redactor() >> rules(*some))(TaskFailure.of(exception)) == expected
 

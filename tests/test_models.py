@@ -243,3 +243,18 @@ def test_openai_is_asked_not_to_keep_the_prompt(server, connect):
     for protocol in ("responses", "chat"):  # chat keeps nothing, and its imitators may refuse the field
         llm(connect(protocol))(FAILURE)
     assert [request.json.get("store") for request in server.requests] == [False, None]
+
+
+def test_a_stuck_dns_lookup_does_not_hold_the_process_open(server):
+    """The lookup never returns, so with a thread that is joined at exit this would not end."""
+    code = f"""
+import os, socket, threading
+from retry_ladder import TaskFailure, llm
+os.environ["AIRFLOW_CONN_MODEL"] = {server.connection("chat")!r}
+failure = TaskFailure.of(OSError())
+assert llm("model")(failure)  # loads the SDK
+os.environ["AIRFLOW_CONN_MODEL"] = os.environ["AIRFLOW_CONN_MODEL"].replace("127.0.0.1", "localhost")
+socket.getaddrinfo = lambda *args, **options: (print("stuck", flush=True), threading.Event().wait())
+print(llm("model").with_timeout(2).explain(failure).outcome)
+"""
+    assert python(code).splitlines()[-2:] == ["stuck", "timed out"]

@@ -38,6 +38,8 @@ def check(tmp_path):
         ("retry_on(OSError, matching='x') | fail_on(PermissionError)", "0 s"),
         ("when(lambda f: f.try_number == 1, always(Decision.retry())) | signals()", "0 s"),
         ("retry_on(Exception) | fail_on(SystemExit)", "0 s"),
+        ("cached(when(lambda f: f.dag_id == 'orders', llm('a')))", "47 s"),
+        ("redactor() >> fail_on_repeat()", "5 s"),
         ("rules(RetryRule(OSError, RetryAction.DEFAULT), RetryRule(Exception)) | signals()", "0 s"),
     ],
 )
@@ -67,6 +69,9 @@ def test_sound_ladders(check, ladder, wait):
             "ClassifierRetryPolicy('a', redactor=hide, fallback_policy=LLMRetryPolicy('b'))",
             "not cover llm('b')",
         ),
+        (f"with_breaker(llm('a') | {FLOOR})", f"{FLOOR} is inside with_breaker(...), so it is skipped"),
+        ("with_budget(lambda f, held=object(): None, 5, 60)", "shares nothing between tasks"),
+        ("cached(signals() | fail_on_repeat())", "counts one task's tries"),
         ("gated_by(llm('a'), confidence_gate(0.8))", "llm('a') reports no confidence"),
         ("gated_by(signals() | classifier(), confidence_gate(0.8))", "signals() reports no confidence"),
         (f"with_timeout(llm('a') | {FLOOR}, 5)", f"{FLOOR} is inside with_timeout(..., 5)"),

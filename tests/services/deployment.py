@@ -25,9 +25,13 @@ class Deployment:
             return database.execute(dates, values).all()
 
     def tries(self, task_id, dag_id="ladders", map_index=-1):
-        select = f"SELECT {COLUMNS} FROM {{}} WHERE dag_id = :dag AND task_id = :task AND map_index = :index"
-        both = " UNION ALL ".join(map(select.format, ["task_instance_history", "task_instance"]))
-        return self.query(f"{both} ORDER BY 1", dag=dag_id, task=task_id, index=map_index)
+        # Airflow 3.4 keeps every try in one table, and has another name for the map index.
+        has_history = sqlalchemy.inspect(self.engine).has_table("task_instance_history")
+        tables = ["task_instance_history"] * has_history + ["task_instance"]
+        index = "map_index" if has_history else "region_index"
+        select = f"SELECT {COLUMNS} FROM {{}} WHERE dag_id = :dag AND task_id = :task AND {index} = :index"
+        every = " UNION ALL ".join(map(select.format, tables))
+        return self.query(f"{every} ORDER BY 1", dag=dag_id, task=task_id, index=map_index)
 
     def log(self, task_id, dag_id="ladders"):
         """The first try's, of every mapped instance."""

@@ -1,6 +1,8 @@
-"""Two rungs share a cache, breaker or budget exactly if they are configured alike."""
+"""Two rungs share a cache, breaker or budget only if they are surely configured alike."""
 
 import re
+import threading
+from collections import deque
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -8,9 +10,9 @@ from functools import partial
 import pytest
 from airflow.sdk import ExceptionRetryPolicy, RetryRule
 from pydantic_ai.models.test import TestModel as Model
-from support import FAILURE
+from support import FAILURE, decided, python
 
-from retry_ladder import abstain, fail_on, llm, rules, when, with_budget, with_timeout
+from retry_ladder import Decision, abstain, cached, fail_on, llm, rules, when, with_budget, with_timeout
 
 
 def shares(one, other):
@@ -125,3 +127,67 @@ def test_what_a_rung_changes_as_it_runs_does_not_count(build):
 def test_settings_that_hold_themselves_are_read_to_a_depth():
     (circle := []).append(circle)
     assert shares(holding(circle), holding(circle))
+
+
+def failing_on(words):
+    def rung(failure):
+        (found := []).append(failure.message in words)
+        return Decision.fail() if any(found) else None
+
+    return rung
+
+
+@pytest.mark.parametrize("kind", [list, set, tuple, frozenset, dict.fromkeys, deque])
+def test_two_functions_from_one_factory_keep_their_own_answers(kind):
+    assert decided(cached(failing_on(kind(["boom"]))), OSError("boom")) == Decision.fail()
+    assert decided(cached(failing_on(kind(["other"]))), OSError("boom")) is None
+
+
+def test_so_they_do_if_their_lists_were_once_equal():
+    one, other = cached(failing_on(words := [])), cached(failing_on([]))
+    one(FAILURE)
+    words.append("later")
+    assert [decided(ladder, OSError("later")) for ladder in (one, other)] == [Decision.fail(), None]
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: holding(threading.Lock()),
+        lambda: eval("lambda failure: None"),
+        lambda: fail_on(type("E", (OSError,), {})),
+    ],
+    ids=["an opaque object", "no source", "a class with no name to import"],
+)
+def test_what_is_unsure_shares_only_with_itself(build, caplog):
+    assert not shares(build(), build())
+    assert "shares nothing with other tasks" in caplog.text
+    assert shares(rung := build(), rung)
+
+
+DAG = """
+import sys
+from dataclasses import replace
+from retry_ladder import *
+
+WORDS = tuple(sys.argv[1:])
+
+def at_once(layer):
+    return lambda failure: layer(failure).map(lambda d: replace(d, delay=0))
+
+def rung(failure):
+    print("asked")
+    return Decision.retry(9) if any(word in failure.message for word in WORDS) else Nothing
+
+cached(at_once(lift(rung)), store=LocalStore("store"))(TaskFailure.of(OSError("boom")))
+"""
+
+
+def test_processes_share_a_plain_function_until_its_file_or_its_settings_change(tmp_path):
+    def is_asked(source, word):
+        (tmp_path / "dag.py").write_text(source)
+        code = f"import sys; sys.argv[1:] = [{word!r}]; sys.dont_write_bytecode = True; import dag"
+        return "asked" in python(code, cwd=tmp_path)
+
+    runs = [(DAG, "boom"), (DAG, "boom"), (DAG, "other"), (DAG.replace("9", "8"), "boom")]
+    assert [is_asked(*run) for run in runs] == [True, False, True, True]

@@ -140,7 +140,25 @@ def test_every_redis_entry_is_versioned_json_that_expires(redis):
         assert "Zanzibar" not in str(json.loads(redis.get(key)))
 
 
-@pytest.mark.parametrize("value", ["7", '"text"', '["text"]', '{"errors": "3"}', '{"errors": 9}'])
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(
+            "7",
+            '"text"',
+            '["text"]',
+            '{"errors": "3"}',
+            '{"errors": 9}',
+            "[NaN]",
+            "[true]",
+            "[" * 9999,
+            b"\xff",
+        ),
+        *(f'{{"errors": {errors}, "last": {last}}}' for errors, last in [(-99, 1), (9, "NaN"), (9, "1e999")]),
+        '{"errors": 9, "last": 1e12, "rung": "first"}',
+    ],
+    ids=lambda value: str(value[:40]),
+)
 def test_a_damaged_breaker_or_budget_starts_afresh(tmp_path, value):
     store = LocalStore(tmp_path / "store")
     for ladder in (with_budget(abstain, 1, 60, store), with_breaker(crash, 1, store=store)):
@@ -148,6 +166,24 @@ def test_a_damaged_breaker_or_budget_starts_afresh(tmp_path, value):
         with closing(sqlite3.connect(store.path, isolation_level=None)) as database:
             database.execute("UPDATE entries SET value = ?", [value])
         assert [ladder.explain(FAILURE).outcome == "skipped" for _ in range(2)] == [False, True]
+
+
+def test_a_damaged_lease_does_not_stop_the_probes(tmp_path):
+    ladder = with_breaker(crash, 1, 1e-6, store := LocalStore(tmp_path / "store"))
+    ladder(FAILURE)
+    with closing(sqlite3.connect(store.path, isolation_level=None)) as database:
+        leases = "SELECT replace(key, 'breaker', 'lease') || ':probing', '[7]', expires FROM entries"
+        assert database.execute(f"INSERT INTO entries {leases}").rowcount == 1
+    assert ladder.explain(FAILURE).outcome == "crashed"
+
+
+@pytest.mark.services
+def test_a_redis_key_of_another_type_is_written_over(redis):
+    (ladder := with_breaker(crash, 1, store=RedisStore("fleet")))(FAILURE)
+    (key,) = redis.scan_iter()
+    redis.delete(key)
+    redis.lpush(key, "odd")
+    assert [ladder.explain(FAILURE).outcome for _ in range(2)] == ["crashed", "skipped"]
 
 
 def test_each_airflow_home_has_its_own_default_store(monkeypatch):

@@ -1,0 +1,29 @@
+from datetime import datetime, timedelta
+
+from airflow.sdk import DAG, RetryAction, RetryRule, task
+
+from retry_ladder import Decision, LLMRetryPolicy, always, cached, rules, with_backoff
+
+RULE = RetryRule(OSError, RetryAction.RESCHEDULE, timedelta(seconds=1), max_reschedules=2)
+POLICIES = {
+    "decided": with_backoff(cached(always(Decision.reschedule(1, max_reschedules=2)))),
+    "ruled": rules(RULE),
+    "fallen_back": LLMRetryPolicy("absent", fallback_rules=[RULE]),
+}
+
+with DAG("rescheduling", schedule="@once", start_date=datetime(2025, 1, 1)):
+    for name, policy in POLICIES.items():
+
+        @task(task_id=name, retries=0, retry_policy=policy)
+        def late(task_reschedule_count):
+            if task_reschedule_count < 2:
+                raise OSError("not there yet")
+
+        late()
+
+    @task(retries=1, retry_delay=timedelta(seconds=1), retry_policy=POLICIES["decided"])
+    def past_the_bound(ti):
+        if ti.try_number == 1:
+            raise OSError("not there yet")
+
+    past_the_bound()

@@ -1,0 +1,44 @@
+"""Reschedules in a full Airflow 3.4. `make test-next` runs this."""
+
+import json
+from pathlib import Path
+
+import pytest
+from airflow.sdk import RetryAction
+from deployment import deployed
+from typer.testing import CliRunner
+
+from retry_ladder._cli import app
+
+pytestmark = [
+    pytest.mark.services,
+    pytest.mark.skipif(not hasattr(RetryAction, "RESCHEDULE"), reason="RESCHEDULE came with Airflow 3.4"),
+]
+
+
+@pytest.fixture(scope="module")
+def airflow(tmp_path_factory):
+    dags = Path(__file__).with_name("dags") / "rescheduling"
+    home = tmp_path_factory.mktemp("airflow")
+    with deployed(home, {}, CORE__PARALLELISM="2", CORE__DAGS_FOLDER=str(dags)) as deployment:
+        deployment.wait_for_runs(1)
+        yield deployment
+
+
+@pytest.mark.parametrize("task", ["decided", "ruled", "fallen_back"])
+def test_a_task_with_no_retries_runs_again_until_it_succeeds(airflow, task):
+    assert [(row.try_number, row.state) for row in airflow.tries(task, "rescheduling")] == [(1, "success")]
+    assert airflow.log(task, "rescheduling").count("Retry policy rescheduled the task") == 2
+
+
+def test_past_its_bound_it_uses_a_retry(airflow):
+    first, second = airflow.tries("past_the_bound", "rescheduling")
+    assert first.retry_reason.startswith("Reschedule limit reached (max_reschedules=2)")
+    assert second.state == "success"
+
+
+@pytest.mark.parametrize("through_the_api", [False, True])
+def test_replay_counts_only_the_try_that_failed(airflow, through_the_api):
+    source = [airflow.url, "--token", airflow.token()] if through_the_api else [str(airflow.home / "logs")]
+    (failure,) = json.loads(CliRunner().invoke(app, ["replay", *source, "--json"]).stdout)["failures"]
+    assert (failure["task_id"], failure["later_try_succeeded"]) == ("past_the_bound", True)

@@ -1,0 +1,101 @@
+"""A pickle names only public things, and what earlier releases pickled still opens."""
+
+import io
+import pickle
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import strategies
+from hypothesis import given
+from released.test_stored_formats import every_kind_of_layer
+from support import FAILURE, caused, python, raised
+
+from retry_ladder import (
+    DEFAULT_CATEGORIES,
+    Decision,
+    ErrorClassification,
+    LLMRetryPolicy,
+    TaskFailure,
+    always,
+    classifier,
+    confidence_gate,
+    lift,
+    redactor,
+    signals,
+    truncator,
+)
+from retry_ladder.testing import answers
+
+RELEASED = Path(__file__).with_name("released")
+CHAINED = TaskFailure.of(raised(caused(RuntimeError("outer"), OSError("HTTP Error 503"))))
+
+
+class PublicOnly(pickle.Unpickler):
+    def find_class(self, module, name):
+        assert not re.search(r"^retry_ladder\b.*\._", f"{module}.{name}")
+        return super().find_class(module, name)
+
+
+def reopened(value):
+    stored = pickle.dumps(value)
+    assert not re.search(rb"retry_ladder[\w.:]*[.:]_", stored)
+    return PublicOnly(io.BytesIO(stored)).load()
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        every_kind_of_layer(),
+        LLMRetryPolicy("gpt").ladder,
+        LLMRetryPolicy("gpt", redactor=redactor(), timeout=5),
+        classifier("decider", categories={**DEFAULT_CATEGORIES, "late": DEFAULT_CATEGORIES["transient"]}),
+        redactor() >> truncator(9),
+        confidence_gate(0.5, per_category={"auth": 0.9}),
+        Decision.reschedule(5, max_reschedules=2),
+        signals().explain(CHAINED),
+        CHAINED,
+        ErrorClassification(category="auth", should_retry=False, reasoning="refused"),
+        answers("auth", 0.5),
+    ],
+)
+def test_a_pickle_names_nothing_private(value):
+    assert reopened(value) == value
+
+
+@given(strategies.ladders)
+def test_nor_does_that_of_any_ladder(ladder):
+    assert reopened(ladder) == ladder
+
+
+def test_a_reopened_failure_is_whole():
+    failure = reopened(CHAINED)
+    assert (failure.traceback, signals()(failure)) == (CHAINED.traceback, signals()(CHAINED))
+    assert replace(failure.causes[0], message="HTTP 404").http_status == 404
+
+
+class Patient(LLMRetryPolicy):
+    def __init__(self):
+        super().__init__("gpt", timeout=99)
+
+
+def test_a_users_subclass_keeps_its_class():
+    assert (type(twin := reopened(Patient())), twin.timeout) == (Patient, 99)
+
+
+def test_failures_traces_and_used_ladders_from_an_earlier_release_open():
+    values = pickle.loads((RELEASED / "values.pickle").read_bytes())
+    ladder = always(Decision.retry(5, "later")) | lift(callable)
+    assert (values["used ladder"], values["trace"]) == (ladder, ladder.explain(FAILURE))
+    for name, category in {"live failure": "transient", "pasted failure": "rate_limit"}.items():
+        for failure in (values[name], reopened(values[name])):
+            assert (redactor() >> signals())(failure).unwrap().category == category
+            assert failure.message in failure.traceback
+    assert values["classification"].reasoning == "refused"
+
+
+@pytest.mark.parametrize("name", ["ladder.pickle", "values.pickle"])
+def test_they_open_before_the_library_is_imported(name):
+    code = f"import pickle; print(bool(pickle.load(open({str(RELEASED / name)!r}, 'rb'))))"
+    assert python(code).endswith("True\n")
