@@ -16,9 +16,5 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(explain)
-app.command()(check)
-app.command()(replay)
-app.command()(calibrate)
-app.command()(train)
-app.command()(demo)
+for command in (explain, check, replay, calibrate, train, demo):
+    app.command()(command)

@@ -5,21 +5,19 @@ from typing import Annotated, NoReturn
 
 import typer
 from rich.console import Console
+from typer import BadParameter, Option
 
 from .._history import Row, Share, choose, fewest_recoveries, observe, table, trade_off
 from ..layers import classifier, confidence_gate
 from . import sources
 
+_LIMIT_HELP = "Of the tasks that recover, how many may be failed: 0.02 or 2%."
+
 
 def calibrate(
     source: sources.Place,
-    max_wrong_fails: Annotated[
-        str,
-        typer.Option(metavar="SHARE", help="Of the tasks that recover, how many may be failed: 0.02 or 2%."),
-    ] = "2%",
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="From train, if not the built-in one.")
-    ] = None,
+    max_wrong_fails: Annotated[str, Option(metavar="SHARE", help=_LIMIT_HELP)] = "2%",
+    model: Annotated[Path | None, Option(metavar="FILE", help="From train, if not the built-in one.")] = None,
     dags: sources.Dags = None,
     since: sources.Since = None,
     until: sources.Until = None,
@@ -30,28 +28,23 @@ def calibrate(
     try:
         layer = classifier(model=model)
     except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--model") from None
+        raise BadParameter(str(error), param_hint="--model") from None
     with sources.refusing_bad_sources():
         tasks = observe(sources.stories(source, token, sources.wanted(dags, since, until)), layer)
     recovered = [task for task in tasks if task.recovered]
     distinct = len({task.fingerprint for task in recovered})
-    print(
-        f"{len(recovered):,} tasks recovered, from {distinct:,} distinct errors, "
-        f"and {len(tasks) - len(recovered):,} did not."
-    )
+    lost = len(tasks) - len(recovered)
+    print(f"{len(recovered):,} tasks recovered, from {distinct:,} distinct errors, and {lost:,} did not.")
     if len(recovered) < (needed := fewest_recoveries(limit)):
-        _decline(
-            f"That is too little data: a limit of {limit:.3g} takes at least {needed:,} tasks that recovered."
-        )
+        why = f"a limit of {limit:.3g} takes at least {needed:,} tasks that recovered"
+        _decline(f"That is too little data: {why}.")
     rows = trade_off(tasks)
     header = ["Bar", "Wrong FAILs", "At most", "Futile stopped", "Retries that helped"]
     Console().print(table("", header, list(map(_cells, rows))))
     print('"At most" is a 95% bound. It takes tasks as independent, which repeats of one error are not.')
     if by_signals := sum(task.failed_by_signals for task in recovered):
-        print(
-            f"Whatever the bar, signals() fails {_told(Share(by_signals, len(recovered)))} "
-            "of those that recovered; see replay."
-        )
+        failed = _told(Share(by_signals, len(recovered)))
+        print(f"Whatever the bar, signals() fails {failed} of those that recovered; see replay.")
     if not (bars := choose(rows, limit, distinct)):
         _decline(f"No bar keeps wrong FAILs within {limit:.1%}. Put rules above the classifier, or train it.")
     print(f"\nFor at most {limit:.1%} wrong FAILs:\n  {confidence_gate(bars[0], fail=bars[1])!r}")
@@ -63,9 +56,7 @@ def _share(text: str) -> float:
     except ValueError:
         share = 0
     if not 0 < share < 1:
-        raise typer.BadParameter(
-            "give a share between 0 and 1, such as 0.02 or 2%", param_hint="--max-wrong-fails"
-        )
+        raise BadParameter("give a share between 0 and 1, such as 0.02 or 2%", param_hint="--max-wrong-fails")
     return share
 
 

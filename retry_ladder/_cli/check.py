@@ -9,12 +9,10 @@ import typer
 
 from .._redaction import redact_line
 from .._review import mistakes
-from .loading import load_policy
+from .loading import POLICY_FORM, load_policy
 
 
-def check(
-    policy: Annotated[str, typer.Argument(metavar="MODULE:NAME | FILE.py:NAME", help="The ladder to check.")],
-) -> None:
+def check(policy: Annotated[str, typer.Argument(metavar=POLICY_FORM, help="The ladder to check.")]) -> None:
     """Draw a ladder and warn of mistakes in its structure. Exits with 1 if there are any."""
     with redirect_stdout(sys.stderr):  # DAG files print, and Airflow logs there
         ladder = load_policy(policy, "POLICY")

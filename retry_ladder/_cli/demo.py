@@ -2,25 +2,20 @@
 
 from itertools import groupby
 
-import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from .demo_run import DAG_FILE, AirflowFailed, Try, run
+from .demo_run import DAG_FILE, Try, run
 
 
 def demo() -> None:
     """Run an example DAG whose tasks really fail, in a throwaway Airflow."""
     console = Console(markup=False, highlight=False)
     console.print(f"The DAG and its ladder: {DAG_FILE}", soft_wrap=True)
-    try:
-        with console.status("Working"):
-            tries = run(lambda step: console.print(f"  {step}", style="dim"))
-    except AirflowFailed as problem:
-        typer.echo(str(problem), err=True)
-        raise typer.Exit(1) from None
+    with console.status("Working"):
+        tries = run(lambda step: console.print(f"  {step}", style="dim"))
     console.print(_table(tries))
     recovered = sum(row.state == "success" and row.try_number > 1 for row in tries)
     stopped = sum(row.action == "fail" for row in tries)

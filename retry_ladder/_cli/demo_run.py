@@ -14,6 +14,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+Event = dict[str, Any]  # fields of a JSON log line
 DAG_FILE = Path(__file__).with_name("demo_dag.py")
 
 _TRY_STARTS = re.compile(r"\[DAG TEST\] starting task_id=(\S+)")
@@ -22,10 +23,6 @@ _TRIES = f"""
     SELECT {_COLUMNS} FROM task_instance_history UNION ALL SELECT {_COLUMNS} FROM task_instance
     ORDER BY task_id, try_number
 """
-
-
-class AirflowFailed(Exception):
-    """The message ends with Airflow's last output."""
 
 
 class Try(NamedTuple):
@@ -58,12 +55,10 @@ def run(progress: Callable[[str], None]) -> list[Try]:
     ]
 
 
-def _follow(
-    events: Iterator[dict[str, Any]], progress: Callable[[str], None]
-) -> dict[tuple[str, int], dict[str, Any]]:
+def _follow(events: Iterator[Event], progress: Callable[[str], None]) -> dict[tuple[str, int], Event]:
     """What Airflow logged about each try. `dag.test()` runs one at a time."""
-    tries: dict[tuple[str, int], dict[str, Any]] = {}
-    current: dict[str, Any] = {}
+    tries: dict[tuple[str, int], Event] = {}
+    current: Event = {}
     for event in events:
         if started := _TRY_STARTS.match(event["event"]):
             number = 1 + sum(task_id == started[1] for task_id, _ in tries)
@@ -76,7 +71,7 @@ def _follow(
     return tries
 
 
-def _events(home: Path, *arguments: str) -> Iterator[dict[str, Any]]:
+def _events(home: Path, *arguments: str) -> Iterator[Event]:
     # Without the user's own AIRFLOW settings, which could point at a real database.
     env = {name: value for name, value in os.environ.items() if not name.startswith("AIRFLOW")} | {
         "AIRFLOW_HOME": str(home),
@@ -103,4 +98,4 @@ def _events(home: Path, *arguments: str) -> Iterator[dict[str, Any]]:
             if isinstance(event, dict) and isinstance(event.get("event"), str):
                 yield event
     if process.returncode:
-        raise AirflowFailed(f"Airflow exited with code {process.returncode}:\n{''.join(last_lines)}")
+        sys.exit(f"Airflow exited with code {process.returncode}:\n{''.join(last_lines)}")

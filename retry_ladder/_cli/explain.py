@@ -5,32 +5,26 @@ import sys
 from contextlib import redirect_stdout
 from typing import Annotated, Any
 
-import typer
 from rich.console import Console
 from rich.text import Text
+from typer import Argument, BadParameter, Option
 
 from .._default import default_ladder
 from .._failure import TaskFailure
 from .._redaction import redact_line
 from .._support import seconds
 from ..combinators import Decision, Layer, Trace, action, bounds_of, verdict
-from .loading import load_policy
+from .loading import POLICY_FORM, load_policy
 
 _LONGEST_INPUT = 10_000_000
+_TEXT_HELP = "An error line or a traceback. With - it is read from standard input."
+_POLICY_HELP = "The policy to ask, if not default_ladder()."
 
 
 def explain(
-    text: Annotated[
-        str | None,
-        typer.Argument(help="An error line or a traceback. With - it is read from standard input."),
-    ] = None,
-    policy: Annotated[
-        str | None,
-        typer.Option(
-            metavar="MODULE:NAME | FILE.py:NAME", help="The policy to ask, if not default_ladder()."
-        ),
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    text: Annotated[str | None, Argument(help=_TEXT_HELP)] = None,
+    policy: Annotated[str | None, Option(metavar=POLICY_FORM, help=_POLICY_HELP)] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show what a policy decides about an error, and how."""
     failure = TaskFailure.from_text(_input(text))
@@ -47,12 +41,10 @@ def _input(text: str | None) -> str:
     if text == "-" or (text is None and not sys.stdin.isatty()):
         data = sys.stdin.buffer.read(_LONGEST_INPUT + 1)
         if len(data) > _LONGEST_INPUT:
-            raise typer.BadParameter("the input is over 10 MB; pass only the traceback", param_hint="TEXT")
+            raise BadParameter("the input is over 10 MB; pass only the traceback", param_hint="TEXT")
         text = data.decode("utf-8-sig", errors="replace")
     if not (text and text.strip()):
-        raise typer.BadParameter(
-            "there is no error to explain; pass its text, or pipe it in", param_hint="TEXT"
-        )
+        raise BadParameter("there is no error to explain; pass its text, or pipe it in", param_hint="TEXT")
     return text
 
 
@@ -62,22 +54,17 @@ def _show(failure: TaskFailure, trace: Trace) -> None:
         headline = Text("DEFAULT: no rung decided, so the task's own settings apply", "bold yellow")
     else:
         word, _, rest = action(decision).partition(" ")
-        headline = Text(
-            f"{word.upper()} {rest}".strip(), "bold green" if decision.should_retry else "bold red"
-        )
+        style = "bold green" if decision.should_retry else "bold red"
+        headline = Text(f"{word.upper()} {rest}".strip(), style)
+    causes = dict.fromkeys(cause.exception_type for cause in failure.causes)
+    behind = redact_line(f", with {', '.join(causes)} behind it") if causes else ""
     console = Console(soft_wrap=True)
-    console.print(Text.assemble(("Read as   ", "dim"), redact_line(failure.exception_type), _behind(failure)))
+    console.print(Text.assemble(("Read as   ", "dim"), redact_line(failure.exception_type), behind))
     if failure._class is None:
-        console.print(
-            Text("          That class is not loaded, so it is matched by name, without its bases.", "dim")
-        )
+        caveat = "          That class is not loaded, so it is matched by name, without its bases."
+        console.print(Text(caveat, "dim"))
     console.print(Text.assemble(("Decision  ", "dim"), headline))
     console.print(Text(f"\n{trace}"))
-
-
-def _behind(failure: TaskFailure) -> str:
-    names = dict.fromkeys(cause.exception_type for cause in failure.causes)
-    return redact_line(f", with {', '.join(names)} behind it") if names else ""
 
 
 def _report(ladder: Layer, failure: TaskFailure, trace: Trace) -> dict[str, Any]:
@@ -95,9 +82,5 @@ def _report(ladder: Layer, failure: TaskFailure, trace: Trace) -> dict[str, Any]
 
 
 def _step(trace: Trace) -> dict[str, Any]:
-    return {
-        "layer": trace.layer,
-        "outcome": trace.outcome,
-        "why": trace.why,
-        "steps": [*map(_step, trace.steps)],
-    }
+    steps = [_step(step) for step in trace.steps]
+    return {"layer": trace.layer, "outcome": trace.outcome, "why": trace.why, "steps": steps}

@@ -14,6 +14,8 @@ from .._failure import message_of
 from .._redaction import redact_line
 from ..combinators import Layer, lift
 
+POLICY_FORM = "MODULE:NAME | FILE.py:NAME"
+
 
 def load_policy(target: str, argument: str = "--policy") -> Layer:
     """`module:name` or `file.py:name`: a ladder, a RetryPolicy, or a function that builds one."""
@@ -27,28 +29,26 @@ def load_policy(target: str, argument: str = "--policy") -> Layer:
     if place.endswith(".py") and not Path(place).is_file():
         raise refusal(f"there is no file {place}")
     try:
-        module = _from_file(Path(place)) if place.endswith(".py") else _from_module(place)
+        module = _imported(place)
     except (Exception, SystemExit) as error:
         raise refusal(f"importing {place} raised {type(error).__name__}: {message_of(error)}") from None
     try:
         found = reduce(getattr, name.split("."), module)
     except AttributeError:
         ladders = ", ".join(key for key, value in vars(module).items() if isinstance(value, Layer))
-        raise refusal(
-            f"{place} has no {name!r}" + (f"; its ladders are {ladders}" if ladders else "")
-        ) from None
+        hint = f"; its ladders are {ladders}" if ladders else ""
+        raise refusal(f"{place} has no {name!r}{hint}") from None
     try:
         return lift(found() if _is_factory(found) else found)  # type: ignore[operator, arg-type]
     except Exception as error:
         raise refusal(f"{target} is not a policy: {message_of(error)}") from None
 
 
-def _from_module(name: str) -> ModuleType:
-    sys.path.insert(0, str(Path.cwd()))
-    return importlib.import_module(name)
-
-
-def _from_file(path: Path) -> ModuleType:
+def _imported(place: str) -> ModuleType:
+    if not place.endswith(".py"):
+        sys.path.insert(0, str(Path.cwd()))
+        return importlib.import_module(place)
+    path = Path(place)
     sys.path.append(str(path.resolve().parent))  # last, where Airflow puts the DAG folder
     spec = importlib.util.spec_from_file_location(f"retry_ladder_policy_{path.stem}", path)
     assert spec is not None

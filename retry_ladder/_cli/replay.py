@@ -8,40 +8,34 @@ from typing import Annotated, Any
 
 import typer
 from rich.console import Console
+from typer import Argument, BadParameter, Option
 
 from .._default import default_ladder
 from .._history import Replayer, Report, page, parts_of, replay_into, show
 from .._support import quietly
 from . import sources
-from .loading import load_policy
+from .loading import POLICY_FORM, load_policy
+
+_POLICY_HELP = "If not default_ladder(). Repeat it to compare."
+_ASK_HELP = "Ask remote models, once per distinct failure."
+_JSON_HELP = "Print one JSON object, or write it to the file that follows."
 
 
 def replay(
     source: sources.Place,
-    json_file: Annotated[Path | None, typer.Argument(hidden=True)] = None,
-    policy: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="MODULE:NAME | FILE.py:NAME", help="If not default_ladder(). Repeat it to compare."
-        ),
-    ] = None,
+    json_file: Annotated[Path | None, Argument(hidden=True)] = None,
+    policy: Annotated[list[str] | None, Option(metavar=POLICY_FORM, help=_POLICY_HELP)] = None,
     dags: sources.Dags = None,
     since: sources.Since = None,
     until: sources.Until = None,
     token: sources.Token = None,
-    ask_models: Annotated[
-        bool, typer.Option("--ask-models", help="Ask remote models, once per distinct failure.")
-    ] = False,
-    html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write one self-contained page.")
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print one JSON object, or write it to the file that follows.")
-    ] = False,
+    ask_models: Annotated[bool, Option("--ask-models", help=_ASK_HELP)] = False,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Also write one self-contained page.")] = None,
+    as_json: Annotated[bool, Option("--json", help=_JSON_HELP)] = False,
 ) -> None:
     """Show what a policy would have done about past failures."""
     if json_file and not (as_json and json_file.suffix == ".json"):
-        raise typer.BadParameter(f"give one SOURCE; {json_file} may only be a .json file that follows --json")
+        raise BadParameter(f"give one SOURCE; {json_file} may only be a .json file that follows --json")
     sources.writable(html, source, "--html")
     sources.writable(json_file, source, "--json")
     only = sources.wanted(dags, since, until)

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from typer import Argument, BadParameter, Option
 
 from .._history import Filter, Problems, SourceError, Story, parts_of, stories_of
 from .._redaction import redact_line
@@ -16,25 +18,20 @@ from .._redaction import redact_line
 T = TypeVar("T")
 
 _DATES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%d %H:%M:%S"]
+_date_option = partial(Option, formats=_DATES, metavar="DATE")
+_SOURCE_HELP = "A logs folder, an Airflow's URL, or a CSV or JSON Lines file."
 
-Place = Annotated[
-    str,
-    typer.Argument(metavar="SOURCE", help="A logs folder, an Airflow's URL, or a CSV or JSON Lines file."),
-]
-Dags = Annotated[list[str] | None, typer.Option("--dag", help="Only this DAG. May be repeated.")]
-Since = Annotated[
-    datetime | None, typer.Option(formats=_DATES, metavar="DATE", help="Tasks last tried from then, UTC.")
-]
-Until = Annotated[
-    datetime | None, typer.Option(formats=_DATES, metavar="DATE", help="Tasks last tried before then.")
-]
-Token = Annotated[str | None, typer.Option(envvar="AIRFLOW_API_TOKEN", help="For the REST API.")]
+Place = Annotated[str, Argument(metavar="SOURCE", help=_SOURCE_HELP)]
+Dags = Annotated[list[str] | None, Option("--dag", help="Only this DAG. May be repeated.")]
+Since = Annotated[datetime | None, _date_option(help="Tasks last tried from then, UTC.")]
+Until = Annotated[datetime | None, _date_option(help="Tasks last tried before then.")]
+Token = Annotated[str | None, Option(envvar="AIRFLOW_API_TOKEN", help="For the REST API.")]
 
 
 def wanted(dags: list[str] | None, since: datetime | None, until: datetime | None) -> Filter:
     start, end = (moment and moment.replace(tzinfo=moment.tzinfo or UTC) for moment in (since, until))
     if start and end and start >= end:
-        raise typer.BadParameter("it must come before --until", param_hint="--since")
+        raise BadParameter("it must come before --until", param_hint="--since")
     return Filter(frozenset(dags or ()), start, end)
 
 
@@ -71,7 +68,7 @@ def refusing_bad_sources() -> Iterator[None]:
     try:
         yield
     except (SourceError, OSError) as error:
-        raise typer.BadParameter(redact_line(str(error)), param_hint="SOURCE") from None
+        raise BadParameter(redact_line(str(error)), param_hint="SOURCE") from None
 
 
 def writable(path: Path | None, source: str, option: str) -> None:
@@ -81,4 +78,4 @@ def writable(path: Path | None, source: str, option: str) -> None:
     is_source = path.resolve() == Path(source).resolve()
     if is_source or path.is_dir() or not path.absolute().parent.is_dir():
         message = f"{path} must be a file other than SOURCE, in a folder that exists"
-        raise typer.BadParameter(message, param_hint=option)
+        raise BadParameter(message, param_hint=option)

@@ -32,16 +32,15 @@ def train(
         for label, meant in likely_slips(failures):
             typer.echo(f"Warning: {label!r} is taken as a new category. Did you mean {meant!r}?", err=True)
         with Console(stderr=True).status("Training"):
-            trained = train_on(failures)
-    output.write_bytes(trained.weights.to_bytes())
+            weights, own, built_in = train_on(failures)
+    output.write_bytes(weights.to_bytes())
     rows = [
         [name, f"{s.decided} of {s.clear}", f"{s.right} of {s.decided}", f"{s.wrong_fails} of {s.retryable}"]
-        for name, s in (("Yours", trained.own), ("Built-in", trained.built_in))
+        for name, s in (("Yours", own), ("Built-in", built_in))
     ]
     title = f"On your distinct errors, each held out, behind confidence_gate({RETRY_BAR}, fail={FAIL_BAR})"
     Console().print(table(title, ["Model", "Decided", "Right", "Wrong FAILs"], rows))
-    for name, retry in trained.weights.own_actions:
-        typer.echo(
-            f"The new category {name!r} {'retries' if retry else 'fails'}; categories= can change that."
-        )
+    for name, retry in weights.own_actions:
+        effect = "retries" if retry else "fails"
+        typer.echo(f"The new category {name!r} {effect}; categories= can change that.")
     print(f"\nWrote {output}. Use it as classifier(model={str(output)!r}).")

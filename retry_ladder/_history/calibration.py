@@ -6,7 +6,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from .._default import FAIL_BAR, RETRY_BAR
-from .._failure import TaskFailure, fingerprint
+from .._failure import fingerprint
 from ..combinators import Decision, Layer
 from ..layers import signals
 from .records import Story
@@ -45,17 +45,16 @@ class Row(NamedTuple):
 
 
 def observe(stories: Iterable[Story], classifier: Layer) -> list[Task]:
-    tasks = []
-    for story in stories:
-        known = [past for past in story.failures if past.is_shown_to_policies and past.would_pass is not None]
-        if known:
-            recovered = bool(known[0].would_pass)
-            errors = [past.failure for past in known if past.failure and past.would_pass == recovered]
-            tasks.append(_task(recovered, errors, classifier))
-    return tasks
+    return [task for story in stories if (task := _task(story, classifier))]
 
 
-def _task(recovered: bool, errors: list[TaskFailure], classifier: Layer) -> Task:
+def _task(story: Story, classifier: Layer) -> Task | None:
+    known = [past for past in story.failures if past.is_shown_to_policies and past.would_pass is not None]
+    if not known:
+        return None
+    recovered = bool(known[0].would_pass)
+    errors = [past.failure for past in known if past.failure and past.would_pass == recovered]
+
     def decisions(layer: Layer) -> list[Decision]:
         return [decision for error in errors if (decision := layer(error).value_or(None))]
 
@@ -67,18 +66,13 @@ def _task(recovered: bool, errors: list[TaskFailure], classifier: Layer) -> Task
 
 
 def trade_off(tasks: list[Task]) -> list[Row]:
-    def share(flags: list[bool]) -> Share:
-        return Share(sum(flags), len(flags))
+    def row(bar: float) -> Row:
+        wrong = [task.to_fail >= bar for task in tasks if task.recovered]
+        stopped = [task.to_fail >= bar for task in tasks if not task.recovered]
+        helped = [task.recovered for task in tasks if task.to_retry >= bar]
+        return Row(bar, *(Share(sum(flags), len(flags)) for flags in (wrong, stopped, helped)))
 
-    return [
-        Row(
-            bar,
-            share([task.to_fail >= bar for task in tasks if task.recovered]),
-            share([task.to_fail >= bar for task in tasks if not task.recovered]),
-            share([task.recovered for task in tasks if task.to_retry >= bar]),
-        )
-        for bar in BARS
-    ]
+    return list(map(row, BARS))
 
 
 def fewest_recoveries(limit: float) -> int:

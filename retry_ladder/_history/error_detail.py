@@ -11,7 +11,10 @@ _Node: TypeAlias = tuple[list[Any], int]  # a chain, and a position in it
 
 def failure_of(chain: list[Any], output: str) -> TaskFailure:
     """`output` is the last line that a subprocess of the task printed."""
-    errors = list(_errors(chain))
+    errors: list[dict[str, Any]] = []
+    for (entries, position), place in walk_errors((chain, 0), _links):
+        name, message = entries[position]["exc_type"], entries[position].get("exc_value", "")
+        errors.append({"exception_type": str(name), "message": bounded(str(message)), "_place": place})
     text = "\n".join("{exception_type}: {message}".format_map(error) for error in errors[20::-1])
     failure = TaskFailure._of_errors(errors, _traceback=text.strip)
     if output and failure.exit_code is not None:
@@ -24,12 +27,6 @@ def ran_python(chain: list[Any]) -> bool:
         frame.get("name") == "execute" and frame.get("filename", "").endswith("operators/python.py")
         for frame in chain[0].get("frames") or ()
     )
-
-
-def _errors(chain: list[Any]) -> Iterator[dict[str, Any]]:
-    for (entries, position), place in walk_errors((chain, 0), _links):
-        name, message = entries[position]["exc_type"], entries[position].get("exc_value", "")
-        yield {"exception_type": str(name), "message": bounded(str(message)), "_place": place}
 
 
 def _links(node: _Node) -> Iterator[tuple[Link, _Node]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypeAlias
 
 from .events import Ending, Event, ending, may_matter
 from .records import Attempt, Filter, Instance, Part, Problems, SourceError, Story, story
@@ -17,10 +17,7 @@ _FOLDER = re.compile(r"dag_id=([^/]+)/run_id=([^/]+)/task_id=([^/]+)(?:/map_inde
 _FILE = re.compile(r"attempt=(\d+)\.log")
 _NOT_TASKS = ("dag_processor", "dag_processor_manager", "scheduler")
 
-
-class _TaskLogs(NamedTuple):
-    instance: Instance
-    paths: dict[int, str]  # by try number
+_TaskLogs: TypeAlias = tuple[Instance, dict[int, str]]  # a task instance, and its log files by try number
 
 
 def parts(root: Path, wanted: Filter, problems: Problems) -> list[Part]:
@@ -47,7 +44,7 @@ def _tasks(root: Path, wanted: Filter, problems: Problems) -> Iterator[_TaskLogs
             elif ".log.trigger." not in name:
                 problems.add(os.path.relpath(path, root), "not a task's log")
         if place and logs:
-            yield _TaskLogs(Instance(place[1], place[2], place[3], int(place[4] or -1)), logs)
+            yield Instance(place[1], place[2], place[3], int(place[4] or -1)), logs
 
 
 def _is_entered(parent: str, name: str, wanted: Filter) -> bool:
@@ -59,10 +56,10 @@ def _is_entered(parent: str, name: str, wanted: Filter) -> bool:
 
 
 def _stories(root: Path, tasks: list[_TaskLogs], wanted: Filter, problems: Problems) -> Iterator[Story]:
-    for task in tasks:
-        attempts = list(_attempts(task.paths, root, problems))
-        if wanted.admits(task.instance.dag_id, attempts[-1].start):
-            yield story(task.instance, attempts)
+    for instance, logs in tasks:
+        attempts = list(_attempts(logs, root, problems))
+        if wanted.admits(instance.dag_id, attempts[-1].start):
+            yield story(instance, attempts)
 
 
 def _attempts(logs: dict[int, str], root: Path, problems: Problems) -> Iterator[Attempt]:

@@ -12,6 +12,9 @@ from ..combinators import Layer
 from .records import Filter, Part, Problems, SourceError, stories_of
 from .report import Report
 
+# Shows progress. It is given the steps, and their number if that is known.
+Track = Callable[[Iterable[Any], int | None], Iterable[Any]]
+
 _MOST_WORKERS = 4
 
 _policies: dict[str, Layer] = {}  # a worker's. It gets them by forking, as a ladder may not pickle
@@ -29,24 +32,14 @@ def parts_of(place: str, token: str | None, only: Filter, problems: Problems) ->
     raise SourceError(f"{place} is no file, folder or http(s) URL")
 
 
-def replay_into(
-    report: Report,
-    parts: Sequence[Part],
-    policies: Mapping[str, Layer],
-    track: Callable[[Iterable[Any], int | None], Iterable[Any]],
-) -> Report:
-    """`track` shows progress. It is given the steps, and their number if that is known."""
+def replay_into(report: Report, parts: Sequence[Part], policies: Mapping[str, Layer], track: Track) -> Report:
     if len(parts) == 1 or report.replayer.may_ask:  # each worker would ask about the same look-alikes
         return report.replay(track(stories_of(parts, report.problems), None), policies)
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (policies,)) as pool:
+    workers, fork = min(os.cpu_count() or 1, _MOST_WORKERS), multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(workers, fork, initializer=partial(_policies.update, policies)) as pool:
         for share in track(pool.map(_replay_part, parts), len(parts)):
             report.absorb(share)
     return report
-
-
-def _adopt(policies: Mapping[str, Layer]) -> None:
-    _policies.update(policies)
 
 
 def _replay_part(part: Part) -> Report:

@@ -73,11 +73,9 @@ class Filter:
     until: datetime | None = None
 
     def admits(self, dag_id: str | None, last_start: datetime | None = None) -> bool:
-        if self.dags and dag_id not in self.dags:
-            return False
-        if last_start is None:
-            return True
-        return not ((self.since and last_start < self.since) or (self.until and last_start >= self.until))
+        too_early = last_start and self.since and last_start < self.since
+        too_late = last_start and self.until and last_start >= self.until
+        return (not self.dags or dag_id in self.dags) and not (too_early or too_late)
 
 
 @dataclass
@@ -100,8 +98,7 @@ Part: TypeAlias = Callable[[Problems], Iterable[Story]]
 
 
 def stories_of(parts: Iterable[Part], problems: Problems) -> Iterator[Story]:
-    for part in parts:
-        yield from part(problems)
+    return (story for part in parts for story in part(problems))
 
 
 def story(instance: Instance, attempts: Sequence[Attempt], max_tries: int | None = None) -> Story:

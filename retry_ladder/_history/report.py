@@ -56,10 +56,7 @@ class Report:
             "later_try_succeeded": outcomes[True],
             "later_tries_failed": outcomes[False],
             "outcome_unknown": outcomes[None],
-            "unreadable": {
-                "count": self.problems.count,
-                "named": list(map(redact_line, self.problems.named)),
-            },
+            "unreadable": {"count": self.problems.count, "named": [*map(redact_line, self.problems.named)]},
             "model_calls_not_made": 0 if self.replayer.may_ask else unanswered,
             "model_calls_that_failed": unanswered if self.replayer.may_ask else 0,
             "rung_crashes": self.replayer.crashes,

@@ -24,8 +24,7 @@ _BAD_ANSWER = (requests.RequestException, ValueError, KeyError, TypeError, Attri
 
 
 def read(url: str, token: str | None, wanted: Filter, problems: Problems) -> Iterator[Story]:
-    with _session(url, token) as session:
-        api = _Api(session, url.rstrip("/").removesuffix("/api/v2") + "/api/v2/")
+    with _Api(url, token) as api:
         seen = set()  # a retry or a clear gives a task a later ID, so it may be listed again
         for instance, max_tries in api.suspects(wanted):
             if instance in seen:
@@ -63,20 +62,16 @@ def _failure(api: "_Api", instance: Instance, number: int) -> tuple[Ending, str]
     return (end, "") if end.state == "failed" else (Ending("failed"), "its log is gone, or shows no failure")
 
 
-def _session(url: str, token: str | None) -> requests.Session:
-    session = requests.Session()
-    busy = (429, 502, 503, 504)
-    retries = Retry(3, backoff_factor=0.5, status_forcelist=busy, respect_retry_after_header=False)
-    session.mount(url.partition("//")[0], HTTPAdapter(max_retries=retries))
-    session.headers["Accept"] = "application/json"
-    if token:
-        session.headers["Authorization"] = f"Bearer {token.strip()}"
-    return session
-
-
-class _Api:
-    def __init__(self, session: requests.Session, root: str) -> None:
-        self._session, self._root = session, root
+class _Api(requests.Session):
+    def __init__(self, url: str, token: str | None) -> None:
+        super().__init__()
+        self._root = url.rstrip("/").removesuffix("/api/v2") + "/api/v2/"
+        busy = (429, 502, 503, 504)
+        retries = Retry(3, backoff_factor=0.5, status_forcelist=busy, respect_retry_after_header=False)
+        self.mount(url.partition("//")[0], HTTPAdapter(max_retries=retries))
+        self.headers["Accept"] = "application/json"
+        if token:
+            self.headers["Authorization"] = f"Bearer {token.strip()}"
 
     def suspects(self, wanted: Filter) -> Iterator[tuple[Instance, int]]:
         """The tasks that may have a failed try, as a cleared one may, each with its `max_tries`."""
@@ -85,10 +80,8 @@ class _Api:
                 for row in self._instances(dag_id, wanted):
                     clean_tries = 1 if row["state"] in ("success", "skipped") else 0
                     if row["try_number"] > clean_tries:
-                        instance = Instance(
-                            row["dag_id"], row["dag_run_id"], row["task_id"], row["map_index"]
-                        )
-                        yield instance, row["max_tries"]
+                        ids = row["dag_id"], row["dag_run_id"], row["task_id"], row["map_index"]
+                        yield Instance(*ids), row["max_tries"]
             except _BAD_ANSWER as error:
                 raise SourceError(f"listing the tasks of {dag_id!r} failed: {_brief(error)}") from None
 
@@ -121,7 +114,7 @@ class _Api:
 
     def _get(self, *path: object, **query: Any) -> Any:
         address = self._root + "/".join(quote(str(part), safe="~") for part in path)
-        response = self._session.get(address, params=query, timeout=60)
+        response = self.get(address, params=query, timeout=60)
         status, is_listing = response.status_code, "cursor" in query
         if status == 401 or (status == 403 and is_listing):
             raise SourceError(f"Airflow answered {status}; set AIRFLOW_API_TOKEN to a valid token")

@@ -56,7 +56,12 @@ def _parsed(row: Mapping[str, str]) -> tuple[Instance, PastFailure]:
     if not (failure or (succeeded and row.get("try_number"))):
         raise ValueError("it has no error")
     ids = row.get("dag_id"), row.get("run_id"), row.get("task_id")
-    past = PastFailure(_number(row, "try_number", 1), failure, succeeded, Waste(), *_labels(row))
+    number, should_retry = _number(row, "try_number", 1), _answer(row, "should_retry")
+    label = re.sub(r"[\s-]+", "_", row.get("category", "").lower())
+    if label in ("retry", "fail"):  # an action, not a category
+        label, should_retry = "", label == "retry"
+    category = None if label.strip("_") in _BLANK else label
+    past = PastFailure(number, failure, succeeded, Waste(), category, should_retry)
     return Instance(*ids, _number(row, "map_index", -1)), past
 
 
@@ -65,15 +70,6 @@ def _failure(row: Mapping[str, str]) -> TaskFailure | None:
     if name and not text.startswith((f"{name}:", "Traceback")):
         text = f'  File "row", line 1\n{name}: {text}'  # a frame makes any name a class
     return TaskFailure.from_text(text) if text else None
-
-
-def _labels(row: Mapping[str, str]) -> tuple[str | None, bool | None]:
-    """Its category, and whether it should be retried."""
-    label = re.sub(r"[\s-]+", "_", row.get("category", "").lower())
-    should_retry = _answer(row, "should_retry")
-    if label in ("retry", "fail"):
-        return None, label == "retry"
-    return None if label.strip("_") in _BLANK else label, should_retry
 
 
 def _answer(row: Mapping[str, str], column: str) -> bool | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .._failure import TaskFailure, fingerprint
-from .._redaction import clip, redact_line
+from .._redaction import redact_line
 from ..combinators import Trace, summarize, verdict
 from .records import PastFailure, Story
 from .suggestions import Undecided, rule_for
@@ -45,14 +45,12 @@ class Tally:
                 self.undecided[key].outcomes[past.later_try_succeeded] += 1
             if action == "fail" and not has_ended:  # the task would have ended at its first FAIL
                 has_ended = True
-                self._ended(story, past, past.failure, trace)
-
-    def _ended(self, story: Story, past: PastFailure, failure: TaskFailure, trace: Trace) -> None:
-        if past.later_try_succeeded:
-            details = {"try_number": past.try_number, "error": _headline(failure), "reason": summarize(trace)}
-            self.wrongly_failed.append(story.instance._asdict() | details)
-        self.failed_with_unknown_outcome += past.later_try_succeeded is None
-        self.saved.update(past.waste._asdict())
+                self.saved.update(past.waste._asdict())
+                self.failed_with_unknown_outcome += past.later_try_succeeded is None
+                if past.later_try_succeeded:
+                    which = story.instance._asdict() | {"try_number": past.try_number}
+                    why = {"error": _headline(past.failure), "reason": summarize(trace)}
+                    self.wrongly_failed.append(which | why)
 
     def absorb(self, other: "Tally") -> None:
         self.actions.update(other.actions)
@@ -66,6 +64,7 @@ class Tally:
     def summary(self) -> dict[str, Any]:
         recovered = [alike.first_line for alike in self.undecided.values() if alike.outcomes[True]]
         commonest = sorted(self.undecided.values(), key=lambda alike: -alike.outcomes.total())[:_COMMONEST]
+        rungs = [{"rung": rung, "action": act, "count": n} for (rung, act), n in self.rungs.most_common()]
         return {
             "policy": self.policy,
             "actions": dict.fromkeys(ACTIONS, 0) | self.actions,  # a reschedule appears only if there is one
@@ -74,9 +73,7 @@ class Tally:
             "waiting_seconds_saved": round(self.saved["waiting_seconds"], 1),
             "wrongly_failed": self.wrongly_failed,
             "failed_with_unknown_outcome": self.failed_with_unknown_outcome,
-            "rungs": [
-                {"rung": rung, "action": action, "count": n} for (rung, action), n in self.rungs.most_common()
-            ],
+            "rungs": rungs,
             "undecided": [
                 {
                     "error": _headline(alike),
@@ -91,4 +88,4 @@ class Tally:
 
 
 def _headline(error: TaskFailure | Undecided) -> str:
-    return clip(redact_line(f"{error.exception_type}: {error.message}"), 200)
+    return redact_line(f"{error.exception_type}: {error.message}", 200)

@@ -10,6 +10,11 @@ from rich.text import Text
 
 from .._redaction import redact_line
 
+_HEADLINE = (
+    "{failed_tries:,} failed tries in {task_instances:,} task instances. After {later_try_succeeded:,} "
+    "a later try succeeded, after {later_tries_failed:,} none did, "
+    "and {outcome_unknown:,} have no known outcome."
+)
 _WRONG = "Tasks that recovered, but would have been failed"
 _ACTIONS = {
     "retry": "Retry",
@@ -33,20 +38,13 @@ def page(summary: dict[str, Any]) -> str:
 
     source = Path(__file__).with_name("page.html").read_text("utf-8")
     template = jinja2.Environment(autoescape=True).from_string(source)
-    return template.render(
-        summary,
-        headline=_headline(summary),
-        comparison=_comparison(summary),
-        notes=_notes(summary),
-        actions=_ACTIONS,
-        wrong=_WRONG,
-        most=_MOST_ON_PAGE,
-        task_name=_task_name,
-    )
+    headline, comparison, notes = _HEADLINE.format_map(summary), _comparison(summary), _notes(summary)
+    fixed = {"actions": _ACTIONS, "wrong": _WRONG, "most": _MOST_ON_PAGE, "task_name": _task_name}
+    return template.render(summary | fixed, headline=headline, comparison=comparison, notes=notes)
 
 
 def show(summary: dict[str, Any], console: Console) -> None:
-    console.print(Text(_headline(summary)))
+    console.print(Text(_HEADLINE.format_map(summary)))
     names = [policy["policy"] for policy in summary["policies"]]
     console.print(table("", ["", *names], [[title, *cells] for title, cells in _comparison(summary)]))
     for policy in summary["policies"]:
@@ -80,14 +78,6 @@ def table(title: str, header: list[str], rows: list[list[Any]], style: str = "bo
     for row in rows:
         drawn.add_row(*(Text(str(cell)) for cell in row))
     return drawn
-
-
-def _headline(summary: dict[str, Any]) -> str:
-    return (
-        "{failed_tries:,} failed tries in {task_instances:,} task instances. After {later_try_succeeded:,} "
-        "a later try succeeded, after {later_tries_failed:,} none did, "
-        "and {outcome_unknown:,} have no known outcome."
-    ).format_map(summary)
 
 
 def _comparison(summary: dict[str, Any]) -> list[tuple[str, list[str]]]:

@@ -12,8 +12,10 @@ from .reach import unreachable
 
 
 def mistakes(ladder: Layer) -> list[str]:
-    checks = (unreachable, _uncovered_models, _gates_over_nothing, _floors_cut_off, _unshared)
-    return list(dict.fromkeys(warning for check in checks for warning in check(ladder)))
+    warnings = [*unreachable(ladder), *_uncovered_models(ladder)]
+    for check in (_gate_over_nothing, _floors_cut_off, _unshared):
+        warnings += (warning for part in ladder._walk() for warning in check(part))
+    return list(dict.fromkeys(warnings))
 
 
 def _uncovered_models(ladder: Layer) -> Iterator[str]:
@@ -28,9 +30,8 @@ def _uncovered_models(ladder: Layer) -> Iterator[str]:
 
 def _custom_redactors(layer: Layer) -> list[Redactor]:
     stages = layer.preparer._stages if isinstance(layer, Prepared) else ()
-    return [
-        s for s in stages if isinstance(s, Redactor) and s.function not in (None, redact_registered_secrets)
-    ]
+    built_in = (None, redact_registered_secrets)
+    return [stage for stage in stages if isinstance(stage, Redactor) and stage.function not in built_in]
 
 
 def _models_outside_custom_redactors(layer: Layer) -> Iterator[ModelLayer]:
@@ -41,30 +42,24 @@ def _models_outside_custom_redactors(layer: Layer) -> Iterator[ModelLayer]:
             yield from _models_outside_custom_redactors(part)
 
 
-def _gates_over_nothing(ladder: Layer) -> Iterator[str]:
-    for part in ladder._walk():
-        if isinstance(part, Gated) and isinstance(part.gate, Gate):
-            for rung in part.layer._facts().without_confidence:
-                yield (
-                    f"{rung._label} reports no confidence, so {part.gate!r} vetoes all that it decides. "
-                    "Move it outside the gate."
-                )
+def _gate_over_nothing(part: Layer) -> Iterator[str]:
+    if isinstance(part, Gated) and isinstance(part.gate, Gate):
+        for rung in part.layer._facts().without_confidence:
+            problem = f"{rung._label} reports no confidence, so {part.gate!r} vetoes all that it decides."
+            yield f"{problem} Move it outside the gate."
 
 
-def _floors_cut_off(ladder: Layer) -> Iterator[str]:
-    for part in ladder._walk():
-        if isinstance(part, Timeout):
-            for floor in _after_a_wait(part.layer, part.limit.total_seconds()):
-                yield (
-                    f"{floor._label} is inside {part._heading}, so a hang above it leaves it no time. "
-                    "Write with_timeout(model, limit) | floor."
-                )
-        elif isinstance(part, Breaker):
-            for floor in _after_a_wait(part.layer, sys.float_info.min):
-                yield (
-                    f"{floor._label} is inside {part._heading}, so it is skipped while that is open. "
-                    "Write with_breaker(model) | floor."
-                )
+def _floors_cut_off(part: Layer) -> Iterator[str]:
+    if isinstance(part, Timeout):
+        seconds = part.limit.total_seconds()
+        effect = "a hang above it leaves it no time. Write with_timeout(model, limit) | floor."
+    elif isinstance(part, Breaker):
+        seconds = sys.float_info.min
+        effect = "it is skipped while that is open. Write with_breaker(model) | floor."
+    else:
+        return
+    for floor in _after_a_wait(part.layer, seconds):
+        yield f"{floor._label} is inside {part._heading}, so {effect}"
 
 
 def _after_a_wait(layer: Layer, seconds: float) -> Iterator[Layer]:
@@ -78,12 +73,11 @@ def _after_a_wait(layer: Layer, seconds: float) -> Iterator[Layer]:
         seconds -= wait
 
 
-def _unshared(ladder: Layer) -> Iterator[str]:
-    for part in ladder._walk():
-        if isinstance(part, Shared) and is_unsure(part._configuration):
-            yield (
-                f"{part._label} shares nothing between tasks: it holds a function or an object that "
-                "another process cannot recognise. Put it directly around the model."
-            )
-        elif isinstance(part, Shared) and not part._counts_calls and part._facts().keeps_state:
-            yield f"{part._label} holds a rung that counts one task's tries, so it keeps nothing."
+def _unshared(part: Layer) -> Iterator[str]:
+    if isinstance(part, Shared) and is_unsure(part._configuration):
+        yield (
+            f"{part._label} shares nothing between tasks: it holds a function or an object that "
+            "another process cannot recognise. Put it directly around the model."
+        )
+    elif isinstance(part, Shared) and not part._counts_calls and part._facts().keeps_state:
+        yield f"{part._label} holds a rung that counts one task's tries, so it keeps nothing."

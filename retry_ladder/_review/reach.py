@@ -14,10 +14,8 @@ def unreachable(ladder: Layer) -> Iterator[str]:
     for part in ladder._walk():
         for earlier, later in combinations(part.rules if isinstance(part, Rules) else (), 2):
             if earlier == later or (earlier.match_subclasses and covers(types_of(earlier), types_of(later))):
-                yield (
-                    f"{spell(later)} can never be reached: {spell(earlier)} matches first. "
-                    "Put the narrower rule above the broader."
-                )
+                problem = f"{spell(later)} can never be reached: {spell(earlier)} matches first."
+                yield f"{problem} Put the narrower rule above the broader."
 
 
 def _shadowed(layer: Layer, above: list[Claim]) -> Iterator[str]:

@@ -25,9 +25,8 @@ def read(path: Path) -> Iterator[Example]:
     for number, line in enumerate(path.read_text("utf-8").rstrip("\n").split("\n"), 1):
         fields = line.split("\t")
         if len(fields) != 3 or fields[1] not in LABELS:
-            raise ValueError(
-                f"{path.name}:{number}: expected a library, a label and an error, with tabs between"
-            )
+            where = f"{path.name}:{number}"
+            raise ValueError(f"{where}: expected a library, a label and an error, with tabs between")
         library, label, error = fields
         dotted, _, message = error.replace("\\n", "\n").partition(":")
         name, message = dotted.rpartition(".")[2], message.strip()  # logs keep only the bare name

@@ -38,19 +38,17 @@ def fit(examples: Sequence[Example]) -> Weights:
     return fit_and_fold(examples, {})[0]
 
 
-def fit_and_fold(
-    examples: Sequence[Example], own_actions: Mapping[str, bool]
-) -> tuple[Weights, list[Weights]]:
+def fit_and_fold(examples: Sequence[Example], actions: Mapping[str, bool]) -> tuple[Weights, list[Weights]]:
     """A model of all the examples, and for each fold one that did not see it."""
 
     def action(label: str) -> bool | None:
-        return own_actions.get(label, should_retry(label))
+        return actions.get(label, should_retry(label))
 
     def finished(weights: Weights) -> Weights:
         return weights._replace(
             biases=tuple(round(bias * sharpness, 3) for bias in weights.biases),
             scale=round(weights.scale * sharpness, 5),
-            own_actions=tuple(own_actions.items()),
+            own_actions=tuple(actions.items()),
         )
 
     folds = [_regress(seen, action) for seen, _ in by_library(examples)]

@@ -30,12 +30,6 @@ class Score(NamedTuple):
     wrong_fails: int
 
 
-class Trained(NamedTuple):
-    weights: Weights
-    own: Score
-    built_in: Score
-
-
 def likely_slips(failures: Iterable[PastFailure]) -> Iterator[tuple[str, str]]:
     """Each new label that is spelt almost as a built-in or a commoner one, and that other."""
     known = list(LABELS)
@@ -45,7 +39,8 @@ def likely_slips(failures: Iterable[PastFailure]) -> Iterator[tuple[str, str]]:
         known.append(label)
 
 
-def train_on(failures: Iterable[PastFailure]) -> Trained:
+def train_on(failures: Iterable[PastFailure]) -> tuple[Weights, Score, Score]:
+    """The new model, its score, and the built-in model's score on the same errors."""
     groups: dict[str, list[PastFailure]] = defaultdict(list)
     for past in failures:
         if past.failure and past.is_shown_to_policies and (past.label or past.would_pass is not None):
@@ -59,7 +54,7 @@ def train_on(failures: Iterable[PastFailure]) -> Trained:
     weights, folds = fit_and_fold([*corpus(), *chain.from_iterable(own.values())], actions)
     firsts = [some[0] for some in own.values()]
     ours, theirs = [folds[fold_of(example)] for example in firsts], [built_in()] * len(firsts)
-    return Trained(weights, _score(firsts, ours, weights), _score(firsts, theirs, weights))
+    return weights, _score(firsts, ours, weights), _score(firsts, theirs, weights)
 
 
 def _own_actions(rows: Iterable[PastFailure]) -> dict[str, bool]:
