@@ -61,9 +61,7 @@ def action_name(source: RetryDecision | RetryRule) -> str:
     return str(source.action.name).lower()
 
 
-def retry_decision(
-    action: str, delay: timedelta | None, reason: str | None, *bounds: object
-) -> RetryDecision:
+def retry_decision(action: str, delay: timedelta | None, reason: str | None, *bounds: Any) -> RetryDecision:
     delay = delay and min(delay, _LONGEST_DELAY)
     member = _policies().RetryAction[action.upper()]
     answer: RetryDecision = _policies().RetryDecision(member, delay, reason, *bounds)

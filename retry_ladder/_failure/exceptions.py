@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from .._redaction import CUT, LONGEST, bounded
@@ -60,17 +61,12 @@ def formatted(exception: BaseException, errors: Sequence[Error]) -> str:
     members = sum(len(attribute(error.exception, "exceptions", tuple) or ()) for error in errors)
     is_small = len(errors) <= _MOST_FORMATTED and not any(CUT in error.message for error in errors)
     with suppress(Exception):
+        has_short_notes = sum(map(len, notes)) <= 1000 and sum(map(len, chain(*notes))) <= LONGEST
         # With more members than errors, a group holds one several times, and Python would print each.
-        if (
-            is_small
-            and members < len(errors)
-            and sum(map(len, notes)) <= 1000
-            and sum(len(n) for some in notes for n in some) <= LONGEST
-        ):
+        if is_small and members < len(errors) and has_short_notes:
             return bounded("".join(traceback.format_exception(exception)).rstrip("\n"))
-    return bounded(
-        "\n".join(f"{error.exception_type}: {error.message}" for error in errors[_MOST_FORMATTED::-1])
-    )
+    lines = (f"{error.exception_type}: {error.message}" for error in errors[_MOST_FORMATTED::-1])
+    return bounded("\n".join(lines))
 
 
 def describe_crash(crash: BaseException) -> str:

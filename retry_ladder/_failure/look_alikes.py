@@ -48,9 +48,7 @@ def fingerprint(failure: TaskFailure) -> str:
 
 def _describe(error: Error) -> object:
     held = (lookup(error.exception, path) for path in CODE_ATTRIBUTES)
-    carried = [
-        code for code in held if isinstance(code, str) or (isinstance(code, int) and abs(code) < 2**64)
-    ]
+    carried = [one for one in held if isinstance(one, str) or (isinstance(one, int) and abs(one) < 2**64)]
     texts = [text for text in (error.message, error._output, error._body) if text]
     printed = ["".join(groups) for text in texts for groups in re.findall(_CODES, text) if any(groups)]
     words = [re.sub(_VARYING, _generalized, redact(excerpt(text))) for text in texts]

@@ -18,9 +18,8 @@ def checked_type(value: object) -> ExceptionType:
         shown = spell(value) if isinstance(value, type) else f"a value of type {type(value).__name__}"
         raise TypeError(f"expected exception classes or dotted names, one per argument, not {shown}")
     if "." not in value or not all(part.isidentifier() for part in value.split(".")):
-        raise ValueError(
-            f"{value!r} is not a dotted name, such as 'requests.HTTPError' or 'builtins.OSError'"
-        )
+        examples = "'requests.HTTPError' or 'builtins.OSError'"
+        raise ValueError(f"{value!r} is not a dotted name, such as {examples}")
     return value
 
 
@@ -30,9 +29,8 @@ def is_a(error: Error, wanted: ExceptionType, subclasses: bool = True) -> bool:
     if cls and own and (issubclass(own, cls) if subclasses else own is cls):
         return True
     if error._live_class:  # a name that cannot be imported may still be that of a base class
-        return cls is None and str(wanted) in map(
-            _path, error._live_class.__mro__[: None if subclasses else 1]
-        )
+        candidates = error._live_class.__mro__ if subclasses else [error._live_class]
+        return cls is None and str(wanted) in map(_path, candidates)
     if subclasses and own is None and cls in (Exception, BaseException):
         return True
     module, _, bare = (_path(cls) if cls else str(wanted)).rpartition(".")

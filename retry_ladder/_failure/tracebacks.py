@@ -82,13 +82,11 @@ def _names_a_type(raised: re.Match[str], frame_indent: int | None, first: bool) 
     indent, module, name, message = raised.groups()
     if frame_indent is not None and len(indent) != frame_indent:
         return len(indent) < frame_indent  # deeper lines are source code
-    return bool(
-        SURELY_A_TYPE.fullmatch(name) or (first and message and _MAYBE_A_TYPE.fullmatch(module + name))
-    )
+    is_likely = first and message and _MAYBE_A_TYPE.fullmatch(module + name)
+    return bool(SURELY_A_TYPE.fullmatch(name) or is_likely)
 
 
 def _continues_message(line: Line) -> bool:
     # Airflow's log view prints the frames, unindented, below the message.
     is_frame_below = line.text.startswith("File ") and _FRAME.match(line.text)
-    divider = _DIVIDER.fullmatch(line.text)
-    return not (line.starts_record or is_frame_below or divider)
+    return not (line.starts_record or is_frame_below or _DIVIDER.fullmatch(line.text))

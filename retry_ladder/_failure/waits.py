@@ -44,9 +44,8 @@ def live_headers(exception: object) -> dict[str, str]:
     for path in HEADER_ATTRIBUTES:
         if (headers := lookup(exception, path)) is not None:
             with suppress(Exception):  # not a mapping of headers
-                found |= {
-                    _plain(name): _plain(value) for name, value in islice(headers.items(), _MOST_HEADERS)
-                }
+                pairs = islice(headers.items(), _MOST_HEADERS)
+                found |= {_plain(name): _plain(value) for name, value in pairs}
     return found
 
 

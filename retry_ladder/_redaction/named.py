@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_letters, digits
 
 from .registered import Span
 
@@ -41,6 +42,7 @@ _VALUE = rf"""(?x:
 )"""
 # The look-ahead, at the first two letters of every name, spares most places the long list.
 _PAIR = rf"(?i)(?=[abcefiklmpstw][acdehilnoprsuw]){_NAME}{_JOINT}"
+_PLAIN_WORD = r"[A-Za-z][a-z]{0,19}(?:[-'_][a-z]{1,12}){0,3}|[A-Z]{1,12}|\d{1,3}|\W*"
 # What follows "password:" in a sentence about one.
 _PROSE = frozenset(
     """a access an and argument authentication bad can cannot could denied empty error expected expired failed
@@ -61,17 +63,13 @@ def named_spans(text: str) -> Iterator[Span]:
             yield name.end(), position
             continue
         before = text[max(name.start() - 60, 0) : name.start()]
-        prefix = before[
-            len(before.rstrip("_.-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789")) :
-        ]
+        prefix = before[len(before.rstrip("_.-" + ascii_letters + digits)) :]
         opening = before.removesuffix(prefix)
         if _is_pair(name, prefix, opening) and (found := value.match(text, position)):
             start, end = found.span(found.lastgroup or 0)
-            if found["bare"] and _is_prose(name, prefix, found["bare"]):
-                continue
-            if found["bracketed"] and (
-                name["space"] or not _is_setting(name, prefix)
-            ):  # a remark in a sentence
+            # Brackets in a sentence hold a remark, not a value.
+            is_remark = found["bracketed"] and (name["space"] or not _is_setting(name, prefix))
+            if is_remark or (found["bare"] and _is_prose(name, prefix, found["bare"])):
                 continue
             if found["bare"] and (rest := _rest_of_field(name, opening, end)):
                 end = rest
@@ -102,10 +100,7 @@ def _is_pair(name: re.Match[str], prefix: str, opening: str) -> bool:
 
 def _is_prose(name: re.Match[str], prefix: str, value: str) -> bool:
     word = value.rstrip(".:!?")
-    is_plain = (
-        re.fullmatch(r"[A-Za-z][a-z]{0,19}(?:[-'_][a-z]{1,12}){0,3}|[A-Z]{1,12}|\d{1,3}|\W*", word)
-        is not None
-    )
+    is_plain = bool(re.fullmatch(_PLAIN_WORD, word))
     if name["space"]:
         is_command = prefix.startswith("-") or name[0].lower().startswith("identified")
         if is_command:
@@ -113,9 +108,8 @@ def _is_prose(name: re.Match[str], prefix: str, value: str) -> bool:
         return is_plain or not (name["password"] or (len(word) >= 16 and re.search(r"\d", word)))
     if name["sign"] != ":":
         return word in ("None", "null", "True", "False", "true", "false")
-    is_code = re.fullmatch(r"[A-Z][A-Za-z]+(?:Error|Exception)", word) or (
-        re.fullmatch(r"\d{3,4}", word) and not name["password"]
-    )
+    is_status = re.fullmatch(r"\d{3,4}", word) and not name["password"]
+    is_code = is_status or re.fullmatch(r"[A-Z][A-Za-z]+(?:Error|Exception)", word)
     return word.lower() in _PROSE or bool(is_code) or (is_plain and not _is_setting(name, prefix))
 
 

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 from urllib.parse import unquote
 
 SHORTEST_SECRET = 5  # Airflow's default too: anything shorter is a placeholder
@@ -14,7 +14,6 @@ SHORTEST_SECRET = 5  # Airflow's default too: anything shorter is a placeholder
 _WORD = re.compile("[A-Za-z0-9]+")
 _OTHER_SPELLINGS = {" ": ["+"], "'": ["''", "'\"'\"'", "'\\''", "&apos;"], '"': ['""']}
 _BASE64_SPELLINGS = str.maketrans({"+": "(?:[-+]|%2[Bb])", "/": r"(?:[_/]|%2[Ff]|\\/)", "=": "(?:=|%3[Dd])?"})
-
 
 Span: TypeAlias = tuple[int, int]
 
@@ -59,12 +58,6 @@ def _spans(text: str, secret: str) -> Iterator[Span]:
                 yield from (found.span() for found in _encoded(core, tail).finditer(text))
 
 
-class _Base64(NamedTuple):
-    core: str
-    tail: str
-    anchors: tuple[str, str]  # two pieces of the core, as a line wrap breaks only one
-
-
 def _forms(secret: str) -> set[str]:
     """Code strips the newline from a secret that came from a file, and HTTP clients undo needless escapes."""
     shortest = min(len(secret), SHORTEST_SECRET)
@@ -94,7 +87,7 @@ def _any_spelling(char: str) -> str:
     return rf"\\{{0,8}}+(?:{'|'.join(forms)})"
 
 
-def _base64(secret: str) -> Iterator[_Base64]:
+def _base64(secret: str) -> Iterator[tuple[str, str, tuple[str, str]]]:
     """Inside a longer value, such as `user:password` or JSON, a secret can start at three offsets."""
     for value, offset in product({secret, json.dumps(secret)[1:-1]}, range(3)):
         raw = value.encode(errors="surrogatepass")
@@ -103,7 +96,8 @@ def _base64(secret: str) -> Iterator[_Base64]:
         start, end = (offset * 8 + 5) // 6, (offset + len(raw)) * 8 // 6
         if core := encoded[start:end]:
             word = max(_WORD.findall(core), key=len, default="")[:32]
-            yield _Base64(core, encoded[end:], (word[: len(word) // 2], word[len(word) // 2 :]))
+            anchors = word[: len(word) // 2], word[len(word) // 2 :]  # two, as a line wrap breaks only one
+            yield core, encoded[end:], anchors
 
 
 def _encoded(core: str, tail: str) -> re.Pattern[str]:

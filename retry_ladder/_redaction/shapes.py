@@ -21,78 +21,70 @@ _TOKENS = (
     r"SK[0-9a-f]{32}|[0-9a-f]{32}-us\d{1,2}|[\w.~-]{3}\dQ~[\w.~-]{30,}+",  # Twilio, Mailchimp, Entra
     r"eyJ[\w-]{8,}+\.[\w.-]{8,}+",  # JWT
 )
-# Words that the lower-cased text must hold, and a pattern whose groups are hidden.
-_RULES: tuple[tuple[tuple[str, ...], str], ...] = (
+# Cues, separated by bars, one of which the lower-cased text must hold; then patterns whose groups are hidden.
+_RULES: tuple[tuple[str, ...], ...] = (
     (
-        ("@",),
+        "@",
         r""":\\?/\\?/[^\s:/]{0,200}+:(?!\d{1,5}[/,)'"])(?:([^\s'"]{1,300})@|(\S{1,300})@|(?!\d)([^\n/@]{1,80}+)@)""",
-    ),
-    (  # A password that begins as a port would. These schemes have no @ in their paths.
-        ("@",),
+        # A password that begins as a port would. These schemes have no @ in their paths.
         r"(?i)(?:postgres|mysql|mariadb|mssql|oracle|redshift|snowflake|clickhouse|trino|mongodb|redis|amqp)"
         r"""[\w+]{0,30}+:\\?/\\?/[^\s:/@]{0,200}+:(\d{1,5}[/,)][^\s'"?;=]{0,300})@""",
-    ),
-    (("%40",), r"(?i)%3A%2F%2F[\w.-]{0,100}+%3A([^\s&]{1,300})%40"),
-    (("@",), r"https?://([^\s:/@]{1,300}+)@"),
-    (("@",), r"""(?<![\w/:.-])[\w.-]{1,64}+:([^\s/]\S{0,100}?)@(?=tcp\(|[\w.-]{1,100}+[:/][\w])"""),
-    (
-        ("@",),
+        r"https?://([^\s:/@]{1,300}+)@",
+        r"""(?<![\w/:.-])[\w.-]{1,64}+:([^\s/]\S{0,100}?)@(?=tcp\(|[\w.-]{1,100}+[:/][\w])""",
         rf"""(?i)(?:thin:|oci:|(?:sqlplus|sqlldr|expdp|impdp|connect|dsn|userid)(?:{_GAP}|[=:] ?['"]?)"""
         rf"(?:-\w{_GAP}){{0,3}})\w{{1,60}}+/(\S{{1,100}})@",
     ),
-    (("",), rf"(?<![A-Za-z0-9_-])({'|'.join(_TOKENS)})"),
-    (("/bot",), r"/bot(\d{6,12}:[\w-]{30,}+)"),
-    (("hook",), r"(?:hooks\.slack\.com/\w{1,20}|/api/webhooks|\.office\.com/webhookb2)/([\w/@-]++)"),
+    ("%40", r"(?i)%3A%2F%2F[\w.-]{0,100}+%3A([^\s&]{1,300})%40"),
+    ("", rf"(?<![A-Za-z0-9_-])({'|'.join(_TOKENS)})"),
+    ("/bot", r"/bot(\d{6,12}:[\w-]{30,}+)"),
+    ("hook", r"(?:hooks\.slack\.com/\w{1,20}|/api/webhooks|\.office\.com/webhookb2)/([\w/@-]++)"),
     (
-        ("-----begin",),
+        "-----begin",
         r"(-----BEGIN [A-Z0-9 ]{1,40}-----(?:(?!-----)[\s\w+/=\\:,.-])*+(?:-----END [A-Z0-9 ]{1,40}-----)?)",
     ),
     (
-        ("authorization",),
+        "authorization",
         r"""(?i)authorization\\{0,3}['"]?(?: ?[:=] ?\[?|, )b?\\{0,3}['"]?"""
         r"""(?:(?:bearer|basic|token|negotiate|ntlm|apikey|ssws|oauth|splunk|bot|key|sharedkey) """
         r"""(?!token\b|\w+=")([^\s'"\\]++)"""
         r"""|[\w-]{2,24}+ ((?=[^\s'"]{0,60}\d)(?!\w+=[^=\s])[^\s'"\\]{10,}+)"""
         r"""|digest ([^\n]{0,600}?response=\S++)|((?=[^\s'"]{0,40}\d)[^\s'"\\]{8,}+)(?! ?Cred))""",
     ),
+    ("bearer |basic ", r"\b(?:[Bb]earer|Basic) ((?=[\w.~+/-]{1,40}?(?:[\d=]|[a-z][A-Z]))[\w.~+/=-]{8,}+)"),
     (
-        ("bearer ", "basic "),
-        r"\b(?:[Bb]earer|Basic) ((?=[\w.~+/-]{1,40}?(?:[\d=]|[a-z][A-Z]))[\w.~+/=-]{8,}+)",
-    ),
-    (
-        ("cookie",),
+        "cookie",
         r"""(?i)cookies?\\{0,3}['"]?(?:[:=] ?|, )b?\\{0,3}['"]?"""
         r"""(\{[^}\n]*+|(?:\w++; )?(?:[\w.-]{1,80}+="?[^\s;'"]*+"?(?:; ?)?)++|\[\{[^\]\n]*+)""",
     ),
-    (("<cookie ",), r"<Cookie [\w.-]{1,80}=(\S++)"),
-    (("-p",), rf"""\b(?:mysql|mariadb|7z)\w{{0,9}}\b[^\n]{{0,300}}?{_GAP}-p(?:['"], ?['"])?{_ARGUMENT}"""),
+    ("<cookie ", r"<Cookie [\w.-]{1,80}=(\S++)"),
     (
-        ("-p",),
+        "-p",
+        rf"""\b(?:mysql|mariadb|7z)\w{{0,9}}\b[^\n]{{0,300}}?{_GAP}-p(?:['"], ?['"])?{_ARGUMENT}""",
         rf"\b(?:sshpass|login|mongo\w{{0,7}}|beeline|cqlsh|cypher-shell)\b[^\n]{{0,300}}?{_GAP}-p{_GAP}?{_ARGUMENT}",
+        rf"\b(?:sqlcmd|bcp|isql|tsql|zip|unzip)\b[^\n]{{0,300}}?{_GAP}-P{_GAP}?{_ARGUMENT}",
     ),
-    (("-p",), rf"\b(?:sqlcmd|bcp|isql|tsql|zip|unzip)\b[^\n]{{0,300}}?{_GAP}-P{_GAP}?{_ARGUMENT}"),
-    (("sqlplus",), r"sqlplus (?:-\w )?\w{1,60}+/([^\s@]++)"),
-    (("-b", "--cookie"), rf"curl[^\n]{{0,300}}?{_GAP}(?:-b|--cookie){_GAP}{_ARGUMENT}"),
-    (("openssl",), rf"openssl[^\n]{{0,300}}?{_GAP}-[kK]{_GAP}{_ARGUMENT}"),
-    (("identified",), rf"(?i)identified by [^\n]{{1,200}}? replace {_ARGUMENT}"),
-    (("redis-cli",), rf"redis-cli[^\n]{{0,300}}?{_GAP}-a{_GAP}{_ARGUMENT}"),
-    (("ldap",), rf"\bldap[a-z]{{3,6}}\b[^\n]{{0,300}}?{_GAP}-w{_GAP}{_ARGUMENT}"),
+    ("sqlplus", r"sqlplus (?:-\w )?\w{1,60}+/([^\s@]++)"),
+    ("-b|--cookie", rf"curl[^\n]{{0,300}}?{_GAP}(?:-b|--cookie){_GAP}{_ARGUMENT}"),
+    ("openssl", rf"openssl[^\n]{{0,300}}?{_GAP}-[kK]{_GAP}{_ARGUMENT}"),
+    ("identified", rf"(?i)identified by [^\n]{{1,200}}? replace {_ARGUMENT}"),
+    ("redis-cli", rf"redis-cli[^\n]{{0,300}}?{_GAP}-a{_GAP}{_ARGUMENT}"),
+    ("ldap", rf"\bldap[a-z]{{3,6}}\b[^\n]{{0,300}}?{_GAP}-w{_GAP}{_ARGUMENT}"),
     (
-        ("-u", "curl"),
+        "-u|curl",
         rf"""(?<![\w-])(?:-[a-zA-Z]{{0,3}}[uU]|--(?:proxy-)?user)(?:{_GAP}|=)?['"]?(?!\d+:\d+\b)[\w.@\\-]{{0,80}}+[:%,]{_ARGUMENT}""",
     ),
-    (("[parameters: ",), r"\[parameters: ((?:(?!\](?:\n|\\n|$| ?\(Background))[^\n])*+)"),
+    ("[parameters: ", r"\[parameters: ((?:(?!\](?:\n|\\n|$| ?\(Background))[^\n])*+)"),
     (
-        ("param", "bind"),
+        "param|bind",
         r"(?i)\b(?:parameters|params|bind(?:s| values| variables))[:=] ?"
         r"([(\[{](?:[(\[{][^)\]}\n]*+[)\]}]?|'[^'\n]*+'|[^)\]}\n])*+[)\]}]?|\$1 = [^\n]*+)",
     ),
     (
-        ("input_value=",),
+        "input_value=",
         r"(?i)(?:password|secret|token|key)\n[^\n]{0,200}?input_value=([^\n]{0,200}), input_type",
     ),
-    (("failing row",), r"Failing row contains \(([^\n]*+)"),
-    ((")=(",), r"\)=\(((?:(?!\) (?:already|is |conflicts))[^\n])*+)"),
+    ("failing row", r"Failing row contains \(([^\n]*+)"),
+    (")=(", r"\)=\(((?:(?!\) (?:already|is |conflicts))[^\n])*+)"),
 )
 _EMAIL = (
     r"(?<![\w.+%'-])'?(?:([\w.+%'-]{1,64}+(?<!')@(?:[\w-]{1,63}+\.){1,8}(?!service\b)[^\W\d_]{2,24}+)"
@@ -107,9 +99,10 @@ _CARD = (
 def shaped_spans(text: str) -> list[Span]:
     lowered = text.lower()
     found = list(named_spans(text))
-    for cues, pattern in _RULES:
-        if any(cue in lowered for cue in cues):
-            found += (match.span(match.lastindex or 0) for match in re.finditer(pattern, text))
+    for cues, *patterns in _RULES:
+        if any(cue in lowered for cue in cues.split("|")):
+            for pattern in patterns:
+                found += (match.span(match.lastindex or 0) for match in re.finditer(pattern, text))
     if "@" in text or "%40" in text:
         found += _emails(text, {end for _, end in found})
     found += (match.span() for match in re.finditer(_CARD, text) if _passes_luhn(match[0]))
@@ -120,9 +113,8 @@ def _emails(text: str, hidden_ends: set[int]) -> Iterator[Span]:
     for match in re.finditer(_EMAIL, text):
         start, end = match.span(match.lastindex or 0)
         is_password_and_host = text.find("@", start, end) in hidden_ends
-        if not (
-            is_password_and_host or text.endswith(_NOT_MAILBOXES, 0, start) or match[0].startswith("git@")
-        ):
+        is_account = text.endswith(_NOT_MAILBOXES, 0, start) or match[0].startswith("git@")
+        if not (is_password_and_host or is_account):
             yield start, end
 
 

@@ -67,9 +67,8 @@ def require_function(value: object, name: str, of: str) -> None:
         return
     called, returned = getattr(value, "__name__", type(value).__name__), signature.return_annotation
     if getattr(returned, "__name__", returned) in ("Layer", "Preparer", "Gate"):
-        raise TypeError(
-            f"{called} was not called; did you mean {called}({'...' * bool(signature.parameters)})?"
-        )
+        arguments = "..." if signature.parameters else ""
+        raise TypeError(f"{called} was not called; did you mean {called}({arguments})?")
     try:
         signature.bind(None)
     except TypeError:

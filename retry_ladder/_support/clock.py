@@ -51,9 +51,8 @@ def run_until(deadline: Deadline, work: Callable[[], T], grace: float = 0) -> tu
             outcome = error
         finished.put((outcome, not deadline.has_passed()))
 
-    threading.Thread(
-        target=contextvars.copy_context().run, args=(run,), name="retry-ladder", daemon=True
-    ).start()
+    context = contextvars.copy_context()
+    threading.Thread(target=context.run, args=(run,), name="retry-ladder", daemon=True).start()
     try:
         outcome, on_time = finished.get(timeout=deadline.seconds_left(grace))
     except queue.Empty:

@@ -33,15 +33,12 @@ class Tree(NamedTuple):
 
 
 def html_table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    def row(tag: str, cells: tuple[str, ...]) -> str:
+    def cell(tag: str, text: str) -> str:
         style = "text-align:left;white-space:pre-wrap;font-family:monospace"
-        tints = (f";background:{_TINTS[cell]}" if cell in _TINTS else "" for cell in cells)
+        tint = f";background:{_TINTS[text]}" if text in _TINTS else ""
         # The code element keeps a notebook from reading text between dollar signs as mathematics.
-        texts = (f'<code style="all:unset">{escape(cell)}</code>' for cell in cells[: len(header)])
-        cells = tuple(
-            f'<{tag} style="{style}{tint}">{text}</{tag}>' for text, tint in zip(texts, tints, strict=False)
-        )
-        return f"<tr>{''.join(cells)}</tr>"
+        return f'<{tag} style="{style}{tint}"><code style="all:unset">{escape(text)}</code></{tag}>'
 
-    body = "".join(row("td", cells) for cells in rows)
-    return f"<table><thead>{row('th', header)}</thead><tbody>{body}</tbody></table>"
+    head = "".join(cell("th", name) for name in header)
+    body = "".join(f"<tr>{''.join(cell('td', text) for text in row[: len(header)])}</tr>" for row in rows)
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"

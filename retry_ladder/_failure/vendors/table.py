@@ -19,10 +19,8 @@ class Weight(IntEnum):
 
     def phrases(self, **by_category: str) -> dict[str, "Meaning"]:
         """In lower case, separated by bars or lines."""
-        pairs = (
-            (name, one) for name, listed in by_category.items() for one in re.split(r"[|\n]", listed.strip())
-        )
-        return {phrase.strip(): (name, self) for name, phrase in pairs}
+        listed = {name: re.split(r"[|\n]", text.strip()) for name, text in by_category.items()}
+        return {phrase.strip(): (name, self) for name, phrases in listed.items() for phrase in phrases}
 
 
 GENERAL, SPECIFIC, DECISIVE = Weight

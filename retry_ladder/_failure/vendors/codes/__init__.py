@@ -6,6 +6,5 @@ from ..table import Table
 
 _FAMILIES = """aws azure google apis grpc snowflake mysql sql_server oracle sqlite sqlstate postgres
     ftp_smtp http tls dns system python exit_codes wording"""
-TABLES: list[Table] = [
-    one for name in _FAMILIES.split() for one in import_module(f".{name}", __name__).TABLES
-]
+_MODULES = [import_module(f".{name}", __name__) for name in _FAMILIES.split()]
+TABLES: list[Table] = [table for module in _MODULES for table in module.TABLES]

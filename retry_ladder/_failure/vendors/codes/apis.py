@@ -40,9 +40,7 @@ TABLES = (
     ),
     Phrases(
         '"{}"',
-        DECISIVE.phrases(
-            permanent="credit balance is too low | insufficient balance | billing hard limit",
-        )
+        DECISIVE.phrases(permanent="credit balance is too low | insufficient balance | billing hard limit")
         | SPECIFIC.phrases(data="maximum context length | prompt is too long"),
     ),
     Codes("Kubernetes's HTTP {}", SPECIFIC.codes(transient="410"), printed=(r"\((410)\)\s+Reason: ",)),

@@ -9,10 +9,7 @@ TABLES = (
     # The error's own class. Whatever these quote, such as a key named "timeout", is no evidence.
     Codes(
         "{}",
-        DECISIVE.codes(
-            permanent=_BUGS,
-            data="UnicodeDecodeError UnicodeEncodeError",
-        ),
+        DECISIVE.codes(permanent=_BUGS, data="UnicodeDecodeError UnicodeEncodeError"),
         attributes=("exception_type",),
     ),
     Codes(
