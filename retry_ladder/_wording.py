@@ -49,9 +49,8 @@ def _escalated(escalation: Layer, steps: list[Trace]) -> str | None:
     """What the fallback policy's own `evaluate` would have said."""
     if isinstance(escalation, Foreign):
         return _stated(steps[0])
-    return escalation._reason(
-        steps[0] if len(steps) == 1 else escalation._trace(steps[-1].decision.unwrap(), tuple(steps))
-    )
+    whole = steps[0] if len(steps) == 1 else escalation._trace(steps[-1].decision.unwrap(), tuple(steps))
+    return escalation._reason(whole)
 
 
 def _setup_problem(trace: Trace) -> str | None:

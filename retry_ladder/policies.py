@@ -10,26 +10,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, cast
 
+from . import layers
 from ._airflow import is_policy
 from ._failure import TaskFailure
 from ._redaction import redact_registered_secrets
 from ._support import Call, Duration, positive_duration, positive_int, probability
 from ._wording import classifier_reason, llm_reason, rule_reason
 from .combinators import Answer, Facts, Kind, Layer, Preparer, Trace, abstain, lift, rungs_of, with_timeout
-from .layers import (
-    CLASSIFIER_INSTRUCTIONS,
-    DEFAULT_CATEGORIES,
-    DEFAULT_INSTRUCTIONS,
-    ErrorCategory,
-    Redactor,
-    checked_categories,
-    classifier,
-    confidence_gate,
-    llm,
-    redactor,
-    rules,
-    truncator,
-)
+from .layers import CLASSIFIER_INSTRUCTIONS, DEFAULT_CATEGORIES, DEFAULT_INSTRUCTIONS, ErrorCategory, Redactor
 from .layers._models import classification_form
 
 if TYPE_CHECKING:
@@ -76,7 +64,7 @@ class _Prebuilt(Layer):
         positive_duration(self.timeout, "timeout")
         for name, default in self._defaults().items():
             object.__setattr__(self, name, getattr(self, name) or default)
-        floor = rules(*self.fallback_rules) if self.fallback_rules else abstain
+        floor = layers.rules(*self.fallback_rules) if self.fallback_rules else abstain
         object.__setattr__(self, "ladder", self._above_the_rules() | floor)
 
     @abstractmethod
@@ -86,10 +74,13 @@ class _Prebuilt(Layer):
         """What an argument left as None stands for."""
         return {"redactor": redact_registered_secrets if self.redact_exception else None}
 
-    def _guarded(self, model: Layer) -> Layer:
+    def _guarded(self, build: Callable[..., Layer], **options: object) -> Layer:
+        """The model that `build` makes from the shared settings, redacted, truncated and timed."""
+        prompt = {"instructions": self.instructions, "include_traceback": self.include_traceback}
+        model = build(self.llm_conn_id, self.model_id, **prompt, **options)
         given = self.redactor
-        redact = given if isinstance(given, Redactor) else redactor(cast(Any, given), builtin=False)
-        return with_timeout(redact >> truncator(self.max_exception_length) >> model, self.timeout)
+        redact = given if isinstance(given, Redactor) else layers.redactor(cast(Any, given), builtin=False)
+        return with_timeout(redact >> layers.truncator(self.max_exception_length) >> model, self.timeout)
 
     def _decide(self, failure: TaskFailure) -> Answer:
         return next(filter(None, (rung(failure) for rung in rungs_of(self.ladder))), None)  # a step for each
@@ -121,14 +112,7 @@ class LLMRetryPolicy(_Prebuilt):
         return {**super()._defaults(), "instructions": DEFAULT_INSTRUCTIONS}
 
     def _above_the_rules(self) -> Layer:
-        return self._guarded(
-            llm(
-                self.llm_conn_id,
-                self.model_id,
-                instructions=self.instructions,
-                include_traceback=self.include_traceback,
-            )
-        )
+        return self._guarded(layers.llm)
 
     def _reason(self, trace: Trace) -> str | None:
         return llm_reason(trace, self._floor_reason(trace))
@@ -147,13 +131,12 @@ class ClassifierRetryPolicy(_Prebuilt):
     _escalation: Layer = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "categories", checked_categories(self.categories))
+        object.__setattr__(self, "categories", layers.checked_categories(self.categories))
         if self.min_confidence is not None:
             object.__setattr__(self, "min_confidence", probability(self.min_confidence, "min_confidence"))
         elif self._bars:
-            raise ValueError(
-                f"{', '.join(self._bars)}: a category's bar needs the policy's min_confidence too"
-            )
+            names = ", ".join(self._bars)
+            raise ValueError(f"{names}: a category's bar needs the policy's min_confidence too")
         policy = self.fallback_policy
         if not (policy is None or isinstance(policy, Layer) or is_policy(policy)):
             raise TypeError(f"fallback_policy is a {type(policy).__name__}, which is not a RetryPolicy")
@@ -173,17 +156,10 @@ class ClassifierRetryPolicy(_Prebuilt):
         return {name: c.min_confidence for name, c in self._table.items() if c.min_confidence is not None}
 
     def _above_the_rules(self) -> Layer:
-        model = self._guarded(
-            classifier(
-                self.llm_conn_id,
-                self.model_id,
-                categories={name: replace(c, min_confidence=None) for name, c in self._table.items()},
-                instructions=self.instructions,
-                include_traceback=self.include_traceback,
-            )
-        )
+        without_bars = {name: replace(c, min_confidence=None) for name, c in self._table.items()}
+        model = self._guarded(layers.classifier, categories=without_bars)
         if self.min_confidence is not None:
-            model = model.gated_by(confidence_gate(self.min_confidence, per_category=self._bars))
+            model = model.gated_by(layers.confidence_gate(self.min_confidence, per_category=self._bars))
         return model | self._escalation
 
     def _reason(self, trace: Trace) -> str | None:
