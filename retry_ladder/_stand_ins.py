@@ -40,25 +40,11 @@ def task_context(
     """The parts of Airflow's context that a policy is likely to read."""
     ids = {"dag_id": dag_id, "task_id": task_id}
     defaults = {"retry_delay": timedelta(minutes=5), "max_retry_delay": None, "retry_exponential_backoff": 0}
-    task = SimpleNamespace(
-        **ids,
-        **defaults | settings,
-        retries=max_tries,
-        owner="airflow",
-        queue="default",
-        pool="default_pool",
-        task_type="PythonOperator",
-        execution_timeout=None,
-    )
-    run = SimpleNamespace(
-        dag_id=dag_id,
-        run_id=run_id,
-        run_type="manual",
-        conf={},
-        start_date=START,
-        logical_date=START,
-        run_after=START,
-    )
+    placement = {"owner": "airflow", "queue": "default", "pool": "default_pool"}
+    operator = {"task_type": "PythonOperator", "execution_timeout": None}
+    task = SimpleNamespace(**ids, **defaults | settings, retries=max_tries, **placement, **operator)
+    dates = dict.fromkeys(("start_date", "logical_date", "run_after"), START)
+    run = SimpleNamespace(dag_id=dag_id, run_id=run_id, run_type="manual", conf={}, **dates)
     numbers = {"try_number": try_number, "max_tries": max_tries, "map_index": map_index}
     instance = SimpleNamespace(**ids, **numbers, run_id=run.run_id, task=task, start_date=START)
     return {

@@ -1,5 +1,7 @@
 """Assertions about one failure, whose messages show the trace."""
 
+from typing import cast
+
 from .._support import Duration, duration
 from ..combinators import Decision, Liftable, action
 from ._run import AnyFailure, as_failure, as_layer, run
@@ -10,17 +12,13 @@ def assert_retries(
 ) -> Decision:
     """The policy retries this exception, error text or `TaskFailure`, and no rung crashes."""
     __tracebackhide__ = True
-    decision = _expect(policy, failure, True, delay, category)
-    assert decision is not None
-    return decision
+    return cast(Decision, _expect(policy, failure, True, delay, category))
 
 
 def assert_fails(policy: Liftable, failure: AnyFailure, *, category: str | None = None) -> Decision:
     """The policy fails the task, and no rung crashes."""
     __tracebackhide__ = True
-    decision = _expect(policy, failure, False, None, category)
-    assert decision is not None
-    return decision
+    return cast(Decision, _expect(policy, failure, False, None, category))
 
 
 def assert_abstains(policy: Liftable, failure: AnyFailure) -> None:

@@ -71,6 +71,5 @@ def model_behaviours(categories: Iterable[str] = DEFAULT_CATEGORIES) -> st.Searc
         delay=st.none() | st.integers(0, 600) | st.sampled_from([-1, 86_400, 10**12]),
         reasoning=st.none() | st.text(max_size=40),
     )
-    return st.sampled_from([errs(), hangs(), None, None]).flatmap(
-        lambda fault: any_answer if fault is None else st.just(fault)
-    )
+    faults = st.sampled_from([errs(), hangs(), None, None])
+    return faults.flatmap(lambda fault: any_answer if fault is None else st.just(fault))

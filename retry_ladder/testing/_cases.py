@@ -1,22 +1,21 @@
 """The cases that check_policy tries before it generates any. They are plain enough to need no shrinking."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from http import HTTPStatus
-from itertools import product
-from typing import Any, NamedTuple
+from itertools import product, starmap
+from typing import NamedTuple
 
 from .._failure import TaskFailure
 from ._behaviours import Behaviour, answers, errs, hangs
-from ._failures import ODD_TEXTS, PLANTED_SECRET, chained, instance, planted, snapshot
+from ._failures import ODD_TEXTS, PLANTED_SECRET, Context, chained, instance, planted, snapshot
 from ._hints import Hints
 
-_AWKWARD_MOMENT = datetime(
-    2028, 12, 31, 23, 59, 59, tzinfo=UTC
-)  # a Sunday, with every field about to roll over
+# A Sunday, with every field about to roll over.
+_AWKWARD_MOMENT = datetime(2028, 12, 31, 23, 59, 59, tzinfo=UTC)
 
 
 class Case(NamedTuple):
@@ -25,15 +24,11 @@ class Case(NamedTuple):
 
 
 def chosen_cases(
-    hints: Hints,
-    categories: list[str],
-    secrets: list[str],
-    retries: int | None,
-    context: Mapping[str, Any] | None,
+    hints: Hints, categories: list[str], secrets: list[str], retries: int | None, context: Context
 ) -> Iterator[Case]:
     def case(error: BaseException, number: int = 1, *script: Behaviour) -> Case:
         last = max(3, number - 1) if retries is None else retries
-        return Case(snapshot(error, number, last, context=context), script or (errs(),))
+        return Case(snapshot(error, number, last, map_index=-1, context=context), script or (errs(),))
 
     for number in (1, 4, 30) if retries is None else (1, retries + 1):
         yield from (case(error, number) for error in _errors(hints))
@@ -42,9 +37,7 @@ def chosen_cases(
         yield case(RuntimeError(f"{secret} was refused, then {secret}\n{secret} again"))
         yield case(chained(RuntimeError("boom"), RuntimeError(secret), as_cause=True))
         yield from (case(planted(error, secret)) for error in _errors(hints))
-    replies = (
-        answers(name, confidence=sure) for name, sure in product([*categories, *hints.words], (None, 0.1, 1))
-    )
+    replies = starmap(answers, product([*categories, *hints.words], (None, 0.1, 1)))
     for behaviour in (hangs(), *replies):
         yield case(RuntimeError("boom"), 1, behaviour)
         yield case(RuntimeError("boom"), 1, errs(), behaviour)
@@ -56,20 +49,17 @@ def chosen_cases(
 def _errors(hints: Hints) -> Iterator[BaseException]:
     from ._samples import SAMPLES, bash_error, http_error  # imports Airflow
 
-    samples = [make() for makers in SAMPLES.values() for make in makers]
-    yield from samples
+    makers = [make for some in SAMPLES.values() for make in some]
+    yield from (make() for make in makers)
     everything = " ".join(hints.words) or "boom"
-    yield from map(
-        RuntimeError, [*hints.words, *(f"{word} 7" for word in hints.words), everything, *ODD_TEXTS]
-    )
+    numbered = [f"{word} 7" for word in hints.words]
+    yield from map(RuntimeError, [*hints.words, *numbered, everything, *ODD_TEXTS])
     for number in hints.numbers:
         with suppress(ValueError):  # not a status
             yield bash_error(number) if number < 256 else http_error(HTTPStatus(number))
     named = (word.rpartition(".") for word in hints.words if re.fullmatch(r"[\w.]*[A-Z]\w+", word))
-    for cls in (
-        *hints.classes,
-        *(type(name, (Exception,), {"__module__": module}) for module, _, name in named),
-    ):
+    invented = [type(name, (Exception,), {"__module__": module}) for module, _, name in named]
+    for cls in (*hints.classes, *invented):
         # A sample has its class's attributes, such as a response, which one built from a message would lack.
-        sample = next((make() for makers in SAMPLES.values() for make in makers if type(make()) is cls), None)
+        sample = next((make() for make in makers if type(make()) is cls), None)
         yield instance(cls, everything) if sample is None else planted(sample, everything)

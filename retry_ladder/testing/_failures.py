@@ -15,6 +15,8 @@ from .._support import positive_int
 
 T = TypeVar("T")
 Errors = st.SearchStrategy[BaseException]
+Maker = Callable[[], BaseException]
+Context = Mapping[str, Any] | None
 
 PLANTED_SECRET = "Xq7vK2-pZ9wR4-mB6tJ8"
 """What `failures()` hides in some messages. It is registered with Airflow, as a connection's password is."""
@@ -40,14 +42,12 @@ def failures(
     if max_tries is not None and not (isinstance(max_tries, int) and max(tries, default=1) <= max_tries + 1):
         raise ValueError("max_tries must be the task's retries, and try_number at most one more")
     errors = exceptions(_several(category, str, "category"), _several(exception_type, type, "exception_type"))
+    # Try numbers go on after a clear, so they get higher than any task's retries.
+    any_try = st.integers(1, 4) | st.integers(1, 30) if max_tries is None else st.integers(1, max_tries + 1)
 
     @st.composite
     def failed_tries(draw: st.DrawFn) -> TaskFailure:
         error = draw(errors)
-        # Try numbers go on after a clear, so they get higher than any task's retries.
-        any_try = (
-            st.integers(1, 4) | st.integers(1, 30) if max_tries is None else st.integers(1, max_tries + 1)
-        )
         number = draw(st.sampled_from(tries) if tries else any_try)
         last = number - 1 + draw(st.sampled_from([3, 0, 1])) if max_tries is None else max_tries
         failure = snapshot(error, number, last, draw(st.sampled_from([-1, 0, 7])), context)
@@ -57,11 +57,7 @@ def failures(
 
 
 def snapshot(
-    error: BaseException,
-    try_number: int = 1,
-    max_tries: int = 3,
-    map_index: int = -1,
-    context: Mapping[str, Any] | None = None,
+    error: BaseException, try_number: int, max_tries: int, map_index: int, context: Context
 ) -> TaskFailure:
     register_secret(PLANTED_SECRET)  # each time, as a test suite may reset Airflow's masker
     full = {**task_context(try_number, max_tries, map_index), **(context or {})}
@@ -81,26 +77,22 @@ def exceptions(categories: list[str], types: list[type[BaseException]]) -> Error
     if not categories:
         odd = st.sampled_from(ODD_TEXTS) | st.text(max_size=30)
         single |= st.builds(instance, st.sampled_from(types or [RuntimeError, ValueError, OSError]), odd)
+    if types and not categories:
+        single |= st.builds(chained, single, exceptions([], []), st.booleans())
     if types:
-        return (
-            single if categories else single | st.builds(chained, single, exceptions([], []), st.booleans())
-        )
+        return single
     # A wrapper or a group that says nothing keeps the category.
     outer = st.builds(RuntimeError, st.just("the load failed")) if categories else single
     inner = single | st.builds(chained, outer, single, st.just(True) if categories else st.booleans())
-    return st.one_of(
-        inner, st.builds(BaseExceptionGroup, st.just("several"), st.lists(inner, min_size=1, max_size=3))
-    )
+    groups = st.builds(BaseExceptionGroup, st.just("several"), st.lists(inner, min_size=1, max_size=3))
+    return st.one_of(inner, groups)
 
 
-def _of_type(
-    cls: type[BaseException], makers: list[Callable[[], BaseException]]
-) -> list[Callable[[], BaseException]]:
+def _of_type(cls: type[BaseException], makers: list[Maker]) -> list[Maker]:
     if not issubclass(cls, BaseException):
         raise TypeError(f"exception_type must be an exception class, not {cls.__name__}")
-    real = sorted(
-        (make for make in makers if isinstance(make(), cls)), key=lambda make: type(make()) is not cls
-    )
+    real = [make for make in makers if isinstance(make(), cls)]
+    real.sort(key=lambda make: type(make()) is not cls)
     return real or [partial(instance, cls, str(make())) for make in makers]
 
 

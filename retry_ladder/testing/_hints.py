@@ -83,9 +83,8 @@ def _mentions(value: object) -> Iterator[object]:
 def _members(owner: object) -> Iterator[object]:
     yield from getattr(owner, "__dict__", {}).values()
     if not type(owner).__module__.startswith(("retry_ladder.", "airflow.", "builtins")):
-        yield from (
-            member for name, member in vars(type(owner)).items() if name == "__call__" or name[:2] != "__"
-        )
+        members = vars(type(owner)).items()
+        yield from (member for name, member in members if name == "__call__" or not name.startswith("__"))
 
 
 def _named_in(function: FunctionType) -> list[object]:

@@ -58,9 +58,8 @@ class Scripted(Wrapper):
             part = self.in_order[min(position, len(self.in_order) - 1)]
         behaviour = part(prompt) if callable(part) else part
         if not (part is None or isinstance(behaviour, Behaviour)):
-            raise TypeError(
-                f"the script returned {type(behaviour).__name__}, not answers(...), errs() or hangs()"
-            )
+            kind = type(behaviour).__name__
+            raise TypeError(f"the script returned {kind}, not answers(...), errs() or hangs()")
         return behaviour
 
     def _reason(self, trace: Trace) -> str | None:
@@ -94,9 +93,8 @@ def with_models(ladder: Liftable, /, *in_order: Part, **by_connection: Part) -> 
         if part in (answers, errs, hangs):
             raise TypeError(f"call it: {spell(part)}(...)")
         if not (isinstance(part, Behaviour) or callable(part)):
-            raise TypeError(
-                f"expected answers(...), errs(), hangs() or a function, not {type(part).__name__}"
-            )
+            kind = type(part).__name__
+            raise TypeError(f"expected answers(...), errs(), hangs() or a function, not {kind}")
     if not any(part._kind is Kind.OWN_CODE for part in layer._walk()):  # those may hold more models
         models = remote_models(layer)
         if unknown := by_connection.keys() - {model.conn_id for model in models}:

@@ -51,9 +51,8 @@ def check_policy(
     try:
         twin = as_layer(copy.deepcopy(policy))
     except Exception as error:
-        raise AssertionError(
-            f"The policy does not survive a deep copy, which a TaskGroup makes of default_args: {error}"
-        ) from error
+        headline = "The policy does not survive a deep copy, which a TaskGroup makes of default_args"
+        raise AssertionError(f"{headline}: {error}") from error
 
     def problem_in(case: Case) -> AssertionError | None:
         def once(subject: Layer) -> Run:
@@ -68,11 +67,10 @@ def check_policy(
     tables = [dict(model.categories) for model in models if isinstance(model, Classifier)]
     categories = list(dict.fromkeys(name for table in (*tables, DEFAULT_CATEGORIES) for name in table))
     scripts = st.tuples(*[model_behaviours(categories)] * max(len(models), 1))
-    source = (
-        _failures.failures(max_tries=retries, context=context)
-        if failures is None
-        else failures.map(as_failure)
-    )
+    if failures is None:
+        source = _failures.failures(max_tries=retries, context=context)
+    else:
+        source = failures.map(as_failure)
     if own:
         source |= st.builds(_holding, source, st.sampled_from(own))
     chosen = chosen_cases(hints(layer), categories, own, retries, context) if failures is None else ()
@@ -82,14 +80,9 @@ def check_policy(
 
 def _broken(first: Run, again: Run, copied: Run, bound: timedelta) -> Iterator[str]:
     if crash := first.crash() or again.crash():
-        lacks_a_field = (
-            isinstance((first.record.crashes or again.record.crashes)[0][1], KeyError) or "Namespace" in crash
-        )
-        yield (
-            crash
-            + lacks_a_field
-            * "\nIf it reads a part of Airflow's context that the kit lacks, pass context={...}."
-        )
+        _, error = (first.record.crashes or again.record.crashes)[0]
+        hint = "\nIf it reads a part of Airflow's context that the kit lacks, pass context={...}."
+        yield crash + hint if isinstance(error, KeyError) or "Namespace" in crash else crash
     if first.decision != again.decision:
         yield f"Equal inputs gave different decisions: {first.decision}, then {again.decision}"
     if first.decision != copied.decision:

@@ -51,16 +51,10 @@ class Run(NamedTuple):
     def problem(self, headline: str) -> AssertionError:
         """The headline, the case and its trace. A crash is its cause, so that its traceback is shown."""
         scripted = (f"{c.model._label} {c.behaviour!r}" for c in self.record.calls if c.behaviour)
-        sections = {
-            f"Failure, on try {self.failure.try_number} of {self.failure.max_tries + 1}": _errors(
-                self.failure
-            ),
-            "Models": scripted,
-            "Trace": [str(self.trace)],
-        }
-        told = (
-            f"{name}:\n{indent(text, '  ')}" for name, lines in sections.items() if (text := "\n".join(lines))
-        )
+        heading = f"Failure, on try {self.failure.try_number} of {self.failure.max_tries + 1}"
+        sections = {heading: _errors(self.failure), "Models": scripted, "Trace": [str(self.trace)]}
+        texts = {name: "\n".join(lines) for name, lines in sections.items()}
+        told = (f"{name}:\n{indent(text, '  ')}" for name, text in texts.items() if text)
         problem = AssertionError("\n\n".join([headline, *told]))
         problem.__cause__ = self.record.crashes[0][1] if self.record.crashes else None
         return problem

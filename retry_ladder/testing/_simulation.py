@@ -10,7 +10,7 @@ from math import ceil
 from typing import Any, Literal
 
 from .._failure import TaskFailure, ending_without_policy
-from .._redaction import clip, redact_line
+from .._redaction import redact_line
 from .._stand_ins import START, TaskState, task_context
 from .._stores import MemoryStore
 from .._support import Duration, duration, html_table, number
@@ -45,24 +45,18 @@ class Timeline:
         return [one.delay for one in self.tries if one.delay is not None]
 
     def __str__(self) -> str:
-        return "\n".join(
-            f"try {n} at {start}: {error}{error and ' -> '}{then}" for n, start, error, then in self._rows()
-        )
+        lines = (f"try {n} at {at}: {error}{error and ' -> '}{then}" for n, at, error, then in self._rows())
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         return html_table(("Try", "Starts at", "Error", "Then"), self._rows())
 
     def _rows(self) -> Iterator[tuple[str, str, str, str]]:
         for one in self.tries:
-            error = one.failure and clip(
-                redact_line(f"{one.failure.exception_type}: {one.failure.message}"), 60
-            )
-            crash = (
-                " (a rung crashed)"
-                if one.trace and any(step._cause in _CRASHES for step in one.trace._walk())
-                else ""
-            )
-            yield str(one.number), _whole(one.start), error or "", _what_follows(one) + crash
+            error = one.failure and redact_line(f"{one.failure.exception_type}: {one.failure.message}", 60)
+            has_crashed = one.trace and any(step._cause in _CRASHES for step in one.trace._walk())
+            then = _what_follows(one) + (" (a rung crashed)" if has_crashed else "")
+            yield str(one.number), _whole(one.start), error or "", then
 
 
 def simulate(
@@ -96,9 +90,8 @@ def simulate(
         "retry_exponential_backoff": factor,
     }
     if not isinstance(failures, AnyFailure | Iterable):
-        raise TypeError(
-            "failures must be an exception instance, its text or a TaskFailure, or a list of them"
-        )
+        wanted = "an exception instance, its text or a TaskFailure, or a list of them"
+        raise TypeError(f"failures must be {wanted}")
     coming = repeat(failures) if isinstance(failures, AnyFailure) else iter(failures)
     tries: list[Try] = []
     now = timedelta(0)
@@ -109,14 +102,8 @@ def simulate(
             return Timeline((*tries, Try(n, now, "success")))
         context = {**task_context(n, retries, **settings), "task_state_store": state}
         context["task_reschedule_count"] = len(rescheduled)
-        failure = replace(
-            as_failure(error),
-            try_number=n,
-            max_tries=retries,
-            failed_at=START + now,
-            max_retry_delay=cap,
-            context=context,
-        )
+        facts: dict[str, Any] = {"try_number": n, "max_tries": retries, "max_retry_delay": cap}
+        failure = replace(as_failure(error), **facts, failed_at=START + now, context=context)
         if ending := ending_without_policy(failure):
             return Timeline((*tries, Try(n, now, ending, None, failure)))
         outcome = run(layer, failure, store)
@@ -138,13 +125,11 @@ def _within_bounds(decision: Decision | None, earlier: list[timedelta], now: tim
     if not (decision and decision._bounds and earlier):
         return decision
     if len(earlier) >= _MOST_RESCHEDULES:
-        raise ValueError(
-            f"one try was rescheduled {len(earlier):,} times; give it a delay or max_reschedules"
-        )
+        advice = "give it a delay or max_reschedules"
+        raise ValueError(f"one try was rescheduled {len(earlier):,} times; {advice}")
     count, timeout = decision._bounds
-    return (
-        None if (count and len(earlier) >= count) or (timeout and now - earlier[0] >= timeout) else decision
-    )
+    is_spent = (count and len(earlier) >= count) or (timeout and now - earlier[0] >= timeout)
+    return None if is_spent else decision
 
 
 def _tasks_own(base: timedelta, factor: float, cap: timedelta | None, try_number: int) -> timedelta:
