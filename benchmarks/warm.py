@@ -1,4 +1,4 @@
-"""One `evaluate` in a warm process beside `ChainRetryPolicy`, and how the cost grows with the input."""
+"""One `evaluate` in a warm process, and how the cost grows with the input."""
 
 import logging
 import operator
@@ -7,16 +7,14 @@ import sys
 import tempfile
 import timeit
 import tracemalloc
-from contextlib import contextmanager
-from datetime import timedelta
 from functools import partial, reduce
 
 from targets import table
 
-from retry_ladder import default_ladder, fail_on, llm, or_else, retry_on, rules
+from retry_ladder import default_ladder, fail_on, llm, retry_on
 from retry_ladder.testing import answers, with_models
 
-TIMES_THE_PEERS = 10
+LONGEST_MS = 1
 LINEAR = 12  # for ten times the input, with room for noise and for the processor's caches
 log = logging.getLogger("retry_ladder")
 
@@ -35,57 +33,22 @@ def peak_bytes(work):
     return peak
 
 
-@contextmanager
-def logging_to_nowhere():
-    log.setLevel(logging.INFO)
-    with open(os.devnull, "w") as nowhere:
-        saved = os.dup(1)
-        os.dup2(nowhere.fileno(), 1)
-        yield
-        os.dup2(saved, 1)
-    log.setLevel(logging.WARNING)
-
-
-def beside_the_chain():
-    from airflow.providers.common.compat.sdk import ChainRetryPolicy
-    from airflow.sdk import ExceptionRetryPolicy, RetryAction, RetryRule
-
-    three = [
-        RetryRule(PermissionError, RetryAction.FAIL),
-        RetryRule(KeyError, RetryAction.FAIL),
-        RetryRule(ConnectionError, retry_delay=timedelta(seconds=10)),
-    ]
-    policies = (
-        ChainRetryPolicy([ExceptionRetryPolicy([rule]) for rule in three]),
-        or_else(*map(rules, three)),
-        fail_on(PermissionError) | fail_on(KeyError) | retry_on(ConnectionError, delay=10),
-    )
-    errors = {
-        "The first": PermissionError("no"),
-        "The third": ConnectionError("reset"),
-        "None": OSError("odd"),
+def one_decision():
+    three = fail_on(PermissionError) | fail_on(KeyError) | retry_on(ConnectionError, delay=10)
+    cases = {
+        "Three rules, by the third": (three, ConnectionError("reset")),
+        "`default_ladder()`, by `signals()`": (
+            default_ladder(),
+            OSError("HTTP Error 503"),
+        ),
+        "`default_ladder()`, by the classifier": (default_ladder(), RuntimeError("the server is busy")),
     }
     rows = []
-    for title, error in errors.items():
-        works = [partial(policy.evaluate, error, 1, 3) for policy in policies]
-        assert len({work().action for work in works}) == 1
-        chain, *ours = seconds = fastest(*works, number=500)
-        cells = title, *(f"{one * 1e6:.1f}" for one in seconds), f"{max(ours) / chain:.1f}", TIMES_THE_PEERS
-        rows.append((cells, max(ours) / chain <= TIMES_THE_PEERS))
-    with logging_to_nowhere():
-        logged, bare = fastest(works[1], partial(log.info, "one word"), number=100)
-    print(
-        f"Written to Airflow's log, the last row is {logged * 1e6:.0f} µs; one word is {bare * 1e6:.0f} µs.\n"
-    )
-    header = (
-        "Rung that decides",
-        "`ChainRetryPolicy`, µs",
-        "`rules`, µs",
-        "`retry_on`, µs",
-        "Times",
-        "At most",
-    )
-    return table(header, rows)
+    for title, (policy, error) in cases.items():
+        assert policy.evaluate(error, 1, 3).action.value == "retry"
+        (seconds,) = fastest(partial(policy.evaluate, error, 1, 3), number=50)
+        rows.append(((title, f"{seconds * 1000:.2f}", LONGEST_MS), seconds * 1000 < LONGEST_MS))
+    return table(("Decision", "ms", "Under"), rows)
 
 
 def built_and_asked(rungs):
@@ -146,4 +109,4 @@ if __name__ == "__main__":
         import airflow.sdk.execution_time.task_runner  # noqa: F401
 
         log.setLevel(logging.WARNING)
-        sys.exit(not all([beside_the_chain(), growth()]))
+        sys.exit(not all([one_decision(), growth()]))

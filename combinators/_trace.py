@@ -91,12 +91,14 @@ class Trace:
         return [self, *(inner for step in self._asked for inner in step._walk())]
 
     def _decider(self) -> Trace:
-        """Whose decision this is. A combinator only amends its layer's, but a function may make its own."""
-        for step in reversed(self.steps):
-            reasons = {one.decision.map(lambda decision: decision.reason) for one in (self, step)}
-            if step.decision and (self._kind is Kind.COMBINATOR or len(reasons) == 1):
-                return step._decider()
-        return self
+        source = _source(self._kind, self.decision.unwrap(), self.steps)
+        return source._decider() if source else self
+
+
+def _source(kind: Kind, decision: Decision, steps: tuple[Trace, ...]) -> Trace | None:
+    """The step whose decision this is. A combinator only amends one, but a function may make its own."""
+    decided = ((step, step.decision.unwrap().reason) for step in reversed(steps) if step.decision)
+    return next((step for step, why in decided if kind is Kind.COMBINATOR or why == decision.reason), None)
 
 
 def traced(
@@ -108,9 +110,9 @@ def traced(
         if any(Some(answer) == one.decision for one in steps):
             return step("decided", "", Some(answer), _cause=Cause.DECIDED)
         answer = replace(answer, reason=answer.reason and redact_line(answer.reason))
-        trace = step("decided", action(answer), Some(answer), _cause=Cause.DECIDED)
-        is_told_here = answer.reason and trace._decider() is trace
-        return replace(trace, why=f"{trace.why}: {answer.reason}"[:REASON_LIMIT]) if is_told_here else trace
+        is_told_here = answer.reason and not _source(kind, answer, steps)
+        why = f"{action(answer)}: {answer.reason}"[:REASON_LIMIT] if is_told_here else action(answer)
+        return step("decided", why, Some(answer), _cause=Cause.DECIDED)
     if answer is None and any(one.decision for one in steps):
         answer = Abstention(Cause.VETOED, "it did not pass the decision on")
     cause, why = answer or (steps[-1]._cause if steps else Cause.NO_MATCH, "")

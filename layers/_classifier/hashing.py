@@ -1,6 +1,7 @@
 """An error's text as a set of hashed features. A change here needs a new format version."""
 
 import re
+from functools import lru_cache
 from zlib import crc32
 
 _HEAD, _TAIL = 120, 40  # words
@@ -22,6 +23,7 @@ def features(text: str) -> set[int]:
     return {_hashed(feature) for feature in found}.union(*map(_of_word, set(own + said)))
 
 
+@lru_cache(maxsize=20_000)  # training and replay meet the same words a million times
 def _of_word(word: str) -> tuple[int, ...]:
     marked = f"<{word}>" if word.isalpha() else ""
     pieces = ("~" + marked[start : start + 4] for start in range(min(len(marked), 24) - 3))

@@ -3,8 +3,10 @@
 import re
 import sys
 from importlib import import_module
+from operator import itemgetter
 
 _MASKER = "airflow.sdk._shared.secrets_masker"
+_ESCAPE = re.compile(r"(?s)\\(.)")
 
 
 def register_secret(value: str) -> None:
@@ -18,4 +20,4 @@ def registered_secrets() -> frozenset[str]:
     sdk = sys.modules.get(_MASKER) or ("airflow.sdk" in sys.modules and import_module(_MASKER))
     core = sys.modules.get("airflow._shared.secrets_masker")  # a second copy, used under dag.test()
     patterns = [one for module in (sdk, core) if module for one in tuple(module._secrets_masker().patterns)]
-    return frozenset(re.sub(r"(?s)\\(.)", r"\1", pattern) for pattern in patterns)
+    return frozenset(_ESCAPE.sub(itemgetter(1), pattern) for pattern in set(patterns))

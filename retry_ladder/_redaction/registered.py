@@ -38,10 +38,11 @@ def mask(text: str, secrets: Iterable[str]) -> str:
 
 
 def registered_spans(text: str, secrets: Iterable[str]) -> Iterator[Span]:
-    return (span for secret in secrets for span in _spans(text, secret))
+    longest_run = max(map(len, re.findall(r"[\w+/%\\\r\n-]+", text)), default=0)  # that may be base64
+    return (span for secret in secrets for span in _spans(text, secret, longest_run))
 
 
-def _spans(text: str, secret: str) -> Iterator[Span]:
+def _spans(text: str, secret: str, longest_run: int) -> Iterator[Span]:
     """A pattern is slow to compile and to run, so each is tried only if the text has its letters."""
     for value in _forms(secret):
         if len(value) > len(text):
@@ -53,7 +54,7 @@ def _spans(text: str, secret: str) -> Iterator[Span]:
         others = text.replace(value, "")
         if all(word in others for word in _WORD.findall(value)):  # what no escaping changes
             yield from (found.span() for found in _written(value).finditer(text))
-        for core, tail, anchors in _base64(value):
+        for core, tail, anchors in _base64(value) if longest_run >= len(value) - 1 else ():
             if any(anchor in text for anchor in anchors):
                 yield from (found.span() for found in _encoded(core, tail).finditer(text))
 

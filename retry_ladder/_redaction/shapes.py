@@ -86,6 +86,7 @@ _RULES: tuple[tuple[str, ...], ...] = (
     ("failing row", r"Failing row contains \(([^\n]*+)"),
     (")=(", r"\)=\(((?:(?!\) (?:already|is |conflicts))[^\n])*+)"),
 )
+_BY_CUE = [(cue, patterns) for cues, *patterns in _RULES for cue in cues.split("|")]
 _EMAIL = (
     r"(?<![\w.+%'-])'?(?:([\w.+%'-]{1,64}+(?<!')@(?:[\w-]{1,63}+\.){1,8}(?!service\b)[^\W\d_]{2,24}+)"
     r"|((?:(?!%40)[\w.+-]){1,64}+%40[\w.-]{4,80}+))"
@@ -99,10 +100,8 @@ _CARD = (
 def shaped_spans(text: str) -> list[Span]:
     lowered = text.lower()
     found = list(named_spans(text))
-    for cues, *patterns in _RULES:
-        if any(cue in lowered for cue in cues.split("|")):
-            for pattern in patterns:
-                found += (match.span(match.lastindex or 0) for match in re.finditer(pattern, text))
+    for pattern in {pattern for cue, patterns in _BY_CUE if cue in lowered for pattern in patterns}:
+        found += (match.span(match.lastindex or 0) for match in re.finditer(pattern, text))
     if "@" in text or "%40" in text:
         found += _emails(text, {end for _, end in found})
     found += (match.span() for match in re.finditer(_CARD, text) if _passes_luhn(match[0]))

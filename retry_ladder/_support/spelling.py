@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from datetime import timedelta
 from enum import Enum
-from functools import partial
+from functools import cache, partial
 from typing import Any, ClassVar, SupportsIndex, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -27,10 +27,8 @@ class Call:
     """A call of a public name. Options that are None or at their defaults are left out."""
 
     def __init__(self, function: Callable[..., Any], /, *args: object, **options: object) -> None:
-        known = inspect.signature(function).parameters if options else {}
-        defaults = {name: parameter.default for name, parameter in known.items()}
-        self.function, self.args = function, args
-        self.options = {k: v for k, v in options.items() if v is not None and v != defaults.get(k)}
+        self.function, self.args, usual = function, args, _defaults(function) if options else {}
+        self.options = {k: v for k, v in options.items() if v is not None and v != usual.get(k)}
 
     def __repr__(self) -> str:
         named = (f"{key}={spell(value)}" for key, value in self.options.items())
@@ -39,6 +37,11 @@ class Call:
     def pickled(self) -> tuple[Any, ...]:
         is_ours = self.function.__module__.startswith("retry_ladder.")
         return partial(_PublicName(self.function) if is_ours else self.function, **self.options), self.args
+
+
+@cache  # a trace names each layer by its call, and reading a signature costs more than most layers do
+def _defaults(function: Callable[..., Any]) -> dict[str, object]:
+    return {name: parameter.default for name, parameter in inspect.signature(function).parameters.items()}
 
 
 class _PublicName:
@@ -62,10 +65,10 @@ class Built(ABC):
 
     def _call(self) -> Call:
         """Of the function marked with `builds`, whose arguments are the attributes of the same names."""
-        parameters = inspect.signature(function := type(self)._constructor).parameters
-        held = ((name, getattr(self, name)) for name in parameters)
+        usual = _defaults(function := type(self)._constructor)
+        held = ((name, getattr(self, name)) for name in usual)
         given = {name: seconds(value) if isinstance(value, timedelta) else value for name, value in held}
-        required = [given.pop(name) for name, one in parameters.items() if one.default is one.empty]
+        required = [given.pop(name) for name in usual if usual[name] is inspect.Parameter.empty]
         return Call(function, *required, **given)
 
     def __repr__(self) -> str:

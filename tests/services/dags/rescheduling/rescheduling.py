@@ -4,9 +4,10 @@ from airflow.sdk import DAG, RetryAction, RetryRule, task
 
 from retry_ladder import Decision, LLMRetryPolicy, always, cached, rules, with_backoff
 
-RULE = RetryRule(OSError, RetryAction.RESCHEDULE, timedelta(seconds=1), max_reschedules=2)
+# Long enough for the scheduler to hear that one run ended before it queues the next.
+RULE = RetryRule(OSError, RetryAction.RESCHEDULE, timedelta(seconds=6), max_reschedules=2)
 POLICIES = {
-    "decided": with_backoff(cached(always(Decision.reschedule(1, max_reschedules=2)))),
+    "decided": with_backoff(cached(always(Decision.reschedule(6, max_reschedules=2)))),
     "ruled": rules(RULE),
     "fallen_back": LLMRetryPolicy("absent", fallback_rules=[RULE]),
 }
