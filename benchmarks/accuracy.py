@@ -32,7 +32,7 @@ def answers(examples):
 
 def held_out_libraries():
     for seen, unseen in by_library(corpus()):
-        with patch("retry_ladder.layers._classifier.rung.built_in", return_value=fit(seen)):
+        with patch("retry_ladder.layers._classifier.rung.load_weights", return_value=fit(seen)):
             yield from answers(unseen)
 
 

@@ -5,7 +5,7 @@ from returns.maybe import Nothing, Some
 from .._failure import TaskFailure
 from .._stores import LocalStore, RedisStore
 from ._backoff import with_backoff
-from ._breaker import Breaker, with_breaker
+from ._breaker import with_breaker
 from ._budget import with_budget
 from ._cached import cached
 from ._decision import Answer, Decision, Option, action, as_applied, bounds_of, from_airflow, verdict

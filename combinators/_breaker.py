@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from .._failure import TaskFailure
-from .._stores import Session, Store, Write, checked_store
+from .._stores import Session, Store, Write, checked_store, digest, identity
 from .._support import Duration, builds, positive_duration, positive_int
 from ._decision import Answer
 from ._layer import Layer, Liftable
@@ -42,29 +42,19 @@ class Breaker(Shared):
         return "open" if now < entry["last"] + self.cooldown.total_seconds() else "due a probe", None
 
     def _count(self, step: Trace, entry: Any, now: float) -> tuple[None, Write | None]:
-        """Only a model, or the rung that failed, ends a run of errors. A floor's answer proves nothing."""
-        models = [inner for inner in step._walk() if inner._kind is Kind.MODEL]
-        if models and models[-1]._cause in ANSWERS and step._cause not in OUTAGES:
+        """Only a model's decision, or the failed rung's answer, ends a run of errors. A floor's does not."""
+        steps = step._walk()
+        if step.decision and step._decider()._kind is Kind.MODEL:
             return None, entry and Write(None)
-        if (rung := _path_to_outage(step)) is not None:
-            counted = {"errors": entry["errors"] + 1 if entry else 1, "last": now, "rung": rung}
+        if failed := [inner for inner in steps if inner._cause in OUTAGES]:  # the last is the innermost
+            counted = {"errors": entry["errors"] + 1 if entry else 1, "last": now, "rung": _rung(failed[-1])}
             return None, Write(counted, self.cooldown.total_seconds() + _MEMORY_SECONDS)
-        return None, Write(None) if entry and _has_answered(step, entry.get("rung", [])) else None
+        answered = (_rung(inner) for inner in steps if inner._cause in ANSWERS)
+        return None, Write(None) if entry and entry.get("rung", _rung(step)) in answered else None
 
 
-def _path_to_outage(trace: Trace) -> list[int] | None:
-    for position, step in enumerate(trace._asked):
-        if (path := _path_to_outage(step)) is not None:
-            return [position, *path]
-    return [] if trace._cause in OUTAGES else None
-
-
-def _has_answered(trace: Trace, path: list[int]) -> bool:
-    if path:
-        return path[0] < len(trace._asked) and _has_answered(trace._asked[path[0]], path[1:])
-    # A timeout cannot say which rung it waited for, so then all must have answered.
-    steps = trace._walk() if trace._kind is Kind.COMBINATOR else [trace]
-    return all(step._cause in ANSWERS for step in steps)
+def _rung(step: Trace) -> str:
+    return digest(identity(step._maker(), exact=False))
 
 
 @builds(Breaker)

@@ -5,8 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from .._failure import TaskFailure, fingerprint
-from .._redaction import redact_line
+from .._failure import TaskFailure, fingerprint, without_quotes
 from .._stores import Session, Store, Write, checked_store
 from .._support import Deadline, Duration, builds, positive_duration, seconds
 from ._decision import Answer, Decision, bounds_of
@@ -19,7 +18,6 @@ from ._trace import ANSWERS, Abstention, Cause, Kind, Trace
 
 LONGEST_WAIT = timedelta(seconds=15)  # a first call, with its imports, on a busy worker
 _POLL_SECONDS = 0.05
-_QUOTE = 30  # characters in a row from the message
 
 
 class Cached(Shared):
@@ -84,26 +82,13 @@ def _entry(decision: Decision | None, failure: TaskFailure) -> dict[str, Any]:
     kept = {
         "should_retry": decision.should_retry,
         "delay": seconds(decision.delay),
-        "reason": _unquoted(decision.reason, failure),
-        "category": _unquoted(decision.category, failure),
+        "reason": without_quotes(decision.reason, failure),
+        "category": without_quotes(decision.category, failure),
         "confidence": decision.confidence,
         **bounds_of(decision),
     }
     # If it followed the server's wait, a hit follows its own.
     return {"decision": kept, "obeyed": decision.delay is not None and decision.delay == failure.retry_after}
-
-
-def _unquoted(text: str | None, failure: TaskFailure) -> str | None:
-    """Redacted, and without what it repeats of the failure's own words."""
-    if not text:
-        return text
-    text, quoted = redact_line(text), set[int]()
-    own = (one for error in failure._errors[:10] for one in (error.message, error._output))
-    for said in (" ".join(one.splitlines()) for one in own):
-        size = min(len(said), _QUOTE)
-        starts = (i for i in range(len(text) - size + 1) if size >= 6 and text[i : i + size] in said)
-        quoted.update(position for start in starts for position in range(start, start + size))
-    return "".join(char if i not in quoted else "..." * (i - 1 not in quoted) for i, char in enumerate(text))
 
 
 @builds(Cached)

@@ -48,8 +48,10 @@ class Layer(Built, RetryPolicy):
         """Decide, and say how. A crash is an abstention."""
         if not isinstance(failure, TaskFailure):
             raise TypeError(f"expected a TaskFailure, not {type(failure).__name__}; see TaskFailure.of")
-        outer, crash = scope(failure), None
-        with within(inner := outer._replace(steps=[])):
+        outer, crash, this_call = scope(failure), None, object()
+        with within(inner := outer._replace(steps={})):
+            # Whoever stops waiting for this layer sees a timeout, and what it was waiting for.
+            outer.steps[this_call] = lambda: self._trace(Abstention(Cause.TIMED_OUT), inner.traces())
             try:
                 is_late = outer.deadline and outer.deadline.has_passed()  # abandoned work starts nothing new
                 given = Abstention(Cause.TIMED_OUT) if is_late else self._decide(failure)
@@ -58,12 +60,12 @@ class Layer(Built, RetryPolicy):
                 raise
             except BaseException as raised:
                 answer, crash = Abstention(Cause.CRASHED, describe_crash(raised)), raised
-        trace = self._trace(answer, tuple(inner.steps))
+        trace = self._trace(answer, inner.traces())
         if isinstance(answer, Abstention) and answer.cause in _WORTH_A_WARNING:
             log.warning("%s", trace)  # no exc_info: its chain would lead to the task's raw exception
         if crash is not None and outer.stand_in:
             outer.stand_in.report(trace, crash)
-        outer.steps.append(trace)
+        outer.steps[this_call] = lambda: trace
         return trace
 
     def evaluate(
@@ -121,7 +123,7 @@ class Layer(Built, RetryPolicy):
         return self._outline()._repr_html_()
 
     def _trace(self, answer: Decision | Abstention | None, steps: tuple[Trace, ...]) -> Trace:
-        return traced(self._label, self._kind, self._brief_call().function.__name__, answer, steps)
+        return traced(self._label, self._kind, self, answer, steps)
 
     def _reason(self, trace: Trace) -> str | None:
         return summarize(trace)

@@ -85,7 +85,5 @@ def rungs_of(layer: Layer) -> tuple[Layer, ...]:
 def always(decision: Decision) -> Layer:
     """The layer that gives this decision for every failure: a floor."""
     if not isinstance(decision, Decision):
-        raise TypeError(
-            f"always() takes Decision.retry(...) or Decision.fail(...), not {type(decision).__name__}"
-        )
+        raise TypeError(f"always() takes a decision, like Decision.retry(), not {type(decision).__name__}")
     return Always(decision)

@@ -7,7 +7,6 @@ from functools import reduce
 from operator import rshift
 from typing import overload
 
-from .._airflow import task_state
 from .._failure import Preparation, TaskFailure
 from .._support import Built, Call, Frozen
 from ._decision import Answer, Decision, Option
@@ -82,8 +81,7 @@ class Prepared(Wrapper):
     def _decide(self, failure: TaskFailure) -> Answer:
         outer = scope()
         prepared = self.preparer._prepare(Preparation.of(failure, outer.preparation))
-        state = task_state(failure.context) or outer.task_state
-        with within(outer._replace(preparation=prepared, task_state=state)):
+        with within(outer._replace(preparation=prepared, unprepared=outer.unprepared or failure)):
             return self.layer(prepared.shown)
 
     def _facts(self) -> Facts:
@@ -94,8 +92,12 @@ class Prepared(Wrapper):
         return Call(rshift, self.preparer, self.layer)
 
     def _around(self, inner: str) -> str:
-        several = isinstance(self.layer, OrElse) and self.layer.rungs and inner != "..."
+        several = isinstance(self.layer, OrElse) and self.layer.rungs
         return f"{self.preparer!r} >> " + (f"({inner})" if several else inner)
+
+    @property
+    def _heading(self) -> str:
+        return f"{self.preparer!r} >> ..."
 
     def __repr__(self) -> str:
         return self._around(repr(self.layer))

@@ -28,11 +28,15 @@ def count(trace: Trace, latency: timedelta) -> None:
     shadowed = [inner for step in trace._walk() if step._kind is Kind.SHADOW for inner in step.steps]
     for step in (trace, *shadowed):
         decision = as_applied(step.decision.value_or(None))
-        rung, category = (step._decider()._name, decision.category) if decision else (None, None)
+        rung, category = (_name(step._decider()), decision.category) if decision else (None, None)
         count_decision(verdict(decision), rung, category, in_shadow=step is not trace)
     for step in trace._walk():
         if step._kind is Kind.MODEL and step._cause not in ANSWERS:
-            count_model_error(step._name, step.outcome)
+            count_model_error(_name(step), step.outcome)
+
+
+def _name(step: Trace) -> str:
+    return str(step._maker()._brief_call().function.__name__)
 
 
 def summarize(trace: Trace) -> str:
@@ -54,7 +58,7 @@ def _rungs(trace: Trace) -> list[Trace]:
     rungs = [rung for step in trace.steps for rung in _rungs(step)]
     if rungs and (trace.decision or not trace.why):
         return rungs
-    overrules = trace._kind in (Kind.COMBINATOR, Kind.SHADOW) and trace.outcome not in ("crashed", "skipped")
+    overrules = trace._kind in (Kind.COMBINATOR, Kind.SHADOW) and trace._cause in (*ANSWERS, Cause.TIMED_OUT)
     return [*rungs[:-1], replace(trace, layer=rungs[-1].layer)] if rungs and overrules else [*rungs, trace]
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from .._failure import Preparation, TaskFailure
 from .._stores import Session, Store
 from .._support import Deadline
-from ._trace import Trace
+from ._trace import Kind, Trace
 
 
 class StandIn(Protocol):
@@ -29,21 +29,25 @@ class StandIn(Protocol):
 
 
 class Scope(NamedTuple):
-    steps: list[Trace]  # of the layer that is running: each layer that it asks adds one
+    steps: dict[object, Callable[[], Trace]]  # each layer that the running one asks adds its trace so far
     deadline: Deadline | None = None
     preparation: Preparation | None = None
-    task_state: object = None  # for beneath a redactor, which withholds the context
+    unprepared: TaskFailure | None = None  # for a rung that needs the context, and sends nothing
     sessions: tuple[Session, ...] = ()
     is_metered: bool = False  # a breaker or a budget counts the calls
     stand_in: StandIn | None = None
 
+    def traces(self) -> tuple[Trace, ...]:
+        so_far = (read() for read in list(self.steps.values()))
+        return tuple(sorted(so_far, key=lambda step: step._kind is not Kind.STORE))
+
 
 _current: ContextVar[Scope] = ContextVar("retry_ladder")
-_lent: dict[int, Scope] = {}
+_by_failure: dict[int, Scope] = {}
 
 
 def scope(failure: TaskFailure | None = None) -> Scope:
-    return _current.get(None) or (failure and _lent.get(id(failure.failed_at))) or Scope([])
+    return _current.get(None) or (failure and _by_failure.get(id(failure.failed_at))) or Scope({})
 
 
 @contextmanager
@@ -62,8 +66,8 @@ def call_with_scope(function: Callable[[TaskFailure], object], failure: TaskFail
     failure holds, and that `replace` keeps.
     """
     moment = failure.failed_at.replace()
-    _lent[id(moment)] = scope()
+    _by_failure[id(moment)] = scope()
     try:
         return function(replace(failure, failed_at=moment))
     finally:
-        del _lent[id(moment)]
+        del _by_failure[id(moment)]

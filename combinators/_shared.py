@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import field
@@ -11,7 +10,7 @@ from typing import ClassVar, TypeAlias
 
 from .._failure import TaskFailure
 from .._redaction import redact_line
-from .._stores import PATIENCE_SECONDS, LocalStore, Session, Store, StoreLost, identity, is_unsure
+from .._stores import PATIENCE_SECONDS, LocalStore, Session, Store, StoreLost, digest, identity, is_unsure
 from .._support import log
 from ._decision import Answer
 from ._facts import Facts
@@ -44,8 +43,8 @@ class Shared(Wrapper):
             except StoreLost:
                 answer = ask().decision
         if session.trouble and not enclosing:
-            trouble = traced(repr(store), Kind.STORE, "", Abstention(Cause.NO_STORE, session.trouble), ())
-            outer.steps.insert(0, trouble)
+            trouble = traced(repr(store), Kind.STORE, store, Abstention(Cause.NO_STORE, session.trouble), ())
+            outer.steps[session] = lambda: trouble
             log.warning("%s", trouble)
         return answer
 
@@ -55,7 +54,7 @@ class Shared(Wrapper):
         return inner._replace(longest_wait=inner.longest_wait + PATIENCE_SECONDS * (not is_nested), claims=())
 
     def _digest(self, *particulars: object) -> str:
-        return hashlib.sha256(ascii((self._configuration, particulars)).encode()).hexdigest()[:32]
+        return digest((self._configuration, particulars))
 
     @cached_property
     def _configuration(self) -> str:

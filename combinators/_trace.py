@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from functools import partial
@@ -68,7 +69,7 @@ class Trace:
     _: KW_ONLY
     _cause: Cause = field(default=Cause.NO_MATCH, repr=False, compare=False)
     _kind: Kind = field(default=Kind.RUNG, repr=False, compare=False)
-    _name: str = field(default="", repr=False, compare=False)  # of the layer's constructor
+    _maker: Callable[[], Any] = field(default=tuple, repr=False, compare=False)  # wrapped, for asdict()
 
     def __str__(self) -> str:
         return str(self._tree())
@@ -82,13 +83,9 @@ class Trace:
     def _tree(self) -> Tree:
         return Tree(self.layer, self.outcome, self.why, tuple(step._tree() for step in self.steps))
 
-    @property
-    def _asked(self) -> list[Trace]:
-        """The steps that layers made. A store in trouble says nothing about them."""
-        return [step for step in self.steps if step._kind is not Kind.STORE]
-
     def _walk(self) -> list[Trace]:
-        return [self, *(inner for step in self._asked for inner in step._walk())]
+        """The steps that layers made. A store in trouble says nothing about them."""
+        return [self, *(one for step in self.steps if step._kind is not Kind.STORE for one in step._walk())]
 
     def _decider(self) -> Trace:
         source = _source(self._kind, self.decision.unwrap(), self.steps)
@@ -96,16 +93,19 @@ class Trace:
 
 
 def _source(kind: Kind, decision: Decision, steps: tuple[Trace, ...]) -> Trace | None:
-    """The step whose decision this is. A combinator only amends one, but a function may make its own."""
-    decided = ((step, step.decision.unwrap().reason) for step in reversed(steps) if step.decision)
-    return next((step for step, why in decided if kind is Kind.COMBINATOR or why == decision.reason), None)
+    """The step whose decision this is. A function that changes more than the delay makes its own."""
+    for step in reversed(steps):
+        one = step.decision.value_or(None)
+        if one and (kind is Kind.COMBINATOR or replace(one, delay=None) == replace(decision, delay=None)):
+            return step
+    return None
 
 
 def traced(
-    label: str, kind: Kind, name: str, answer: Decision | Abstention | None, steps: tuple[Trace, ...]
+    label: str, kind: Kind, maker: object, answer: Decision | Abstention | None, steps: tuple[Trace, ...]
 ) -> Trace:
     """Every step is made here, which is why none holds unmasked text."""
-    step = partial(Trace, redact_line(label, 100), steps=steps, _kind=kind, _name=name)
+    step = partial(Trace, redact_line(label, 100), steps=steps, _kind=kind, _maker=lambda: maker)
     if isinstance(answer, Decision):
         if any(Some(answer) == one.decision for one in steps):
             return step("decided", "", Some(answer), _cause=Cause.DECIDED)
@@ -113,7 +113,7 @@ def traced(
         is_told_here = answer.reason and not _source(kind, answer, steps)
         why = f"{action(answer)}: {answer.reason}"[:REASON_LIMIT] if is_told_here else action(answer)
         return step("decided", why, Some(answer), _cause=Cause.DECIDED)
-    if answer is None and any(one.decision for one in steps):
+    if answer is None and steps and steps[-1].decision:
         answer = Abstention(Cause.VETOED, "it did not pass the decision on")
     cause, why = answer or (steps[-1]._cause if steps else Cause.NO_MATCH, "")
     return step(cause.value[0], why and redact_line(why), _cause=cause)

@@ -18,8 +18,8 @@ class FailOnRepeat(Frozen, Layer):
     times: int
 
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
-        state = task_state(failure.context) or scope().task_state
-        if state is None:
+        failure = failure if failure.context else scope().unprepared or failure
+        if (state := task_state(failure.context)) is None:
             return Abstention(Cause.NO_STORE, "there is no task state store here")
         counting = partial(count_repeats, state, fingerprint(failure), failure.try_number, failure.max_tries)
         try:

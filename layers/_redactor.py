@@ -14,15 +14,15 @@ class Redactor(Frozen, Preparer):
     builtin: bool
 
     def _prepare(self, given: Preparation) -> Preparation:
-        hidden = given.redacted(RedactionRule(self.function, self.builtin))
-        causes = tuple(replace(cause, exception=None) for cause in hidden.shown.causes)
-        return hidden._replace(shown=replace(hidden.shown, causes=causes, exception=None, context=None))
+        causes = tuple(replace(cause, exception=None) for cause in given.uncut.causes)
+        withheld = replace(given.uncut, causes=causes, exception=None, context=None)
+        return given._replace(uncut=withheld).redacted(RedactionRule(self.function, self.builtin))
 
     def _check(self, *beneath: Preparer | Layer) -> None:
         for part in beneath:
             if isinstance(part, Foreign):
                 raise TypeError(
-                    f"{type(part.policy).__name__} cannot go beneath a redactor, as it would read the raw "
+                    f"{type(part.policy).__name__} cannot go beneath a redactor, as it needs the raw "
                     "exception; put it beside one: redactor() >> llm(...) | policy"
                 )
 

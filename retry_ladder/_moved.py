@@ -6,12 +6,15 @@ from . import _failure, _redaction, _stores, _support, layers, policies
 
 _NOW_IN = {
     "combinators._edges": _stores,
-    "combinators._edges.local_store": _stores,
+    "combinators._edges.clock": _support,
+    "combinators._edges.local_store": _stores.sqlite,
     "combinators._edges.redis_store": _stores,
     "combinators._failure": _failure,
     "combinators._reading": _failure,
     "combinators._reading.error": _failure.error,
     "combinators._reading.exceptions": _failure.exceptions,
+    "combinators._sharing": _stores,
+    "combinators._sharing.session": _stores,
     "combinators._spelling": _support,
     "combinators._text": _redaction,
     "layers._classification": policies,

@@ -38,6 +38,13 @@ def test_it_counts_beneath_a_redactor(ladder):
     assert [one.action for one in simulate(ladder, OSError("no"), 9).tries] == ["default", "default", "fail"]
 
 
+def test_there_it_still_tells_errors_apart_by_what_the_redactor_withholds():
+    errors = [RuntimeError("the call failed") for _ in range(3)]
+    for error, code in zip(errors, "ABC", strict=True):
+        error.code = code
+    assert simulate(redactor() >> fail_on_repeat(), errors).succeeded
+
+
 def test_one_tasks_count_is_not_cached_for_another():
     ladder, state = cached(fail_on_repeat(2)), {"task_state_store": TaskState()}
     assert [bool(decided(ladder, OSError("no"), number, 5, state)) for number in (1, 2)] == [False, True]

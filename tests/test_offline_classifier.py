@@ -14,7 +14,7 @@ from retry_ladder import DEFAULT_CATEGORIES, ErrorCategory, TaskFailure, classif
 from retry_ladder._failure import cause_text
 from retry_ladder._training.examples import corpus, read
 from retry_ladder._training.fit import by_library, fit
-from retry_ladder.layers._classifier.weights import BUILT_IN, Weights, built_in
+from retry_ladder.layers._classifier.weights import BUILT_IN, Weights, load_weights
 
 HELD_OUT = Path(__file__).parents[1] / "benchmarks" / "errors"
 BUSY = "the reporting server is overloaded, try again shortly"
@@ -123,7 +123,7 @@ def test_what_only_a_remote_model_can_do_is_refused():
 def test_the_shipped_weights_are_small_and_what_the_corpus_gives():
     assert BUILT_IN.stat().st_size <= 2_000_000
     examples = corpus()
-    fresh, shipped = fit(examples), built_in()
+    fresh, shipped = fit(examples), load_weights()
     assert fresh.hashes == shipped.hashes, "run make train"
     for text in (cause_text(example.failure) for example in examples[::20]):
         # Another processor may round a few weights the other way.

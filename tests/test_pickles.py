@@ -1,9 +1,11 @@
 """A pickle names only public things, and what earlier releases pickled still opens."""
 
+import copy
 import io
 import pickle
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -84,11 +86,26 @@ def test_a_users_subclass_keeps_its_class():
     assert (type(twin := reopened(Patient())), twin.timeout) == (Patient, 99)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Tagged(TaskFailure):
+    team: str
+
+
+def test_so_does_a_subclass_of_the_failure():
+    tagged = Tagged(exception_type="OSError", message="no", team="data")
+    assert reopened(tagged) == copy.copy(tagged) == tagged
+
+
+def test_the_longest_delay_opens():
+    assert reopened(Decision.retry(timedelta.max)).delay.days == timedelta.max.days
+
+
 def test_failures_traces_and_used_ladders_from_an_earlier_release_open():
     values = pickle.loads((RELEASED / "values.pickle").read_bytes())
     ladder = always(Decision.retry(5, "later")) | lift(callable)
     assert (values["used ladder"], values["trace"]) == (ladder, ladder.explain(FAILURE))
-    for name, category in {"live failure": "transient", "pasted failure": "rate_limit"}.items():
+    expected = {"live failure": "transient", "pasted failure": "rate_limit", "kept failure": "transient"}
+    for name, category in expected.items():
         for failure in (values[name], reopened(values[name])):
             assert (redactor() >> signals())(failure).unwrap().category == category
             assert failure.message in failure.traceback

@@ -117,6 +117,12 @@ def test_it_holds_for_a_new_failure_a_later_secret_and_the_length():
     assert prompts_of(late, errs(), TaskFailure.of(OSError("OtterPlum")))[0].endswith("OSError: ***")
 
 
+def test_it_holds_for_the_class_name_and_an_opt_out_covers_no_other_failure():
+    renamed = redactor() >> (lambda failure: MODEL(replace(failure, exception_type=LEAK)))
+    another = redactor(builtin=False) >> (lambda failure: MODEL(TaskFailure.of(OSError(LEAK))))
+    assert all("etl:***@db" in prompts_of(ladder, errs(), FAILURE)[0] for ladder in (renamed, another))
+
+
 def test_a_users_redactor_is_applied_once_to_text_that_did_not_change():
     (prompt,) = prompts_of(redactor("<{}>".format) >> at_once(MODEL), errs(), FAILURE)
     assert prompt.endswith("RuntimeError: <boom>")
@@ -162,6 +168,7 @@ BYPASSES = {
     "when, then a floor": lambda rung: when(is_odd, rung) | FLOOR,
     "when, then a function": lambda rung: when(is_odd, rung) | (lambda failure: Decision.retry()),
     "an earlier rung": lambda rung: when(lambda failure: not is_odd(failure), FLOOR) | rung,
+    "a function with another rung": lambda rung: lambda f: (rung if is_odd(f) else FLOOR)(f),
     "a function": lambda rung: lambda failure: rung(failure) if is_odd(failure) else Nothing,
 }
 
@@ -181,6 +188,17 @@ def test_nor_does_a_cache_hit_inside_it():
 
     mixed = [FAILURE, TaskFailure.of(OSError("other"))] * 10
     assert len(prompts_of(with_breaker(cached(MODEL)), script, *mixed)) == 1 + 3
+
+
+def test_nor_does_a_model_in_shadow():
+    ladder = with_models(with_breaker(llm("down") | shadow(llm("tried"))), errs(), answers("auth"))
+    assert [ladder.explain(FAILURE).outcome for _ in range(4)][-1] == "skipped"
+
+
+def test_errors_that_are_not_in_a_row_do_not_open_it():
+    flaky = lift(lambda failure: Decision.retry() if is_odd(failure) else crash(failure))
+    ladder = with_breaker(with_timeout(when(lambda failure: False, FLOOR) | flaky, 60), 2)
+    assert all(ladder.explain(replace(FAILURE, try_number=n)).outcome != "skipped" for n in range(9))
 
 
 def test_a_second_model_that_answers_keeps_the_breaker_closed():
@@ -211,11 +229,38 @@ def test_a_function_that_a_timeout_left_behind_starts_no_layer():
     assert (done.wait(60), asked) == (True, [])
 
 
+def test_a_layer_that_a_function_stops_waiting_for_has_timed_out():
+    release, started, asked = threading.Event(), threading.Semaphore(0), []
+
+    def stuck(failure):
+        asked.append(failure)
+        started.release()
+        release.wait()
+
+    def impatient(failure):
+        threading.Thread(target=fail_on(KeyError) | stuck, args=[failure], daemon=True).start()
+        started.acquire()
+
+    ladder = cached(with_breaker(impatient))
+    traces = [ladder.explain(FAILURE) for _ in range(5)]
+    release.set()
+    assert ([trace.outcome for trace in traces], len(asked)) == (["timed out"] * 3 + ["skipped"] * 2, 3)
+    assert str(traces[0]).endswith("lift(stuck): timed out")
+
+
+def test_a_redactor_that_a_function_hides_beneath_a_truncator_sees_the_whole_text():
+    ladder = truncator(4) >> at_once(redactor(hide_names) >> adding("", MODEL))
+    (prompt,) = prompts_of(ladder, errs(), TaskFailure.of(OSError("I ada")))
+    assert prompt.endswith("OSError: I <n... (truncated)")
+
+
 def test_a_functions_own_decision_and_own_crash_are_its_own():
     def second_opinion(failure):
         return Decision.fail("not again") if signals()(failure) else 1 / 0
 
     assert lift(second_opinion).evaluate(TimeoutError(), 1, 3).reason == "lift(second_opinion): not again"
+    contrary = lift(lambda failure: FLOOR(failure) and Decision.fail())
+    assert contrary.evaluate(OSError(), 1, 3).reason == "lift(<lambda>): fail"
     assert "signals(): no match; lift(second_opinion): crashed" in (
         lift(second_opinion).evaluate(KeyError(), 1, 3).reason
     )
@@ -240,15 +285,15 @@ EVIDENCE = ["boom", "HTTP 404", "HTTP Error 503", "HTTP 429, retry after 5s", "e
 
 
 @given(st.lists(st.sampled_from(EVIDENCE), min_size=1), ladders(), st.sampled_from([None, 401]))
-def test_a_replaced_message_reads_as_if_it_had_been_raised(messages, ladder, status):
+def test_added_text_reads_as_if_it_had_been_raised(messages, ladder, status):
     def raised_with(message):
         (error := OSError(message)).status_code = status
         return TaskFailure.of(error)
 
     failure = raised_with("first")
     for message in messages:
-        failure = replace(failure, message=message)
-    fresh = replace(raised_with(messages[-1]), failed_at=failure.failed_at)
+        failure = replace(failure, message=f"{failure.message}; {message}")
+    fresh = replace(raised_with("; ".join(["first", *messages])), failed_at=failure.failed_at)
     assert (failure, ladder(failure)) == (fresh, ladder(fresh))
 
 
@@ -256,6 +301,9 @@ def test_evidence_that_was_set_or_that_a_preparer_cut_stands():
     failure = TaskFailure.from_text("OSError: the answer was HTTP 503")
     assert replace(failure, http_status=None).http_status is None
     assert replace(replace(failure, http_status=418), message="HTTP 404").http_status == 418
+    assert [replace(failure, message=text).http_status for text in ("scrubbed", "HTTP 404")] == [503, 404]
+    batch = TaskFailure.from_text("OSError: HTTP 404 and then HTTP 503")
+    assert truncator(9)(batch, adding("!", signals())).unwrap().category == "transient"
     assert truncator(3)(failure, signals()).unwrap().category == "transient"
 
 

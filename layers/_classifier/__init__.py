@@ -3,4 +3,4 @@
 from .hashing import features
 from .rung import CLASSIFIER_INSTRUCTIONS, Classifier, OfflineClassifier, classifier
 from .scoring import chain_text, guess
-from .weights import BUILT_IN, UNKNOWN_EMPHASIS, Weights, built_in
+from .weights import BUILT_IN, UNKNOWN_EMPHASIS, Weights, load_weights

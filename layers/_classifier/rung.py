@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from ..._failure import TaskFailure
 from ..._support import Call, Frozen
@@ -12,7 +12,7 @@ from ...combinators import Abstention, Cause, Decision, Facts, Layer, longest
 from .._categories import DEFAULT_CATEGORIES, ErrorCategory, answer_for, checked_categories
 from .._models import DEFAULT_TIMEOUT, ModelLayer, Reply
 from .scoring import guess
-from .weights import built_in, load_weights
+from .weights import load_weights
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -47,23 +47,9 @@ class OfflineClassifier(Frozen, Layer):
     categories: tuple[tuple[str, ErrorCategory], ...]
     path: str | None  # of a model that a team trained
 
-    @classmethod
-    def changing(cls, categories: Mapping[str, ErrorCategory] | None, path: str | None) -> Self:
-        known = _known(path)
-        table = checked_categories(
-            {**known, **categories} if isinstance(categories, Mapping) else categories or known
-        )
-        if unknown := [name for name in table if name not in known]:
-            raise ValueError(
-                f"the {'trained' if path else 'built-in'} classifier knows only {', '.join(known)}. For "
-                f"{', '.join(map(repr, unknown))}, use a remote model, as in classifier('conn_id', "
-                "categories=...), or pass one that you trained yourself, with `retry-ladder train`, as model="
-            )
-        return cls(tuple(table.items()), path)
-
     def _decide(self, failure: TaskFailure) -> Decision | Abstention:
         table = dict(self.categories)
-        confidence, name = guess(load_weights(self.path) if self.path else built_in(), table, failure._errors)
+        confidence, name = guess(load_weights(self.path), table, failure._errors)
         if confidence < 0.5:
             return Abstention(Cause.NO_MATCH, "the text does not say what went wrong")
         return answer_for(name, table[name], round(confidence, 3))
@@ -84,6 +70,18 @@ def _known(path: str | None) -> Mapping[str, ErrorCategory]:
     return load_weights(path).categories() if path else DEFAULT_CATEGORIES
 
 
+def _offline(changes: Mapping[str, ErrorCategory] | None, path: str | None) -> Layer:
+    known = _known(path)
+    table = checked_categories({**known, **changes} if isinstance(changes, Mapping) else changes or known)
+    if unknown := [name for name in table if name not in known]:
+        raise ValueError(
+            f"the {'trained' if path else 'built-in'} classifier knows only {', '.join(known)}. For "
+            f"{', '.join(map(repr, unknown))}, use a remote model, as in classifier('conn_id', "
+            "categories=...), or pass one that you trained yourself, with `retry-ladder train`, as model="
+        )
+    return OfflineClassifier(tuple(table.items()), path)
+
+
 def _usable(confidence: object) -> float | None:
     if isinstance(confidence, int | float) and not isinstance(confidence, bool) and 0 <= confidence <= 1:
         return confidence
@@ -92,10 +90,10 @@ def _usable(confidence: object) -> float | None:
 
 def _trained_model(model: object) -> str | None:
     """Its path, if that is what this is. A pydantic-ai name reads `provider:name`."""
-    is_path = isinstance(model, str) and (
-        os.path.isfile(model) or (":" not in model and ("/" in model or model.endswith((".bin", ".model"))))
-    )
-    return os.path.abspath(model) if is_path or isinstance(model, os.PathLike) else None  # type: ignore[call-overload]
+    if not isinstance(model, str):
+        return os.path.abspath(model) if isinstance(model, os.PathLike) else None
+    looks_like_one = ":" not in model and ("/" in model or model.endswith((".bin", ".model")))
+    return os.path.abspath(model) if looks_like_one or os.path.isfile(model) else None
 
 
 def classifier(
@@ -124,7 +122,7 @@ def classifier(
                 "model_id, instructions and include_traceback are for a remote model; "
                 "pass an Airflow connection ID or model= too"
             )
-        return OfflineClassifier.changing(categories, path)
+        return _offline(categories, path)
     if path or isinstance(model, os.PathLike):
         raise TypeError("a trained model runs offline, so it does not go with a connection ID")
     table = tuple(checked_categories(categories).items())

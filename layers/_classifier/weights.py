@@ -9,7 +9,7 @@ import math
 import os
 import struct
 from bisect import bisect_left
-from functools import cache, lru_cache
+from functools import lru_cache
 from operator import mul
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -83,7 +83,9 @@ class Weights(NamedTuple):
         return cls(labels, tuple(header["biases"]), header["scale"], hashes, emphases, table, own)
 
 
-def load_weights(path: str) -> Weights:
+def load_weights(path: str | None = None) -> Weights:
+    """A trained model's, or else the built-in ones."""
+    path = path or str(BUILT_IN)
     try:
         found = os.stat(path)
         return _load(path, found.st_mtime_ns, found.st_size)
@@ -94,8 +96,3 @@ def load_weights(path: str) -> Weights:
 @lru_cache(maxsize=8)
 def _load(path: str, *version: int) -> Weights:
     return Weights.from_bytes(Path(path).read_bytes())
-
-
-@cache
-def built_in() -> Weights:
-    return Weights.from_bytes(BUILT_IN.read_bytes())

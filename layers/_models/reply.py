@@ -15,7 +15,7 @@ class Reply(NamedTuple):
 
 
 class NotConfigured(Exception):
-    """No model could be asked. The message says what to mend."""
+    """No model could be asked. The message says what to fix."""
 
 
 class CallFailed(Exception):

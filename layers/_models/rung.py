@@ -36,9 +36,7 @@ class ModelLayer(Frozen, Layer):
         if self.conn_id is not None and not (isinstance(self.conn_id, str) and self.conn_id.strip()):
             raise TypeError("the connection ID must be a non-empty string; pass a model as model=")
         if (self.conn_id is None) == (self.model is None):
-            raise TypeError(
-                f"{self._call().function.__name__}() takes either an Airflow connection ID or model="
-            )
+            raise TypeError("give either an Airflow connection ID or model=")
         if self.model is not None and self.model_id is not None:
             raise TypeError("model_id overrides a connection's model, so it does not go with model=")
         if not (self.model is None or (isinstance(self.model, str) and self.model) or is_model(self.model)):
@@ -89,7 +87,10 @@ class ModelLayer(Frozen, Layer):
         if self.include_traceback:
             error = keep_end(limit, uncut.traceback, late)
         else:
-            error = f"{failure.exception_type}: {keep_start(limit, uncut.message, late)}"
+            name = failure.exception_type
+            for rule in () if name.isidentifier() else prepared.rules:  # replace() can put any text there
+                name = rule.apply(name)
+            error = f"{name}: {keep_start(limit, uncut.message, late)}"
         if output := next((error._output for error in uncut._errors if error._output), ""):
             error += f"\n\nThe last line of its output was:\n{keep_start(limit, output, late)}"
         lead = f"An Airflow task failed on attempt {failure.try_number} of {failure.max_tries + 1} with:"

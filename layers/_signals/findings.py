@@ -1,9 +1,7 @@
 """What the evidence in one error comes to."""
 
-from ..._failure import GENERAL, SPECIFIC, UNCLEAR, Error, Finding, cause_text, must_not_fail, vendor_findings
+from ..._failure import SPECIFIC, UNCLEAR, Error, Finding, cause_text, must_not_fail, vendor_findings
 from .._categories import should_retry
-
-_NETWORK_BASES = {"ConnectionError", "TimeoutError", "NetworkError", "TimeoutException"}
 
 
 def is_retryable(finding: Finding) -> bool:
@@ -18,13 +16,13 @@ def strongest_finding(error: Error) -> Finding | None:
     weight = max(finding.weight for finding in findings)
     clear = [finding for finding in findings if finding.category != UNCLEAR]
     heaviest = [finding for finding in findings if finding.weight == weight]
-    passing = [finding for finding in heaviest if is_retryable(finding)]
-    lasting = [finding for finding in heaviest if should_retry(finding.category) is False]
-    if passing and (weight != SPECIFIC or not lasting):
+    retryable = [finding for finding in heaviest if is_retryable(finding)]
+    fatal = [finding for finding in heaviest if should_retry(finding.category) is False]
+    if retryable and (weight != SPECIFIC or not fatal):
         throttled = any(finding.category == "rate_limit" for finding in clear)
-        category = "rate_limit" if throttled else passing[0].category
-    elif lasting == heaviest and not must_not_fail(error):
-        category = lasting[0].category
+        category = "rate_limit" if throttled else retryable[0].category
+    elif fatal == heaviest and not must_not_fail(error):
+        category = fatal[0].category
     else:
         return None
     return next(finding for finding in clear if finding.category == category)._replace(weight=weight)
@@ -32,10 +30,8 @@ def strongest_finding(error: Error) -> Finding | None:
 
 def _findings(error: Error) -> list[Finding]:
     found = vendor_findings(error, cause_text(error))
-    if (cls := error._class) and _NETWORK_BASES.intersection(base.__name__ for base in cls.__mro__):
-        found.append(Finding("network", GENERAL, error.exception_type))
     if error.retry_after:
-        passing = filter(is_retryable, found)
+        retryable = filter(is_retryable, found)
         source = f"HTTP {error.http_status}" if error.http_status else error.exception_type
-        found.append(next(passing, Finding("rate_limit", SPECIFIC, source))._replace(weight=SPECIFIC))
+        found.append(next(retryable, Finding("rate_limit", SPECIFIC, source))._replace(weight=SPECIFIC))
     return found

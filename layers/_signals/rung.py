@@ -12,6 +12,7 @@ from ..._failure import (
     DEFAULT_DELAY_CAP,
     GENERAL,
     MOST_READ,
+    RETRYABLE_WORDS,
     Error,
     Finding,
     TaskFailure,
@@ -25,14 +26,6 @@ from ...combinators import Abstention, Answer, Cause, Decision, Facts, Layer
 from .._categories import DEFAULT_CATEGORIES, decision_for
 from .findings import is_retryable, strongest_finding
 
-# A general sign to fail is not trusted beside any of these.
-_MAY_PASS = (
-    r"(?i)(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too.many|concurrent|overload|transient"
-    r"|try again|temporar|timed out|request.?timeout|not (?:\w+ )?(?:ready|yet)|another process|in.progress"
-    r"|propagat|backend|streaming buffer|maximum number|frequent|(?:is|are) being|(?:not |un)available"
-    r"|(?<![a-z/])(?:retry(?:ing|able)?|busy|(?:dead)?lock(?:ed)?|slow.down|rate|timeout|later"
-    r"|wait|waiting|starting|currently|state|conflicting|contention|interrupted|offline|active)(?![a-z/]|\w*\.\w)"
-)
 # Code catches these as control flow, so one that was being handled says nothing about the failure.
 _ROUTINE = (LookupError, AttributeError, StopIteration)
 
@@ -41,29 +34,30 @@ class Signals(Frozen, Layer):
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
         errors = failure._errors
         found = {i: one for i, one in enumerate(map(strongest_finding, errors[:MOST_READ])) if one}
-        lasting = {i: f for i, f in found.items() if not (is_retryable(f) or errors[i]._place.only_handled)}
+        fatal = {i: f for i, f in found.items() if not (is_retryable(f) or errors[i]._place.only_handled)}
         overruled = {
             wrapper
-            for position, finding in lasting.items()
+            for position, finding in fatal.items()
             for wrapper in wrappers_of(errors, position)
             if wrapper in found
             and found[wrapper].weight < finding.weight
             and not must_not_fail(errors[wrapper])
         }
-        passing = [i for i, finding in found.items() if is_retryable(finding) and i not in overruled]
-        if retries := [i for i in passing if not (lasting and errors[i]._place.only_handled)]:
+        retryable = [i for i, finding in found.items() if is_retryable(finding) and i not in overruled]
+        if retries := [i for i in retryable if not (fatal and errors[i]._place.only_handled)]:
             decisions = {i: _decision(found[i], errors[i], failure) for i in retries}
             # A server's own word comes first.
             chosen = max(retries, key=lambda i: (errors[i].retry_after is not None, decisions[i].delay))
             return decisions[chosen]
-        if not lasting:
+        if not fatal:
             return Nothing
-        if passing or any(map(must_not_fail, errors[:MOST_READ])) or not _all_explained(errors, set(found)):
-            return Abstention(Cause.NO_MATCH, "another error in the failure may pass")
-        heaviest = max(lasting, key=lambda i: lasting[i].weight)
-        if lasting[heaviest].weight == GENERAL and any(re.search(_MAY_PASS, cause_text(e)) for e in errors):
-            return Abstention(Cause.NO_MATCH, "the message suggests that it may pass")
-        return _decision(lasting[heaviest], errors[heaviest], failure)
+        if retryable or any(map(must_not_fail, errors[:MOST_READ])) or not _all_explained(errors, set(found)):
+            return Abstention(Cause.NO_MATCH, "another error in the failure may be retryable")
+        heaviest = max(fatal, key=lambda i: fatal[i].weight)
+        hints = (re.search(RETRYABLE_WORDS, cause_text(error)) for error in errors)
+        if fatal[heaviest].weight == GENERAL and any(hints):
+            return Abstention(Cause.NO_MATCH, "the message suggests that a retry could help")
+        return _decision(fatal[heaviest], errors[heaviest], failure)
 
     def _facts(self) -> Facts:
         return Facts(DEFAULT_DELAY_CAP.total_seconds(), (self,))

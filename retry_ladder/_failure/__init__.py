@@ -3,8 +3,9 @@
 from .cause import MOST_READ, cause_text, must_not_fail, root_causes, wrappers_of
 from .error import Error, Link, walk_errors
 from .exceptions import describe_crash, message_of
-from .look_alikes import fingerprint
+from .look_alikes import fingerprint, without_quotes
 from .matching import ExceptionType, checked_type, covers, ending_without_policy, is_a
 from .preparation import Preparation
 from .record import DEFAULT_DELAY_CAP, TaskFailure
+from .vendors.places import RETRYABLE_WORDS
 from .vendors.table import GENERAL, SPECIFIC, UNCLEAR, Finding, vendor_findings

@@ -5,13 +5,7 @@ from collections.abc import Iterator
 
 from .._redaction import CUT, excerpt
 from .error import Error
-from .vendors.places import QUOTED
-
-_COMPLAINT = (
-    r"(?i)error|exception|fatal|fail|denied|not found|no such|not exist|cannot|can't|could not|unable"
-    r"|invalid|missing|unknown|unrecognized|ORA-\d|curl: "
-)
-
+from .vendors.places import ERROR_WORDS, QUOTED
 
 MOST_READ = 50  # errors of one failure. With more, the offline rungs may retry but never fail
 
@@ -47,4 +41,4 @@ def must_not_fail(error: Error) -> bool:
         return False
     last = (error._output or error._body).strip().rpartition("\n")[2]
     killed = error.exit_code < 0 or error.exit_code in (124, 137, 143)
-    return killed or bool(last and (re.search(r"(?i)warn", last) or not re.search(_COMPLAINT, last)))
+    return killed or bool(last and (re.search(r"(?i)warn", last) or not re.search(ERROR_WORDS, last)))

@@ -45,7 +45,7 @@ class Error:
     _printed: tuple[str | None, Evidence] = field(default=(None, _NO_EVIDENCE), repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        """Evidence from the message follows the message, through `replace` too."""
+        """A message is read, after `replace` too. What it gives replaces only what a message gave."""
         last_read, before = self._printed
         if last_read == self.message:
             return
@@ -54,8 +54,8 @@ class Error:
         text = f"{self.message}\n{self._output}" if self._output else self.message
         now = getattr(self, "failed_at", None) or utc_now()
         found = printed_evidence(self.exception_type, text, now, status)
-        fresh = {name: getattr(found, name) for name in stale}
-        vars(self).update(fresh, _printed=(self.message, Evidence(**fresh)))
+        fresh = {name: value for name in stale if (value := getattr(found, name)) is not None}
+        vars(self).update(fresh, _printed=(self.message, before._replace(**fresh)))
 
     @property
     def _class(self) -> type[BaseException] | None:

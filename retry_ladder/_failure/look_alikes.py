@@ -3,13 +3,14 @@
 import hashlib
 import re
 
-from .._redaction import excerpt, redact
+from .._redaction import excerpt, redact, redact_line
 from .._support import lookup
 from .error import Error
 from .record import TaskFailure
 from .vendors.places import CODE_ATTRIBUTES
 
 _MOST_COMPARED = 50
+_QUOTE = 30  # characters in a row from the message
 _THINGS = (
     "id|partition|shard|port|pod|node|worker|job|run|task|batch|chunk|part|row|line|offset|order|request|item"
     "|record|page|user|customer|tenant|account|index|pid|process|session|query|ticket|step"
@@ -59,3 +60,16 @@ def _generalized(found: re.Match[str]) -> str:
     word = found["word"]
     is_name = word and (not re.search(r"\d", word) or re.search(r"[A-Z][a-z]{3,}[A-Z][a-z]{3}", word))
     return word if is_name else "#"
+
+
+def without_quotes(text: str | None, failure: TaskFailure) -> str | None:
+    """Text fit for a look-alike: redacted, and without what it repeats of this failure's own words."""
+    if not text:
+        return text
+    text, quoted = redact_line(text), set[int]()
+    own = (one for error in failure._errors[:10] for one in (error.message, error._output))
+    for said in (" ".join(one.splitlines()) for one in own):
+        size = min(len(said), _QUOTE)
+        starts = (i for i in range(len(text) - size + 1) if size >= 6 and text[i : i + size] in said)
+        quoted.update(position for start in starts for position in range(start, start + size))
+    return "".join(char if i not in quoted else "..." * (i - 1 not in quoted) for i, char in enumerate(text))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from .._redaction import RedactionRule, keep_end, keep_start
 from .error import Error
+from .evidence import Evidence
 from .record import TaskFailure
 
 
@@ -23,20 +24,25 @@ class Preparation(NamedTuple):
         """The failure, with all that is in force applied to it."""
         if above is None:
             return cls(failure, failure)
-        if _texts(failure) == _texts(above.shown):  # a user's rule, applied twice, may give other text
-            return above._replace(shown=failure)
-        again = reduce(cls.redacted, above.rules, cls(failure, failure))
-        return again if above.limit is None else again.truncated(above.limit)
+        if _texts(failure) != _texts(above.shown):  # else a user's rule, applied twice, might garble it
+            is_another = failure._traceback is not above.shown._traceback  # no opt-out was meant for it
+            rules = (RedactionRule(),) * is_another + above.rules
+            return reduce(cls.redacted, rules, cls(failure, failure)).truncated(above.limit)
+        texts = {name: getattr(above.uncut, name) for name in ("message", "causes", "_output", "_traceback")}
+        uncut = replace(failure, **texts, _printed=(above.uncut.message, failure._printed[1]))
+        return above._replace(shown=failure, uncut=uncut)
 
     def redacted(self, rule: RedactionRule) -> Preparation:
-        shown = _rewritten(self.shown, *[rule.apply] * 3)
-        uncut = shown if self.limit is None else _rewritten(self.uncut, *[rule.apply] * 3)
-        return Preparation(shown, uncut, (*self.rules, rule), self.limit)
+        hidden = _rewritten(self.uncut, rule.apply, rule.apply, is_cut=False)
+        return Preparation(hidden, hidden, (*self.rules, rule)).truncated(self.limit)
 
-    def truncated(self, limit: int) -> Preparation:
+    def truncated(self, limit: int | None) -> Preparation:
+        if limit is None:
+            return self
         safe = self if self.rules else self.redacted(RedactionRule())  # half a secret cannot be recognised
-        shown = _rewritten(safe.shown, partial(keep_start, limit), partial(keep_end, limit), str)
-        return safe._replace(shown=shown, limit=min(limit, self.limit or limit))
+        limit = min(limit, self.limit or limit)
+        shown = _rewritten(safe.uncut, partial(keep_start, limit), partial(keep_end, limit), is_cut=True)
+        return safe._replace(shown=shown, limit=limit)
 
 
 def _texts(failure: TaskFailure) -> object:
@@ -46,13 +52,15 @@ def _texts(failure: TaskFailure) -> object:
 _Rewrite: TypeAlias = Callable[[str], str]
 
 
-def _rewritten(failure: TaskFailure, message: _Rewrite, traceback: _Rewrite, body: _Rewrite) -> TaskFailure:
+def _rewritten(failure: TaskFailure, message: _Rewrite, traceback: _Rewrite, is_cut: bool) -> TaskFailure:
     def texts(error: Error) -> dict[str, Any]:
+        text = message(error.message)
         return {
-            "message": (text := message(error.message)),
-            "_printed": (text, error._printed[1]),  # the evidence stands, though its words may be gone
+            "message": text,
+            # Evidence whose words may have been cut off must not give way to what is left.
+            "_printed": (text, Evidence() if is_cut and text != error.message else error._printed[1]),
             "_output": error._output and message(error._output),
-            "_body": error._body and body(error._body),
+            "_body": error._body if is_cut else error._body and message(error._body),
         }
 
     causes = tuple(replace(cause, **texts(cause)) for cause in failure.causes)

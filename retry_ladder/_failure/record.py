@@ -73,10 +73,8 @@ class TaskFailure(Error):
         from .logs import around_the_failure  # no task needs these
         from .tracebacks import read_text
 
-        text = around_the_failure(text)
-        return cls._of_errors(
-            read_text(text), try_number=try_number, max_tries=max_tries, _traceback=text.strip
-        )
+        errors = read_text(text := around_the_failure(text))
+        return cls._of_errors(errors, try_number=try_number, max_tries=max_tries, _traceback=text.strip)
 
     @classmethod
     def _of_errors(cls, errors: Iterable[dict[str, Any]], **facts: Any) -> Self:
@@ -105,7 +103,8 @@ class TaskFailure(Error):
 
         raised, *causes = map(plain, self._errors)
         state = raised | {"causes": causes, "_traceback": partial(str, self.traceback)}
-        return *Call(type(self), exception_type="", message="").pickled(), state
+        blank = Call(TaskFailure, exception_type="", message="").pickled()
+        return (*blank, state) if type(self) is TaskFailure else (object.__new__, (type(self),), state)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         def typed(plain: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import traceback
 
 from .._redaction import LONGEST, bounded, excerpt
 from .._support import attribute, lookup
-from .vendors.places import BODY_ATTRIBUTES, LAST_LINES, RETRY_HINTS
+from .vendors.places import BODY_ATTRIBUTES, LAST_LINES, RETRY_HINTS, grpc_status
 from .waits import live_headers
 
 
@@ -14,16 +14,7 @@ def body(exception: BaseException) -> str:
     stored = next(filter(None, (_text(lookup(exception, path)) for path in BODY_ATTRIBUTES)), "")
     headers = (f"{name}: {value}" for name, value in live_headers(exception).items())
     hints = (header for header in headers if re.fullmatch(RETRY_HINTS, header))
-    return "\n".join(filter(None, [excerpt(stored), *hints, _grpc_status(exception)]))
-
-
-def _grpc_status(exception: BaseException) -> str:
-    try:
-        is_call = any(cls.__name__.endswith("RpcError") for cls in type(exception).__mro__)
-        finished = is_call and getattr(exception, "done", lambda: True)()  # else code() would wait
-        return f"StatusCode.{exception.code().name}" if finished else ""  # type: ignore[attr-defined]
-    except Exception:
-        return ""
+    return "\n".join(filter(None, [excerpt(stored), *hints, grpc_status(exception)]))
 
 
 def last_output(exception: BaseException, message: str) -> str:

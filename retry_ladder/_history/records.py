@@ -13,7 +13,7 @@ State: TypeAlias = Literal["success", "failed", "skipped", "unfinished"]
 
 
 class SourceError(Exception):
-    """The source cannot be read at all. The message says what to mend."""
+    """The source cannot be read at all. The message says what to fix."""
 
 
 class Instance(NamedTuple):

@@ -1,7 +1,7 @@
 """Shortening text without leaving half of a secret."""
 
-import os
 from collections.abc import Callable, Iterable
+from os.path import commonprefix
 
 from .registered import mask_spans, registered_spans
 
@@ -39,16 +39,12 @@ def across_cuts(hide: Callable[[str], str], text: str, margin: int) -> str:
         whole = hide(piece)
         start, end = 0, len(whole)
         if position:
-            start = end - _shared_length(whole[::-1], hide(piece[margin:])[::-1])
+            start = end - len(commonprefix([whole[::-1], hide(piece[margin:])[::-1]]))  # noqa: RUF071
         is_open = whole.endswith("***")
         if position < len(pieces) - 1 and not piece.endswith("***"):  # else an earlier redactor closed it
-            end = _shared_length(whole, hide(piece[:-margin]))
+            end = len(commonprefix([whole, hide(piece[:-margin])]))  # noqa: RUF071
         kept.append(whole[start:end])
     return CUT.join(kept)
-
-
-def _shared_length(one: str, other: str) -> int:
-    return len(os.path.commonprefix([one, other]))  # noqa: RUF071
 
 
 def keep_start(limit: int, text: str, secrets: Iterable[str] = ()) -> str:

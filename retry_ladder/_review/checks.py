@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from .._redaction import redact_registered_secrets
 from .._stores import is_unsure
-from ..combinators import Breaker, Foreign, Gate, Gated, Layer, Prepared, Shared, Timeout
+from ..combinators import Foreign, Gate, Gated, Layer, Prepared, Shared, Timeout
 from ..layers import Redactor
 from ..layers._models import ModelLayer
 from .reach import unreachable
@@ -53,9 +53,9 @@ def _floors_cut_off(part: Layer) -> Iterator[str]:
     if isinstance(part, Timeout):
         seconds = part.limit.total_seconds()
         effect = "a hang above it leaves it no time. Write with_timeout(model, limit) | floor."
-    elif isinstance(part, Breaker):
+    elif isinstance(part, Shared) and part._counts_calls:
         seconds = sys.float_info.min
-        effect = "it is skipped while that is open. Write with_breaker(model) | floor."
+        effect = "it is skipped too. Move it outside."
     else:
         return
     for floor in _after_a_wait(part.layer, seconds):

@@ -1,6 +1,6 @@
 """State that outlives a try. Each try is a fresh process, often on another machine."""
 
-from .keys import identity, is_unsure
+from .keys import digest, identity, is_unsure
 from .redis import RedisStore
 from .repeats import count_repeats
 from .session import Session, StoreLost

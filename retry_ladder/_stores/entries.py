@@ -6,7 +6,7 @@ Format 1: a key is `retry-ladder:1:<kind>:<digest>`, a value is JSON, and every 
 from collections.abc import Callable
 from typing import Annotated, Any, NotRequired
 
-from pydantic import ConfigDict, Field, FiniteFloat, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, FiniteFloat, PositiveInt, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 PREFIX = "retry-ladder:1:"
@@ -31,7 +31,7 @@ class _Answer(TypedDict):
 class _Breaker(TypedDict):
     errors: PositiveInt
     last: _Seconds
-    rung: NotRequired[list[NonNegativeInt]]  # the path, in a trace, to the step that failed
+    rung: NotRequired[str]  # a digest of the one that failed
 
 
 _SHAPES: dict[str, Any] = {"answer": _Answer, "breaker": _Breaker, "budget": list[_Seconds], "lease": str}

@@ -5,7 +5,6 @@ What cannot be told from another of its kind gets a random name, so it shares st
 
 import dataclasses
 import hashlib
-import logging
 import os
 import re
 import sys
@@ -15,7 +14,7 @@ from enum import Enum
 from functools import partial
 from pathlib import Path, PurePath
 from types import BuiltinMethodType, CodeType, FunctionType, MethodDescriptorType, MethodType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from returns.maybe import Maybe
 
@@ -27,13 +26,18 @@ _MODEL_SETTINGS = ("model_name", "base_url", "settings", "function", "models")
 _DEEPEST, _WIDEST = 8, 1000  # in the author's own values, which may hold anything
 _UNSURE = "\0"  # ascii() escapes every other
 
-# By id. Each value is held too, so that its id is not used again.
-_seen: dict[tuple[int, bool], tuple[object, str]] = {}
+_Known: TypeAlias = dict[int, tuple[object, str]]  # by id; the value is held so that its id is not used again
+_seen: _Known = {}
+_random_names: _Known = {}
 
 
 def identity(layer: object, exact: bool) -> str:
     """If `exact`, a list or an object, which may change, is unsure. Else it counts as it was first seen."""
-    return _Describer(exact).of(layer)
+    return _Describer(exact, {} if exact else _seen).of(layer)
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:32]
 
 
 def is_unsure(text: str) -> bool:
@@ -42,6 +46,7 @@ def is_unsure(text: str) -> bool:
 
 class _Describer(NamedTuple):
     exact: bool
+    known: _Known
     inside: tuple[int, ...] = ()
     in_settings: bool = False  # of this library, Airflow or pydantic-ai, which do not change them
 
@@ -56,12 +61,14 @@ class _Describer(NamedTuple):
                 return ascii(value)
             case re.Pattern():
                 return self.each(value.pattern, value.flags)
-            case tuple():
+            case tuple() if kind is tuple or package == "retry_ladder":
                 return self.each(*value)
             case Maybe():
                 return self.each(value.value_or(None))
-            case ModuleType() | logging.Logger():
-                return ascii(getattr(value, "__name__", None) or value.name)
+            case ModuleType():
+                return value.__name__
+            case _ if value is os.environ or package in ("logging", "structlog"):
+                return package
             case type() | FunctionType() | BuiltinMethodType() if _is_known_by_name(value):
                 return f"{value.__module__}.{value.__qualname__}"
             case BuiltinMethodType():
@@ -75,10 +82,10 @@ class _Describer(NamedTuple):
             case object(model_name=_) if package == "pydantic_ai":  # its client has state
                 scripted = filter(None, [getattr(value, "custom_output_args", None)])
                 return settings.each(*(getattr(value, name, None) for name in _MODEL_SETTINGS), *scripted)
-            case _ if package == "retry_ladder" or (
-                package == "airflow" and (is_policy(value) or is_rule(value))
+            case _ if (
+                package == "retry_ladder" or is_rule(value) or (package == "airflow" and is_policy(value))
             ):
-                return kind.__qualname__ + settings.each(*_attributes(value) or ())
+                return kind.__qualname__ + settings.each(*_settings(value))
         return self._own(value)
 
     def _contents(self, container: Any) -> str:
@@ -90,27 +97,27 @@ class _Describer(NamedTuple):
         """One of the author's own values."""
         if id(value) in self.inside:
             return f"the one {self.inside[::-1].index(id(value))} above"
-        if (id(value), self.exact) not in _seen:
-            text = _Describer(self.exact, (*self.inside, id(value)))._read(value)
-            if text and self.exact:
-                return text
-            _seen.setdefault((id(value), self.exact), (value, text or _UNSURE + os.urandom(16).hex()))
-        return _seen[id(value), self.exact][1]
+        if id(value) not in self.known:
+            text = _Describer(self.exact, self.known, (*self.inside, id(value)))._read(value)
+            text = text or _random_names.setdefault(id(value), (value, _UNSURE + os.urandom(16).hex()))[1]
+            self.known[id(value)] = value, digest(text) + _UNSURE * is_unsure(text)
+        return self.known[id(value)][1]
 
     def _read(self, value: Any) -> str | None:
         kind = type(value)
         if len(self.inside) > _DEEPEST:
             return None
         if isinstance(value, FunctionType):
-            return (place := _place_in_source(value.__code__)) and place + self.each(*_variables(value))
-        if self.exact and not (dataclasses.is_dataclass(kind) and value.__dataclass_params__.frozen):
+            return (place := _place_in_source(value.__code__)) and place + self.each(*_values(value))
+        is_frozen = isinstance(value, tuple) or lookup(value, "__dataclass_params__.frozen")
+        if self.exact and not is_frozen:
             return None
         if isinstance(value, list | set | Mapping):
-            return self._contents(value) if len(value) <= _WIDEST else None
+            return self._contents(value) if len(value) <= _WIDEST and not callable(value) else None
         method = getattr(kind, "evaluate", None) or (kind.__call__ if callable(value) else None)
-        held = _attributes(value)
-        is_readable = isinstance(method, FunctionType) or dataclasses.is_dataclass(kind)
-        return self.each(kind, method, *held) if is_readable and held is not None else None
+        held = value if isinstance(value, tuple) else _attributes(value)
+        is_readable = isinstance(method, FunctionType) or is_frozen or dataclasses.is_dataclass(kind)
+        return self.each(kind, method, *held) if is_readable else None
 
 
 def _is_known_by_name(value: Any) -> bool:
@@ -128,25 +135,27 @@ def _place_in_source(code: CodeType) -> str | None:
     positions = list(code.co_positions())
     if not (os.path.isfile(code.co_filename) and any(column for *_, column in positions)):
         return None
-    return hashlib.sha256(Path(code.co_filename).read_bytes() + ascii(positions).encode()).hexdigest()
+    return digest((Path(code.co_filename).read_bytes(), positions))
 
 
-def _variables(function: FunctionType) -> Iterator[object]:
-    def names(code: CodeType) -> Iterator[str]:
-        yield from code.co_names
-        yield from (name for inner in code.co_consts if isinstance(inner, CodeType) for name in names(inner))
-
-    yield from (function.__defaults__, *sorted((function.__kwdefaults__ or {}).items()))
+def _values(function: FunctionType) -> Iterator[object]:
+    """Its literals count too, as generated code can claim any file as its source."""
+    yield from (function.__defaults__, *(function.__kwdefaults__ or {}).items(), *vars(function).items())
     yield from (attribute(cell, "cell_contents") for cell in function.__closure__ or ())
-    yield from map(function.__globals__.get, dict.fromkeys(names(function.__code__)))
+    for code in (codes := [function.__code__]):
+        codes += (inner for inner in code.co_consts if isinstance(inner, CodeType))
+        yield from (literal for literal in code.co_consts if isinstance(literal, _PLAIN))
+        yield from ((name, function.__globals__.get(name)) for name in code.co_names)
 
 
-def _attributes(value: Any) -> list[object] | None:
-    if dataclasses.is_dataclass(value):
-        # A field that was added later counts only when it is set, so that stored keys still hold.
-        own = [(one, getattr(value, one.name)) for one in dataclasses.fields(value) if one.compare]
-        return [held for one, held in own if not (one.kw_only and held is one.default is None)]
-    if not (hasattr(value, "__dict__") or hasattr(value, "__slots__")):
-        return None
-    slots = [(name, attribute(value, name)) for name in getattr(value, "__slots__", ())]
-    return [*getattr(value, "__dict__", {}).items(), *slots]
+def _settings(value: Any) -> list[object]:
+    """A private field that is not set is left out, so that keys from before it was added still hold."""
+    if not dataclasses.is_dataclass(value):
+        return _attributes(value)
+    held = [(one.name, getattr(value, one.name)) for one in dataclasses.fields(value) if one.compare]
+    return [setting for name, setting in held if setting is not None or not name.startswith("_")]
+
+
+def _attributes(value: Any) -> list[object]:
+    slots = (name for cls in type(value).__mro__ for name in vars(cls).get("__slots__", ()))
+    return [*getattr(value, "__dict__", {}).items(), *((name, attribute(value, name)) for name in slots)]

@@ -1,4 +1,4 @@
-"""What every other package needs, and that knows nothing of retries."""
+"""What every other package needs: argument checks, reprs, drawings and the clock."""
 
 from .arguments import (
     Duration,

@@ -23,7 +23,7 @@ def probability(value: object, name: str) -> float:
 
 
 def duration(value: object, name: str) -> timedelta:
-    if type(value) is timedelta and value.days >= 0:
+    if type(value) is timedelta and value.days >= 0:  # seconds, as a float, would round a long one
         return value
     seconds = value.total_seconds() if isinstance(value, timedelta) else value
     if not isinstance(seconds, Real):

@@ -97,7 +97,7 @@ def constructor(record: Any) -> Call:
 def seconds(span: timedelta | None) -> float | None:
     if span is None:
         return None
-    return span.total_seconds() if span.microseconds else int(span.total_seconds())
+    return span.total_seconds() if span.microseconds and span.days < 36_500 else span // timedelta(seconds=1)
 
 
 def spell(value: object) -> str:

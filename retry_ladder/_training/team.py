@@ -11,7 +11,7 @@ from .._failure import MOST_READ, UNCLEAR, Preparation, TaskFailure, fingerprint
 from .._history import PastFailure, SourceError
 from .._redaction import RedactionRule
 from ..layers import DEFAULT_CATEGORIES
-from ..layers._classifier import Weights, built_in, chain_text, guess
+from ..layers._classifier import Weights, chain_text, guess, load_weights
 from .examples import LABELS, Example, corpus
 from .fit import fit_and_fold, fold_of
 
@@ -53,7 +53,7 @@ def train_on(failures: Iterable[PastFailure]) -> tuple[Weights, Score, Score]:
     own = {key: list(_examples(key, alike)) for key, alike in groups.items()}
     weights, folds = fit_and_fold([*corpus(), *chain.from_iterable(own.values())], actions)
     firsts = [some[0] for some in own.values()]
-    ours, theirs = [folds[fold_of(example)] for example in firsts], [built_in()] * len(firsts)
+    ours, theirs = [folds[fold_of(example)] for example in firsts], [load_weights()] * len(firsts)
     return weights, _score(firsts, ours, weights), _score(firsts, theirs, weights)
 
 
@@ -75,7 +75,7 @@ def _examples(key: str, alike: list[PastFailure]) -> Iterator[Example]:
         assert past.failure is not None
         errors = Preparation.of(past.failure, None).redacted(RedactionRule()).shown._errors[:MOST_READ]
         name, _, message = (text := chain_text(errors, root_causes(errors)[0])).partition(": ")
-        label = past.label or _likeliest(built_in().probabilities(text), recovers)
+        label = past.label or _likeliest(load_weights().probabilities(text), recovers)
         yield Example(key, label, TaskFailure(exception_type=name, message=message))
 
 

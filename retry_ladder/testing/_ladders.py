@@ -5,20 +5,10 @@ from operator import rshift
 
 from hypothesis import strategies as st
 
-from .. import combinators
+from .. import combinators, layers
 from .._failure import TaskFailure
 from ..combinators import Decision, Layer, Option, abstain, always, lift, or_else
-from ..layers import (
-    DEFAULT_CATEGORIES,
-    classifier,
-    confidence_gate,
-    fail_on,
-    fail_on_repeat,
-    redactor,
-    retry_on,
-    signals,
-    truncator,
-)
+from ..layers import classifier, fail_on, fail_on_repeat, redactor, retry_on, signals, truncator
 
 _BARS = st.sampled_from([0.5, 0.0, 0.3, 0.7, 0.9, 1.0])
 _DELAYS = st.none() | st.integers(0, 3600)
@@ -35,7 +25,7 @@ def by_signals(failure: TaskFailure) -> Option[Decision]:
 
 # By parameter name. The stores are visited, but no limit is reached, so one example never changes the next.
 _ARGUMENTS: dict[str, st.SearchStrategy[object]] = {
-    "gate": st.builds(confidence_gate, _BARS, st.none() | _BARS),
+    "gate": st.builds(layers.confidence_gate, _BARS, st.none() | _BARS),
     "predicate": st.just(on_first_try),
     "limit": st.just(60),
     "factor": st.sampled_from([2, 1]),
@@ -50,7 +40,7 @@ def decisions() -> st.SearchStrategy[Decision]:
     """Retries, fails and reschedules, with and without each detail."""
     details = {
         "reason": st.none() | st.text(max_size=20),
-        "category": st.none() | st.sampled_from(list(DEFAULT_CATEGORIES)),
+        "category": st.none() | st.sampled_from(list(layers.DEFAULT_CATEGORIES)),
         "confidence": st.none() | _BARS,
     }
     bounds = {"max_reschedules": st.integers(1, 5), "reschedule_timeout": st.none() | st.integers(1, 7200)}

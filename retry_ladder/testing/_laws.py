@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from .._failure import TaskFailure
 from .._support import spell
-from ..combinators import Layer, Liftable, Scope, abstain, cached, lift, scope, with_breaker, with_timeout
+from ..combinators import Cause, Layer, Liftable, abstain, cached, lift, scope, with_breaker, with_timeout
 from ..layers import redactor
 from ._behaviours import Behaviour, model_behaviours
 from ._failures import failures
@@ -109,10 +109,10 @@ def _state(failure: TaskFailure) -> object:
 
 def _loses_something(combinator: Combinator, failure: TaskFailure) -> AssertionError | None:
     """Whether the task, or what the layers around the combinator put in force, fails to reach its layer."""
-    seen: list[tuple[TaskFailure, Scope]] = []
+    seen: list[tuple[TaskFailure, object]] = []
 
     def down(given: TaskFailure) -> None:
-        seen.append((given, scope()))
+        seen.append((given, scope().deadline and scope().preparation))
         raise ConnectionError("an outage")
 
     wrapped = lift(combinator(lift(down))).__call__  # as a function, even a foreign policy may be redacted
@@ -124,9 +124,10 @@ def _loses_something(combinator: Combinator, failure: TaskFailure) -> AssertionE
         )
     seen.clear()
     outcome = run(with_timeout(redactor() >> cached(with_breaker(wrapped)), 60), failure)
-    if all(inner.deadline and inner.preparation and inner.is_metered for _, inner in seen):
+    shows_the_outage = any(step._cause is Cause.CRASHED for step in outcome.trace._walk())
+    if all(is_guarded and shows_the_outage for _, is_guarded in seen):
         return None
     return outcome.problem(
         f'The law "deadlines, redaction and outages carry through" is broken by {spell(combinator)}: '
-        "in a thread of its own, it must pass on its failure with the same failed_at"
+        "in a thread of its own, it must pass on its failure and leave failed_at alone"
     )

@@ -4,24 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import field, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from .._failure import TaskFailure
 from .._stores import MemoryStore
 from .._support import Call, spell
-from ..combinators import (
-    Abstention,
-    Answer,
-    Decision,
-    Facts,
-    Kind,
-    Layer,
-    Liftable,
-    Trace,
-    Wrapper,
-    lift,
-    scope,
-)
+from ..combinators import Answer, Facts, Kind, Layer, Liftable, Trace, Wrapper, lift, scope
 from ..layers._models import ModelLayer
 from ._behaviours import Behaviour, answers, errs, hangs
 from ._stand_in import Record, Script
@@ -42,7 +30,7 @@ class Scripted(Wrapper):
         with replace(script, behaviour=self._behaviour).playing(failure) as played:
             return self.layer(played)
 
-    def _trace(self, answer: Decision | Abstention | None, steps: tuple[Trace, ...]) -> Trace:
+    def _trace(self, answer: Any, steps: tuple[Trace, ...]) -> Trace:
         return steps[0] if steps else super()._trace(answer, steps)  # as it would be with real models
 
     def _facts(self) -> Facts:

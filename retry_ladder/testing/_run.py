@@ -24,7 +24,7 @@ _LINKS = {"raised": "", "cause": "caused by ", "context": "while handling ", "me
 
 
 class Plain(Foreign):
-    """A policy that Airflow will ask directly, with none of the mending that `lift` gives it."""
+    """A policy that Airflow will ask directly, with none of the checks that `lift` gives it."""
 
     def _ask(self, failure: TaskFailure) -> RetryDecision:
         answer = super()._ask(failure)

@@ -125,7 +125,7 @@ def _within_bounds(decision: Decision | None, earlier: list[timedelta], now: tim
     if not (decision and decision._bounds and earlier):
         return decision
     if len(earlier) >= _MOST_RESCHEDULES:
-        advice = "give it a delay or max_reschedules"
+        advice = "bound it more tightly"
         raise ValueError(f"one try was rescheduled {len(earlier):,} times; {advice}")
     count, timeout = decision._bounds
     is_spent = (count and len(earlier) >= count) or (timeout and now - earlier[0] >= timeout)

@@ -70,6 +70,7 @@ def test_sound_ladders(check, ladder, wait):
             "not cover llm('b')",
         ),
         (f"with_breaker(llm('a') | {FLOOR})", f"{FLOOR} is inside with_breaker(...), so it is skipped"),
+        (f"with_budget(llm('a') | {FLOOR}, 5, 60)", "so it is skipped too"),
         ("with_budget(lambda f, held=object(): None, 5, 60)", "shares nothing between tasks"),
         ("cached(signals() | fail_on_repeat())", "counts one task's tries"),
         ("gated_by(llm('a'), confidence_gate(0.8))", "llm('a') reports no confidence"),

@@ -2,8 +2,8 @@
 
 import re
 import threading
-from collections import deque
-from dataclasses import dataclass
+from collections import deque, namedtuple
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 
@@ -50,12 +50,25 @@ class Settings:
     limit: int
 
 
+@dataclass(frozen=True, kw_only=True)
+class Either:
+    fail: int | None = None
+    retry: int | None = None
+    note: int = field(default=0, compare=False)
+
+
+def with_attribute(setting):
+    (rung := holding(0)).setting = setting
+    return rung
+
+
 def nested(layer):
     for _ in range(8):
         layer = with_timeout(layer, 60)
     return layer
 
 
+Low, High = namedtuple("Low", "limit"), namedtuple("High", "limit")
 VARIATIONS = {
     "a pattern": lambda n: fail_on(matching=f"code {n}"),
     "a pattern's flags": lambda n: fail_on(matching=re.compile("code", [re.I, re.S][n])),
@@ -74,6 +87,11 @@ VARIATIONS = {
     "a list": lambda n: holding([n]),
     "a set": lambda n: holding({n, 7}),
     "a frozen record": lambda n: holding(Settings(n)),
+    "which field is set": lambda n: holding(Either(**{["fail", "retry"][n]: 1})),
+    "a field that is not compared": lambda n: holding(Either(note=n)),
+    "a named tuple's class": lambda n: holding([Low, High][n](1)),
+    "generated code": lambda n: eval(compile(f"lambda f: f.try_number == {n + 7} or None", __file__, "eval")),
+    "a function's attribute": with_attribute,
     "a pattern's method": lambda n: holding(re.compile(f"code {n}").search),
     "which method": lambda n: holding(["a".startswith, "a".endswith][n]),
     "a partial's argument": lambda n: partial(takes, n),
@@ -129,6 +147,14 @@ def test_settings_that_hold_themselves_are_read_to_a_depth():
     assert shares(holding(circle), holding(circle))
 
 
+def test_helpers_that_share_their_callees_are_each_read_once():
+    """Read once for each path to it, the last of these would take hours."""
+    level = (len,)
+    for _ in range(7):
+        level = tuple(holding(level) for _ in range(30))
+    assert cached(level[0]).explain(FAILURE).outcome == "no match"
+
+
 def failing_on(words):
     def rung(failure):
         (found := []).append(failure.message in words)
@@ -166,17 +192,19 @@ def test_what_is_unsure_shares_only_with_itself(build, caplog):
 
 
 DAG = """
-import sys
+import sys, structlog
 from dataclasses import replace
+from os import environ
 from retry_ladder import *
 
-WORDS = tuple(sys.argv[1:])
+WORDS, log = tuple(sys.argv[1:]), structlog.get_logger()
+environ["AIRFLOW_CTX_TASK_ID"] = str(id(log))
 
 def at_once(layer):
     return lambda failure: layer(failure).map(lambda d: replace(d, delay=0))
 
 def rung(failure):
-    print("asked")
+    log.warning("asked", task=environ["AIRFLOW_CTX_TASK_ID"])
     return Decision.retry(9) if any(word in failure.message for word in WORDS) else Nothing
 
 cached(at_once(lift(rung)), store=LocalStore("store"))(TaskFailure.of(OSError("boom")))

@@ -155,7 +155,7 @@ def test_every_redis_entry_is_versioned_json_that_expires(redis):
             b"\xff",
         ),
         *(f'{{"errors": {errors}, "last": {last}}}' for errors, last in [(-99, 1), (9, "NaN"), (9, "1e999")]),
-        '{"errors": 9, "last": 1e12, "rung": "first"}',
+        '{"errors": 9, "last": 1e12, "rung": 7}',
     ],
     ids=lambda value: str(value[:40]),
 )

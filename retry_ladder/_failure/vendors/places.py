@@ -1,4 +1,4 @@
-"""Where libraries keep, and how they print, a status, a wait, an exit code or a body."""
+"""Where libraries keep, and how they print, a status, a wait, an exit code, a body or a complaint."""
 
 STATUS_ATTRIBUTES = ("status", "http_status", "response.status_code", "response.status", "resp.status")
 CODE_ATTRIBUTES = ("errno", "sqlstate", "pgcode", "code", "error_code", "response.Error.Code")
@@ -51,3 +51,24 @@ QUOTED = (
     r"|^HTTP response headers: .*|(?<=^Command ').*(?=' (?:returned|timed|died))|(?<=Pod )[a-z0-9]+-\S+"
     r"|(?<=\n)(?:\S+ )?(?:\w*Warning|WARN(?:ING)?)\b.*"
 )
+ERROR_WORDS = (
+    r"(?i)error|exception|fatal|fail|denied|not found|no such|not exist|cannot|can't|could not|unable"
+    r"|invalid|missing|unknown|unrecognized|ORA-\d|curl: "
+)
+# A general sign to fail is not trusted beside any of these.
+RETRYABLE_WORDS = (
+    r"(?i)(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too.many|concurrent|overload|transient"
+    r"|try again|temporar|timed out|request.?timeout|not (?:\w+ )?(?:ready|yet)|another process|in.progress"
+    r"|propagat|backend|streaming buffer|maximum number|frequent|(?:is|are) being|(?:not |un)available"
+    r"|(?<![a-z/])(?:retry(?:ing|able)?|busy|(?:dead)?lock(?:ed)?|slow.down|rate|timeout|later"
+    r"|wait|waiting|starting|currently|state|conflicting|contention|interrupted|offline|active)(?![a-z/]|\w*\.\w)"
+)
+
+
+def grpc_status(exception: BaseException) -> str:
+    try:
+        is_call = any(cls.__name__.endswith("RpcError") for cls in type(exception).__mro__)
+        finished = is_call and getattr(exception, "done", lambda: True)()  # else code() would wait
+        return f"StatusCode.{exception.code().name}" if finished else ""  # type: ignore[attr-defined]
+    except Exception:
+        return ""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ..._support import lookup
 
@@ -24,6 +24,7 @@ class Weight(IntEnum):
 
 
 GENERAL, SPECIFIC, DECISIVE = Weight
+_NETWORK_BASES = {"ConnectionError", "TimeoutError", "NetworkError", "TimeoutException"}
 UNCLEAR = "unclear"  # as a category: could go either way, and so overrules weaker evidence
 Meaning: TypeAlias = tuple[str, Weight]  # a category
 
@@ -97,9 +98,11 @@ class Phrases(NamedTuple):
 Table: TypeAlias = Codes | Names | Phrases
 
 
-def vendor_findings(error: object, text: str) -> list[Finding]:
+def vendor_findings(error: Any, text: str) -> list[Finding]:
     from .codes import TABLES  # most tasks never fail, and should not pay to load them
 
     words = dict.fromkeys(re.findall(r"(?<![\w/-])[A-Za-z]\w{5,60}", text))
     subject = Subject(error, text, text.lower(), [(word, bare(word)) for word in words])
-    return [finding for table in TABLES for finding in table.find(subject)]
+    found = [finding for table in TABLES for finding in table.find(subject)]
+    is_network = error._class and _NETWORK_BASES.intersection(base.__name__ for base in error._class.__mro__)
+    return found + [Finding("network", GENERAL, error.exception_type)] * bool(is_network)
