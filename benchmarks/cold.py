@@ -18,7 +18,7 @@ from targets import table
 
 import retry_ladder
 
-ROUNDS = 9
+ROUNDS = 15
 WITHIN_A_TENTH = 0.91
 PEER = "airflow.providers.common.ai.policies.retry"
 TASK = """

@@ -43,10 +43,10 @@ def one_decision():
         ),
         "`default_ladder()`, by the classifier": (default_ladder(), RuntimeError("the server is busy")),
     }
+    works = [partial(policy.evaluate, error, 1, 3) for policy, error in cases.values()]
+    assert all(work().action.value == "retry" for work in works)
     rows = []
-    for title, (policy, error) in cases.items():
-        assert policy.evaluate(error, 1, 3).action.value == "retry"
-        (seconds,) = fastest(partial(policy.evaluate, error, 1, 3), number=50)
+    for title, seconds in zip(cases, fastest(*works, number=200), strict=True):
         rows.append(((title, f"{seconds * 1000:.2f}", LONGEST_MS), seconds * 1000 < LONGEST_MS))
     return table(("Decision", "ms", "Under"), rows)
 

@@ -38,7 +38,8 @@ def mask(text: str, secrets: Iterable[str]) -> str:
 
 
 def registered_spans(text: str, secrets: Iterable[str]) -> Iterator[Span]:
-    longest_run = max(map(len, re.findall(r"[\w+/%\\\r\n-]+", text)), default=0)  # that may be base64
+    runs = re.finditer(r"[\w+/%\\\r\n-]+", text)  # that may be base64, escaped or wrapped
+    longest_run = max((len(run[0]) for run in runs), default=0)
     return (span for secret in secrets for span in _spans(text, secret, longest_run))
 
 

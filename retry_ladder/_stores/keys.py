@@ -56,6 +56,7 @@ class _Describer(NamedTuple):
     def of(self, value: Any) -> str:
         kind, settings = type(value), self._replace(in_settings=True)
         package = kind.__module__.partition(".")[0]
+        is_airflows = package == "airflow" and (is_policy(value) or is_rule(value))
         match value:
             case _ if value is None or isinstance(value, _PLAIN):
                 return ascii(value)
@@ -82,9 +83,7 @@ class _Describer(NamedTuple):
             case object(model_name=_) if package == "pydantic_ai":  # its client has state
                 scripted = filter(None, [getattr(value, "custom_output_args", None)])
                 return settings.each(*(getattr(value, name, None) for name in _MODEL_SETTINGS), *scripted)
-            case _ if (
-                package == "retry_ladder" or is_rule(value) or (package == "airflow" and is_policy(value))
-            ):
+            case _ if package == "retry_ladder" or is_airflows:
                 return kind.__qualname__ + settings.each(*_settings(value))
         return self._own(value)
 
