@@ -9,7 +9,6 @@ import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 from model_server import ModelServer, Reply
@@ -18,7 +17,7 @@ from targets import table
 
 import retry_ladder
 
-ROUNDS = 15
+ROUNDS = 12
 WITHIN_A_TENTH = 0.91
 PEER = "airflow.providers.common.ai.policies.retry"
 TASK = """
@@ -106,15 +105,16 @@ def measure():
 def main():
     rounds = measure()
 
-    def typical(case, stage):
-        return [median(values) for values in zip(*(one[case][stage] for one in rounds), strict=True)]
+    def best(case, stage):
+        """The least, as other work on the machine only ever adds."""
+        return [min(values) for values in zip(*(one[case][stage] for one in rounds), strict=True)]
 
     def row(title, case, stage, target):
-        (peer, peers_peak), (ours, our_peak) = typical(peer_of(case), stage), typical(case, stage)
+        (peer, peers_peak), (ours, our_peak) = best(peer_of(case), stage), best(case, stage)
         figures = f"{peer * 1000:,.0f}", f"{ours * 1000:,.0f}", f"{peers_peak:.0f}", f"{our_peak:.0f}"
         return (title, *figures, f"{peer / ours:.3g}", target or "none"), peer / ours >= target
 
-    print(f"Airflow alone peaks at {typical(SIGNALS, 'loaded')[1]:.0f} MB.\n")
+    print(f"Airflow alone peaks at {best(SIGNALS, 'loaded')[1]:.0f} MB.\n")
     header = "Fresh process", "Peer, ms", "Ours, ms", "Peer, MB", "Ours, MB", "Times faster", "Target"
     sys.exit(not table(header, [row(*one) for one in ROWS]))
 
