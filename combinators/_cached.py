@@ -27,7 +27,8 @@ class Cached(Shared):
 
     def _share(self, failure: TaskFailure, session: Session, ask: Ask) -> Answer | Abstention:
         is_last_try = failure.try_number > failure.max_tries
-        key = self._digest(fingerprint(failure), failure.try_number, is_last_try, failure.max_retry_delay)
+        facts = failure.try_number, is_last_try, failure.max_retry_delay, *filter(None, [failure.operator])
+        key = self._digest(fingerprint(failure), *facts)
 
         def recall() -> Decision | Abstention | None:
             return _recalled(session.update("answer", key, lambda entry, now: (entry, None)), failure)

@@ -80,7 +80,8 @@ class Layer(Built, RetryPolicy):
             trace = self.explain(failure := TaskFailure.of(exception, try_number, max_tries, context))
             if not scope().stand_in:
                 count(trace, utc_now() - failure.failed_at)
-            log.info("Retry ladder trace:\n%s", trace)
+            unread = failure._why_no_output and f"\nThe job's output is unknown, as {failure._why_no_output}."
+            log.info("Retry ladder trace:\n%s%s", trace, "" if scope().stand_in else unread)
             return to_airflow(trace.decision.value_or(None), self._reason(trace))
         except KeyboardInterrupt:
             raise

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from returns.maybe import Nothing
 
-from .._failure import Error, ExceptionType, TaskFailure, checked_type, is_a
+from .._failure import Error, ExceptionType, TaskFailure, checked_type, is_a, quoted
+from .._redaction import redact
 from .._support import Call, Duration, Frozen, seconds
 from ..combinators import Answer, Claim, Decision, Facts, Layer, longest
 
@@ -16,13 +17,28 @@ class OnError(Frozen, Layer):
     types: tuple[ExceptionType, ...]
     matching: re.Pattern[str] | None
     exit_codes: tuple[int, ...]
+    output: re.Pattern[str] | None = None  # an earlier release's pickle lacks these two
+    operators: tuple[str, ...] = ()
 
     def _decide(self, failure: TaskFailure) -> Answer:
-        for error in failure._errors:
-            if self._matches(error):
-                behind = "" if error is failure else f" behind {failure.exception_type}"
-                return replace(self.decision, reason=f"matched {error.exception_type}{behind}")
-        return Nothing
+        if self.operators and not {failure.operator, *failure._operator_bases} & {*self.operators}:
+            return Nothing
+        error = next(filter(self._matches, failure._errors), None)
+        printed = self.output and self.output.search(failure.output or failure._output)
+        if error is None or (self.output and not printed):
+            return Nothing
+        reason = f"matched {error.exception_type}" + f" behind {failure.exception_type}" * (
+            error is not failure
+        )
+        reason += f" from {failure.operator}" * bool(self.operators)
+        return replace(self.decision, reason=f"{reason}, in: {self._line(printed)}" if printed else reason)
+
+    def _line(self, printed: re.Match[str]) -> str:
+        """It is sought again in the redacted output, as a line alone may not show that it holds a secret."""
+        found = printed.re.search(text := redact(printed.string))
+        if found is None:
+            return "a line that is withheld"
+        return quoted(text[text.rfind("\n", 0, found.start()) + 1 :].lstrip().partition("\n")[0])
 
     def _matches(self, error: Error) -> bool:
         return (
@@ -34,25 +50,35 @@ class OnError(Frozen, Layer):
         )
 
     def _facts(self) -> Facts:
-        narrowing = (self.matching, self.exit_codes) if self.matching or self.exit_codes else None
+        conditions = (self.matching, self.exit_codes, self.output, self.operators)
+        narrowing = conditions if any(conditions) else None
         return Facts(
             longest([self.decision.delay]),
             (self,),
             claims=(Claim(self, self.types or (BaseException,), narrowing),),
             decides=self.types or (BaseException if self.exit_codes else Exception,),
             narrowing=narrowing,
-            mentions=(self.types, self.matching, self.exit_codes),
+            mentions=(self.types, *conditions),
         )
 
     def _call(self) -> Call:
-        plain = self.matching and self.matching == re.compile(self.matching.pattern) and self.matching.pattern
         return Call(
             retry_on if self.decision.should_retry else fail_on,
             *self.types,
             delay=seconds(self.decision.delay),
-            matching=plain or self.matching,
-            exit_code=self.exit_codes[0] if len(self.exit_codes) == 1 else self.exit_codes or None,
+            matching=_as_given(self.matching),
+            exit_code=_one_or_all(self.exit_codes),
+            output=_as_given(self.output, re.MULTILINE),
+            operator=_one_or_all(self.operators),
         )
+
+
+def _as_given(pattern: re.Pattern[str] | None, flags: int = 0) -> str | re.Pattern[str] | None:
+    return pattern.pattern if pattern and pattern == re.compile(pattern.pattern, flags) else pattern
+
+
+def _one_or_all(values: tuple[object, ...]) -> object:
+    return values[0] if len(values) == 1 else values or None
 
 
 def retry_on(
@@ -60,41 +86,72 @@ def retry_on(
     delay: Duration | None = None,
     matching: str | re.Pattern[str] | None = None,
     exit_code: int | Iterable[int] | None = None,
+    output: str | re.Pattern[str] | None = None,
+    operator: type | str | Iterable[type | str] | None = None,
 ) -> Layer:
     """Retry if the exception, a cause or a group member has one of these types, and fits the narrowing.
+
+    `matching` is sought in the message, and `output` in what the job printed, where `^` and `$` match at each
+    line. `operator` takes a class or its name, and covers its subclasses.
 
     >>> retry_on(OSError, delay=10)(TaskFailure.of(ConnectionResetError())).unwrap().reason
     'matched ConnectionResetError'
     """
-    return _on(Decision.retry(delay), types, matching, exit_code)
+    return _on(Decision.retry(delay), types, matching, exit_code, output, operator)
 
 
 def fail_on(
     *types: ExceptionType,
     matching: str | re.Pattern[str] | None = None,
     exit_code: int | Iterable[int] | None = None,
+    output: str | re.Pattern[str] | None = None,
+    operator: type | str | Iterable[type | str] | None = None,
 ) -> Layer:
     """Like `retry_on`, but fails the task, and ignores an error that was only being handled."""
-    return _on(Decision.fail(), types, matching, exit_code)
+    return _on(Decision.fail(), types, matching, exit_code, output, operator)
 
 
-def _on(decision: Decision, types: tuple[object, ...], matching: object, exit_code: object) -> Layer:
-    if not types and matching is None and exit_code is None:
-        raise TypeError("name an exception type, matching= or exit_code=; for every failure, use always(...)")
-    return OnError(decision, tuple(map(checked_type, types)), _pattern(matching), _exit_codes(exit_code))
+def _on(
+    decision: Decision,
+    types: tuple[object, ...],
+    matching: object,
+    code: object,
+    output: object,
+    operator: object,
+) -> Layer:
+    if not types and all(condition is None for condition in (matching, code, output, operator)):
+        raise TypeError(
+            "name an exception type, matching=, exit_code=, output= or operator=; "
+            "for every failure, use always(...)"
+        )
+    in_message, in_output = _pattern(matching, "matching"), _pattern(output, "output", re.MULTILINE)
+    checked = tuple(map(checked_type, types))
+    return OnError(decision, checked, in_message, _exit_codes(code), in_output, _operators(operator))
 
 
-def _pattern(matching: object) -> re.Pattern[str] | None:
-    if matching is None or (isinstance(matching, re.Pattern) and isinstance(matching.pattern, str)):
-        return matching
-    if not isinstance(matching, str):
-        raise TypeError(f"matching must be a regular expression over text, not {type(matching).__name__}")
+def _pattern(given: object, name: str, flags: int = 0) -> re.Pattern[str] | None:
+    if given is None or (isinstance(given, re.Pattern) and isinstance(given.pattern, str)):
+        return given
+    if not isinstance(given, str):
+        raise TypeError(f"{name} must be a regular expression over text, not {type(given).__name__}")
     try:
-        return re.compile(matching)
+        return re.compile(given, flags)
     except re.error as error:
         raise ValueError(
-            f"matching is not a regular expression ({error}); for plain text use re.escape"
+            f"{name} is not a regular expression ({error}); for plain text use re.escape"
         ) from None
+
+
+def _operators(operator: object) -> tuple[str, ...]:
+    if operator is None:
+        return ()
+    given = tuple(operator) if isinstance(operator, list | tuple | set | frozenset) else (operator,)
+    names = [one.__name__ if isinstance(one, type) else one for one in given]
+    if not names or not all(isinstance(name, str) and name.replace(".", "").isidentifier() for name in names):
+        raise TypeError(
+            "operator must be an operator's class or its name, such as 'BashOperator', or several"
+        )
+    return tuple(sorted({name.rpartition(".")[2] for name in names}))
 
 
 def _exit_codes(exit_code: object) -> tuple[int, ...]:

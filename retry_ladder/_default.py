@@ -13,10 +13,13 @@ def retries_remain(failure: TaskFailure) -> bool:
     return failure.try_number <= failure.max_tries
 
 
-def default_ladder(llm_conn_id: str | None = None, *, store: Store | None = None) -> Layer:
+def default_ladder(
+    llm_conn_id: str | None = None, *, store: Store | None = None, include_output: bool = False
+) -> Layer:
     """Decide from the exception's evidence, then from its wording, then ask the LLM if one is given.
 
-    The LLM's cache and breaker are kept in `store`, which is `LocalStore()` unless given.
+    The LLM's cache and breaker are kept in `store`, which is `LocalStore()` unless given. The job's output is
+    always read offline, and is sent to the LLM only with `include_output`.
 
     >>> default_ladder()
     with_backoff(signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9)))
@@ -25,7 +28,9 @@ def default_ladder(llm_conn_id: str | None = None, *, store: Store | None = None
     if llm_conn_id is None:
         checked_store(store)
         return with_backoff(offline)
-    model = cached(with_breaker(with_timeout(llm(llm_conn_id), 30), store=store), store=store)
+    asked = with_timeout(llm(llm_conn_id, include_output=include_output), 30)
+    model = cached(with_breaker(asked, store=store), store=store)
     ladder = with_backoff(offline | when(retries_remain, model))
-    vars(ladder)["_built_by"] = Call(default_ladder, llm_conn_id, store=store)  # retries_remain is private
+    # retries_remain is private
+    vars(ladder)["_built_by"] = Call(default_ladder, llm_conn_id, store=store, include_output=include_output)
     return ladder

@@ -80,7 +80,7 @@ def test_users_text_is_not_read_as_markup(dags):
     ("arguments", "stdin", "cause"),
     [
         (["-"], b" \n", "no error to explain"),
-        (["-"], b"x" * 10_000_001, "over 10 MB"),
+        (["-"], b"x" * 100_000_001, "over 100 MB"),
         (["x", "--policy", "etl.py"], b"", "module:name or file.py:name"),
         (["x", "--policy", "absent.py:ladder"], b"", "there is no file absent.py"),
         (["x", "--policy", "absent:ladder"], b"", "No module named 'absent'"),

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..._failure import TaskFailure
+from ..._failure import TaskFailure, with_quote
 from ..._support import Call, Frozen
 from ...combinators import Abstention, Cause, Decision, Facts, Layer, longest
 from .._categories import DEFAULT_CATEGORIES, ErrorCategory, answer_for, checked_categories
@@ -49,10 +50,13 @@ class OfflineClassifier(Frozen, Layer):
 
     def _decide(self, failure: TaskFailure) -> Decision | Abstention:
         table = dict(self.categories)
-        confidence, name = guess(load_weights(self.path), table, failure._errors)
+        confidence, name, root = guess(load_weights(self.path), table, failure._diagnosis)
         if confidence < 0.5:
             return Abstention(Cause.NO_MATCH, "the text does not say what went wrong")
-        return answer_for(name, table[name], round(confidence, 3))
+        answer = answer_for(name, table[name], round(confidence, 3))
+        if isinstance(answer, Abstention):
+            return answer
+        return replace(answer, reason=with_quote(answer.reason or "", failure._diagnosis[root]))
 
     def _facts(self) -> Facts:
         return Facts(longest(category.delay for _, category in self.categories), ())
@@ -104,6 +108,7 @@ def classifier(
     categories: Mapping[str, ErrorCategory] | None = None,
     instructions: str | None = None,
     include_traceback: bool = False,
+    include_output: bool = False,
 ) -> Layer:
     """Have a model pick one of `categories`. With no connection or model, the built-in one does, offline.
 
@@ -117,13 +122,15 @@ def classifier(
     """
     path = _trained_model(model)
     if conn_id is None and (model is None or path):
-        if model_id is not None or instructions is not None or include_traceback:
+        if model_id is not None or instructions is not None or include_traceback or include_output:
             raise TypeError(
-                "model_id, instructions and include_traceback are for a remote model; "
+                "model_id, instructions, include_traceback and include_output are for a remote model; "
                 "pass an Airflow connection ID or model= too"
             )
         return _offline(categories, path)
     if path or isinstance(model, os.PathLike):
         raise TypeError("a trained model runs offline, so it does not go with a connection ID")
     table = tuple(checked_categories(categories).items())
-    return Classifier(conn_id, model_id, model, instructions, include_traceback, table)
+    return Classifier(
+        conn_id, model_id, model, instructions, include_traceback, table, include_output=include_output
+    )

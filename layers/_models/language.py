@@ -67,9 +67,11 @@ def llm(
     model: Model | str | None = None,
     instructions: str | None = None,
     include_traceback: bool = False,
+    include_output: bool = False,
 ) -> Layer:
     """Ask a language model, from an Airflow connection or `model=`. It reports no confidence.
 
     Where none stands above it, it applies `redactor()`, `truncator()` and a 30-second timeout itself.
+    It sees what the job printed only with `include_output`.
     """
-    return LLM(conn_id, model_id, model, instructions, include_traceback)
+    return LLM(conn_id, model_id, model, instructions, include_traceback, include_output=include_output)

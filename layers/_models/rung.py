@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from ..._airflow import registered_secrets
-from ..._failure import Preparation, TaskFailure
+from ..._failure import Preparation, TaskFailure, brief_message, brief_traceback, telling_output
 from ..._redaction import DEFAULT_LIMIT, RedactionRule, keep_end, keep_start
 from ..._support import Call, Deadline, Frozen, optional_text, run_until, seconds
 from ...combinators import Abstention, Cause, Decision, Kind, Layer, scope
@@ -31,6 +31,7 @@ class ModelLayer(Frozen, Layer):
     model: Model | str | None = field(hash=False)
     instructions: str | None
     include_traceback: bool
+    include_output: bool = field(default=False, kw_only=True)  # an earlier release's pickle lacks it
 
     def __post_init__(self) -> None:
         if self.conn_id is not None and not (isinstance(self.conn_id, str) and self.conn_id.strip()):
@@ -43,6 +44,8 @@ class ModelLayer(Frozen, Layer):
             raise TypeError(f"model must be a pydantic-ai model or its name, not {type(self.model).__name__}")
         optional_text(self.model_id, "model_id")
         optional_text(self.instructions, "instructions")
+        if not isinstance(self.include_output, bool):
+            raise TypeError(f"include_output must be True or False, not {self.include_output!r}")
 
     @abstractmethod
     def _output(self) -> type | Mapping[str, str]:
@@ -85,19 +88,20 @@ class ModelLayer(Frozen, Layer):
         late = {*keys, *(registered_secrets() if any(rule.builtin for rule in prepared.rules) else ())}
         uncut, limit = prepared.uncut, prepared.limit or DEFAULT_LIMIT
         if self.include_traceback:
-            error = keep_end(limit, uncut.traceback, late)
+            error = keep_end(limit, brief_traceback(uncut), late)
         else:
             name = failure.exception_type
             for rule in () if name.isidentifier() else prepared.rules:  # replace() can put any text there
                 name = rule.apply(name)
-            error = f"{name}: {keep_start(limit, uncut.message, late)}"
-        if output := next((error._output for error in uncut._errors if error._output), ""):
-            error += f"\n\nThe last line of its output was:\n{keep_start(limit, output, late)}"
+            error = f"{name}: {keep_start(limit, brief_message(uncut), late)}"
+        if self.include_output and (output := telling_output(uncut, limit)):
+            error += f"\n\nFrom its output:\n{keep_end(limit, output, late)}"
         lead = f"An Airflow task failed on attempt {failure.try_number} of {failure.max_tries + 1} with:"
         return f"{lead}\n\n{error}".encode(errors="replace").decode()  # no SDK can send a lone surrogate
 
     def _call_of(self, factory: Callable[..., Layer], **options: object) -> Call:
         options |= {"instructions": self.instructions, "include_traceback": self.include_traceback}
+        options |= {"include_output": self.include_output}
         options = {"model_id": self.model_id, "model": self.model, **options}
         return Call(factory, *filter(None, [self.conn_id]), **options)
 

@@ -1,6 +1,16 @@
 """What the evidence in one error comes to."""
 
-from ..._failure import SPECIFIC, UNCLEAR, Error, Finding, cause_text, must_not_fail, vendor_findings
+from ..._failure import (
+    DECISIVE,
+    SPECIFIC,
+    UNCLEAR,
+    Error,
+    Finding,
+    JobError,
+    cause_text,
+    must_not_fail,
+    vendor_findings,
+)
 from .._categories import should_retry
 
 
@@ -29,6 +39,8 @@ def strongest_finding(error: Error) -> Finding | None:
 
 
 def _findings(error: Error) -> list[Finding]:
+    if isinstance(error, JobError) and error.category:
+        return [Finding(error.category, DECISIVE, "the job's status")]
     found = vendor_findings(error, cause_text(error))
     if error.retry_after:
         retryable = filter(is_retryable, found)

@@ -16,9 +16,11 @@ from ..._failure import (
     Error,
     Finding,
     TaskFailure,
+    Wrapper,
     cause_text,
     must_not_fail,
     root_causes,
+    with_quote,
     wrappers_of,
 )
 from ..._support import Frozen, builds, seconds
@@ -32,7 +34,7 @@ _ROUTINE = (LookupError, AttributeError, StopIteration)
 
 class Signals(Frozen, Layer):
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
-        errors = failure._errors
+        errors = failure._diagnosis
         found = {i: one for i, one in enumerate(map(strongest_finding, errors[:MOST_READ])) if one}
         fatal = {i: f for i, f in found.items() if not (is_retryable(f) or errors[i]._place.only_handled)}
         overruled = {
@@ -50,7 +52,7 @@ class Signals(Frozen, Layer):
             chosen = max(retries, key=lambda i: (errors[i].retry_after is not None, decisions[i].delay))
             return decisions[chosen]
         if not fatal:
-            return Nothing
+            return _unexplained(failure)
         if retryable or any(map(must_not_fail, errors[:MOST_READ])) or not _all_explained(errors, set(found)):
             return Abstention(Cause.NO_MATCH, "another error in the failure may be retryable")
         heaviest = max(fatal, key=lambda i: fatal[i].weight)
@@ -63,15 +65,23 @@ class Signals(Frozen, Layer):
         return Facts(DEFAULT_DELAY_CAP.total_seconds(), (self,))
 
 
+def _unexplained(failure: TaskFailure) -> Answer | Abstention:
+    if not all(isinstance(error, Wrapper) for error in failure._diagnosis):
+        return Nothing
+    if failure._why_no_output:
+        return Abstention(Cause.NO_MATCH, f"the job's output is unknown, as {failure._why_no_output}")
+    return Abstention(Cause.NO_MATCH, "neither the error nor the job's output shows a cause")
+
+
 def _decision(finding: Finding, error: Error, failure: TaskFailure) -> Decision:
     reason = f"{finding.category}, from {finding.evidence}"
     decision = decision_for(finding.category, DEFAULT_CATEGORIES[finding.category], reason)
-    if error.retry_after is None or not decision.should_retry:
-        return decision
-    if error.retry_after < timedelta(seconds=1) and failure.try_number > 1:
-        return decision  # trying again at once did not help, and would only burn the retries
-    reason += f" with Retry-After {round(seconds(error.retry_after) or 0, 2)}s"
-    return replace(decision, delay=min(error.retry_after, failure._delay_cap), reason=reason)
+    wait = error.retry_after if decision.should_retry else None
+    # After the first try, trying again at once has not helped, and would only burn the retries.
+    if wait is not None and (wait >= timedelta(seconds=1) or failure.try_number <= 1):
+        reason += f" with Retry-After {round(seconds(wait) or 0, 2)}s"
+        decision = replace(decision, delay=min(wait, failure._delay_cap))
+    return replace(decision, reason=with_quote(reason, error))
 
 
 def _all_explained(errors: tuple[Error, ...], found: set[int]) -> bool:

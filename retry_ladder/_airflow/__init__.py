@@ -1,6 +1,7 @@
 """The boundary with Airflow. Building a ladder and deciding offline never import Airflow itself."""
 
-from .context import task_facts, task_state
+from .context import is_running_task, task_facts, task_state
+from .log_file import END_OF_OUTPUT, read_own_log
 from .masker import register_secret, registered_secrets
 from .metrics import count_decision, count_model_error, record_latency
 from .policy import (
@@ -13,3 +14,4 @@ from .policy import (
     retry_decision,
     same_policy,
 )
+from .recording import recorded_output

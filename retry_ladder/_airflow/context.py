@@ -1,5 +1,6 @@
 """What Airflow's context says of a task."""
 
+import sys
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
@@ -17,7 +18,17 @@ def task_facts(context: Mapping[str, Any] | None) -> dict[str, Any]:
     task = context.get("task") or attribute(instance, "task")
     facts = {name: attribute(instance, name, kind) for name, kind in _IDENTITY.items()}
     facts["max_retry_delay"] = attribute(task, "max_retry_delay", timedelta) or None  # Airflow ignores 0 too
+    facts["operator"] = attribute(task, "task_type", str)
+    facts["_operator_bases"] = (
+        tuple(cls.__name__ for cls in type(task).__mro__) if facts["operator"] else None
+    )
     return {name: value for name, value in facts.items() if value is not None}
+
+
+def is_running_task(context: Mapping[str, Any]) -> bool:
+    """A test's or a replay's context is not."""
+    runner = sys.modules.get("airflow.sdk.execution_time.task_runner")
+    return isinstance(lookup(context, "ti"), getattr(runner, "RuntimeTaskInstance", ()))
 
 
 def task_state(context: Mapping[str, Any] | None) -> Any:

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from datetime import timedelta
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeGuard
+
+from .recording import record_test_runs
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryDecision, RetryPolicy, RetryRule
@@ -17,12 +21,24 @@ _LONGEST_DELAY = timedelta(days=365)
 
 def register_policy(cls: type) -> None:
     """Make `isinstance(x, RetryPolicy)` hold for `cls`, whichever of the two packages is imported first."""
-    if "airflow.sdk.definitions" in sys.modules:
+
+    def register(_: object = None) -> None:
         _policies().RetryPolicy.register(cls)
+
+    if "airflow.sdk.definitions" in sys.modules:
+        register()
+    else:
+        _when_imported(_POLICIES, register)
+    _when_imported("airflow.sdk.definitions.dag", record_test_runs)
+
+
+def _when_imported(name: str, use: Callable[[ModuleType], None]) -> None:
+    if name in sys.modules:
+        use(sys.modules[name])
     else:
         from wrapt import register_post_import_hook
 
-        register_post_import_hook(lambda module: module.RetryPolicy.register(cls), _POLICIES)
+        register_post_import_hook(use, name)
 
 
 def _policies() -> Any:

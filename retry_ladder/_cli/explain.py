@@ -1,9 +1,11 @@
 """`retry-ladder explain`."""
 
 import json
+import os
+import re
 import sys
 from contextlib import redirect_stdout
-from typing import Annotated, Any
+from typing import Annotated, Any, BinaryIO
 
 from rich.console import Console
 from rich.text import Text
@@ -16,9 +18,15 @@ from .._support import seconds
 from ..combinators import Decision, Layer, Trace, action, bounds_of, verdict
 from .loading import POLICY_FORM, load_policy
 
-_LONGEST_INPUT = 10_000_000
-_TEXT_HELP = "An error line or a traceback. With - it is read from standard input."
+_LONGEST_INPUT = 100_000_000
+_TEXT_HELP = (
+    "An error line, a traceback, or a file such as a task's log. With - it is read from standard input."
+)
 _POLICY_HELP = "The policy to ask, if not default_ladder()."
+_NOTHING = dict.fromkeys(("exception_type", "delay_seconds", "category", "confidence", "trace")) | {
+    "action": "default",
+    "reason": "no failure found: this log holds no exception that a policy would be asked about",
+}
 
 
 def explain(
@@ -28,6 +36,9 @@ def explain(
 ) -> None:
     """Show what a policy decides about an error, and how."""
     failure = TaskFailure.from_text(_input(text))
+    if not failure.traceback:
+        print(json.dumps(_NOTHING, indent=2) if as_json else f"{_NOTHING['reason']}.")
+        return
     with redirect_stdout(sys.stderr):  # DAG files print, and Airflow logs there
         ladder = default_ladder() if policy is None else load_policy(policy)
         trace = ladder.explain(failure)
@@ -39,13 +50,23 @@ def explain(
 
 def _input(text: str | None) -> str:
     if text == "-" or (text is None and not sys.stdin.isatty()):
-        data = sys.stdin.buffer.read(_LONGEST_INPUT + 1)
-        if len(data) > _LONGEST_INPUT:
-            raise BadParameter("the input is over 10 MB; pass only the traceback", param_hint="TEXT")
-        text = data.decode("utf-8-sig", errors="replace")
+        text = _read(sys.stdin.buffer)
+    elif text and (os.path.exists(text) or re.fullmatch(r"\S+\.(?:log|txt|jsonl?)", text)):
+        try:
+            with open(text, "rb") as file:
+                text = _read(file)
+        except OSError as error:
+            raise BadParameter(f"{text} cannot be read: {error.strerror}", param_hint="TEXT") from None
     if not (text and text.strip()):
         raise BadParameter("there is no error to explain; pass its text, or pipe it in", param_hint="TEXT")
     return text
+
+
+def _read(source: BinaryIO) -> str:
+    data = source.read(_LONGEST_INPUT + 1)
+    if len(data) > _LONGEST_INPUT:
+        raise BadParameter("the input is over 100 MB; pass only its end, as with tail", param_hint="TEXT")
+    return data.decode("utf-8-sig", errors="replace")
 
 
 def _show(failure: TaskFailure, trace: Trace) -> None:
@@ -60,7 +81,7 @@ def _show(failure: TaskFailure, trace: Trace) -> None:
     behind = redact_line(f", with {', '.join(causes)} behind it") if causes else ""
     console = Console(soft_wrap=True)
     console.print(Text.assemble(("Read as   ", "dim"), redact_line(failure.exception_type), behind))
-    if failure._class is None:
+    if failure._class is None and failure._job is None:
         caveat = "          That class is not loaded, so it is matched by name, without its bases."
         console.print(Text(caveat, "dim"))
     console.print(Text.assemble(("Decision  ", "dim"), headline))

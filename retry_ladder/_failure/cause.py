@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from .._redaction import CUT, excerpt
+from .._redaction import CUT, excerpt, redact
+from .diagnosis import JobError
 from .error import Error
-from .vendors.places import ERROR_WORDS, QUOTED
+from .vendors.places import QUOTED
 
 MOST_READ = 50  # errors of one failure. With more, the offline rungs may retry but never fail
+_QUOTE = 280  # characters, of a reason's 500
 
 
 def root_causes(errors: tuple[Error, ...]) -> list[int]:
@@ -24,21 +26,28 @@ def wrappers_of(errors: tuple[Error, ...], position: int) -> Iterator[int]:
 
 
 def cause_text(error: Error) -> str:
-    """Its class and message, then the output and the response body that came with it."""
+    """Its class and message, then the response body that came with it."""
     # The body of a 5xx or a 404 says nothing about the request.
     body = "" if error.http_status == 404 or (error.http_status or 0) >= 500 else error._body
-    parts = (re.sub(QUOTED, "", excerpt(text)) for text in (error.message, error._output, body) if text)
+    parts = (re.sub(QUOTED, "", excerpt(text)) for text in (error.message, body) if text)
     return f"{error.exception_type}: " + "\n".join(parts)
 
 
 def must_not_fail(error: Error) -> bool:
-    """Whatever its words: it was a 5xx, or a process that was killed or printed no error."""
+    """Whatever its words: it was a 5xx, or a process that was killed."""
     if error.message == CUT:  # it was not read, and may say that it will pass
         return True
     if (error.http_status or 0) >= 500 and error.http_status not in (501, 505):
         return True
-    if error.exit_code is None or error.exit_code in (126, 127):
-        return False
-    last = (error._output or error._body).strip().rpartition("\n")[2]
-    killed = error.exit_code < 0 or error.exit_code in (124, 137, 143)
-    return killed or bool(last and (re.search(r"(?i)warn", last) or not re.search(ERROR_WORDS, last)))
+    return error.exit_code is not None and (error.exit_code < 0 or error.exit_code in (124, 137, 143))
+
+
+def with_quote(reason: str, error: Error) -> str:
+    """A reason that shows the line which decided it, where the exception itself does not."""
+    return f"{reason}, in: {quoted(error.quote)}" if isinstance(error, JobError) else reason
+
+
+def quoted(text: str) -> str:
+    """Redacted before it is put on one line or cut. What failed is told first and why last, so both ends stay."""
+    line = " ".join(redact(text).split())
+    return line if len(line) <= _QUOTE else f"{line[: _QUOTE // 2]} ... {line[-_QUOTE // 2 :]}"

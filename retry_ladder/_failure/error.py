@@ -1,19 +1,29 @@
 """One exception as a plain record, and the walk that lists those behind a failure."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import timedelta
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypeVar
 
 from .._support import utc_now
 from .evidence import Evidence, printed_evidence
+
+if TYPE_CHECKING:
+    from .operators import Job
 
 # "context" is an error that was only being handled when its parent was raised.
 Link: TypeAlias = Literal["raised", "cause", "context", "member"]
 Node = TypeVar("Node")
 
 MOST_ERRORS = 1000
+SEPARATORS: dict[str, Link] = {
+    "The above exception was the direct cause of the following exception:": "cause",
+    "During handling of the above exception, another exception occurred:": "context",
+}
 
 
 class Place(NamedTuple):
@@ -39,23 +49,37 @@ class Error:
 
     _live_class: type[BaseException] | None = field(default=None, repr=False)
     _place: Place = field(default=_OUTERMOST, repr=False)
-    _output: str = field(default="", repr=False)  # the last line that a failed process printed
-    _body: str = field(default="", repr=False)  # read offline only: never sent, logged or stored
-    # The message that was last read, and what it gave. What came from an attribute or a caller is not here.
+    _output: str = field(default="", repr=False)  # what a failed process printed, if the exception holds it
+    _body: str = field(default="", repr=False)  # a response. Only an adapter's finds are sent or logged
+    # The text that was last read, and what it gave. What came from an attribute or a caller is not here.
     _printed: tuple[str | None, Evidence] = field(default=(None, _NO_EVIDENCE), repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        """A message is read, after `replace` too. What it gives replaces only what a message gave."""
+        """Text is read, after `replace` too. What it gives replaces only what text gave."""
         last_read, before = self._printed
-        if last_read == self.message:
+        if last_read == (text := self._text):
             return
         stale = [name for name, value in before._asdict().items() if getattr(self, name) == value]
         status = None if "http_status" in stale else self.http_status
-        text = f"{self.message}\n{self._output}" if self._output else self.message
-        now = getattr(self, "failed_at", None) or utc_now()
-        found = printed_evidence(self.exception_type, text, now, status)
+        found = self._evidence(getattr(self, "failed_at", None) or utc_now(), status)
         fresh = {name: value for name in stale if (value := getattr(found, name)) is not None}
-        vars(self).update(fresh, _printed=(self.message, before._replace(**fresh)))
+        vars(self).update(fresh, _printed=(text, before._replace(**fresh)))
+
+    @property
+    def _text(self) -> str:
+        return self.message
+
+    def _evidence(self, now: datetime, status: int | None) -> Evidence:
+        if self._job:  # the dumps and commands in a wrapper can hold any number
+            return Evidence(self._job.http_status, None, self._job.exit_code)
+        return printed_evidence(self.exception_type, self.message, now, status)
+
+    @cached_property
+    def _job(self) -> Job | None:
+        """What it stands for, if it is an operator's wrapper."""
+        from .operators import Raised, job_of  # most tasks never fail, and should not pay to load them
+
+        return job_of(Raised(self.exception_type, self.message, self._body))
 
     @property
     def _class(self) -> type[BaseException] | None:

@@ -12,7 +12,7 @@ from .._redaction import CUT, LONGEST, bounded
 from .._support import attribute
 from .error import Error, Link, walk_errors
 from .evidence import held_evidence
-from .recovery import body, last_output
+from .recovery import body, held_output
 
 _MOST_FORMATTED = 100
 
@@ -22,6 +22,7 @@ def read_exception(root: BaseException, now: datetime) -> Iterator[dict[str, Any
     room = LONGEST  # once the messages and bodies so far fill it, the rest are not read
     for exception, place in walk_errors(root, _links):
         message, held = (bounded(message_of(exception)), body(exception)) if room > 0 else (CUT, "")
+        output = held_output(exception) if room > 0 else ""
         yield {
             "exception_type": type(exception).__name__,
             "message": message,
@@ -30,10 +31,10 @@ def read_exception(root: BaseException, now: datetime) -> Iterator[dict[str, Any
             **held_evidence(exception, message, held, now)._asdict(),
             "_live_class": type(exception),
             "_place": place,
-            "_output": last_output(exception, message) if "non-zero exit" in message else "",
+            "_output": output,
             "_body": held,
         }
-        room -= len(message) + len(held)
+        room -= len(message) + len(held) + len(output)
 
 
 def _links(exception: BaseException) -> Iterator[tuple[Link, BaseException]]:

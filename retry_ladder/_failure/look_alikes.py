@@ -5,11 +5,14 @@ import re
 
 from .._redaction import excerpt, redact, redact_line
 from .._support import lookup
+from .cause import root_causes
+from .diagnosis import JobError, Wrapper
 from .error import Error
 from .record import TaskFailure
 from .vendors.places import CODE_ATTRIBUTES
 
 _MOST_COMPARED = 50
+_LAST_LINES = 5
 _QUOTE = 30  # characters in a row from the message
 _THINGS = (
     "id|partition|shard|port|pod|node|worker|job|run|task|batch|chunk|part|row|line|offset|order|request|item"
@@ -42,8 +45,13 @@ _VARYING = rf"""(?x)
 
 def fingerprint(failure: TaskFailure) -> str:
     """A digest that look-alikes share."""
-    errors = failure._errors
+    errors = failure._diagnosis
     described = [*map(_describe, errors[:_MOST_COMPARED]), [error.exception_type for error in errors]]
+    if all(isinstance(errors[root], Wrapper) for root in root_causes(errors)):
+        # With no cause in sight, jobs are alike only if they were wrapped, and ended, in the same words.
+        said = ((one._job and one._job.summary) or one.message for one in failure._errors[:_MOST_COMPARED])
+        last = (failure.output or failure._output).splitlines()[-_LAST_LINES:]
+        described.append(_describe(Error(exception_type="", message="\n".join([*said, *last]))))
     return hashlib.sha256(ascii(described).encode()).hexdigest()[:32]
 
 
@@ -67,7 +75,12 @@ def without_quotes(text: str | None, failure: TaskFailure) -> str | None:
     if not text:
         return text
     text, quoted = redact_line(text), set[int]()
-    own = (one for error in failure._errors[:10] for one in (error.message, error._output))
+    own = [error.message for error in failure._errors[:10]] + [failure.output, failure._output]
+    own += [
+        " ".join(one.quote.split())
+        for one in failure._diagnosis[:_MOST_COMPARED]
+        if isinstance(one, JobError)
+    ]
     for said in (" ".join(one.splitlines()) for one in own):
         size = min(len(said), _QUOTE)
         starts = (i for i in range(len(text) - size + 1) if size >= 6 and text[i : i + size] in said)

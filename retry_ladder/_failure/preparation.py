@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from .._redaction import RedactionRule, keep_end, keep_start
 from .error import Error
 from .evidence import Evidence
-from .record import TaskFailure
+from .record import TaskFailure, text_of
 
 
 class Preparation(NamedTuple):
@@ -28,8 +28,9 @@ class Preparation(NamedTuple):
             is_another = failure._traceback is not above.shown._traceback  # no opt-out was meant for it
             rules = (RedactionRule(),) * is_another + above.rules
             return reduce(cls.redacted, rules, cls(failure, failure)).truncated(above.limit)
-        texts = {name: getattr(above.uncut, name) for name in ("message", "causes", "_output", "_traceback")}
-        uncut = replace(failure, **texts, _printed=(above.uncut.message, failure._printed[1]))
+        names = ("message", "causes", "output", "_output", "_traceback")
+        texts = {name: getattr(above.uncut, name) for name in names}
+        uncut = replace(failure, **texts, _printed=(above.uncut._text, failure._printed[1]))
         return above._replace(shown=failure, uncut=uncut)
 
     def redacted(self, rule: RedactionRule) -> Preparation:
@@ -46,22 +47,27 @@ class Preparation(NamedTuple):
 
 
 def _texts(failure: TaskFailure) -> object:
-    return [(error.message, error._output, error._body) for error in failure._errors], failure._traceback
+    return [(error._text, error._output, error._body) for error in failure._errors], failure._traceback
 
 
 _Rewrite: TypeAlias = Callable[[str], str]
 
 
-def _rewritten(failure: TaskFailure, message: _Rewrite, traceback: _Rewrite, is_cut: bool) -> TaskFailure:
-    def texts(error: Error) -> dict[str, Any]:
+def _rewritten(failure: TaskFailure, message: _Rewrite, ending: _Rewrite, is_cut: bool) -> TaskFailure:
+    """`ending` rewrites the texts whose last lines matter most."""
+
+    def texts(error: Error, output: str = "") -> dict[str, Any]:
         text = message(error.message)
+        whole = text_of(text, output)
         return {
             "message": text,
             # Evidence whose words may have been cut off must not give way to what is left.
-            "_printed": (text, Evidence() if is_cut and text != error.message else error._printed[1]),
-            "_output": error._output and message(error._output),
+            "_printed": (whole, Evidence() if is_cut and whole != error._text else error._printed[1]),
+            "_output": error._output and ending(error._output),
             "_body": error._body if is_cut else error._body and message(error._body),
         }
 
     causes = tuple(replace(cause, **texts(cause)) for cause in failure.causes)
-    return replace(failure, **texts(failure), causes=causes, _traceback=lambda: traceback(failure.traceback))
+    output = failure.output and ending(failure.output)
+    own = texts(failure, output)
+    return replace(failure, **own, output=output, causes=causes, _traceback=lambda: ending(failure.traceback))

@@ -2,29 +2,33 @@
 
 import re
 import traceback
+from itertools import islice
 
-from .._redaction import LONGEST, bounded, excerpt
+from .._redaction import LONGEST, bounded, excerpt, without_colours
 from .._support import attribute, lookup
-from .vendors.places import BODY_ATTRIBUTES, LAST_LINES, RETRY_HINTS, grpc_status
+from .vendors.places import BODY_ATTRIBUTES, OUTPUT_ATTRIBUTES, OUTPUT_LOCALS, RETRY_HINTS, grpc_status
 from .waits import live_headers
+
+_MOST_FRAMES = 200
 
 
 def body(exception: BaseException) -> str:
-    """An excerpt of the response, captured output or wrapped error that came with it."""
+    """An excerpt of the response or the wrapped error that came with it."""
     stored = next(filter(None, (_text(lookup(exception, path)) for path in BODY_ATTRIBUTES)), "")
     headers = (f"{name}: {value}" for name, value in live_headers(exception).items())
     hints = (header for header in headers if re.fullmatch(RETRY_HINTS, header))
     return "\n".join(filter(None, [excerpt(stored), *hints, grpc_status(exception)]))
 
 
-def last_output(exception: BaseException, message: str) -> str:
-    """The last line that a failed Bash, virtualenv or external Python task printed."""
-    for source in (exception, attribute(exception, "__context__")):  # the operator hides it with `from None`
-        for frame, _ in traceback.walk_tb(attribute(source, "__traceback__")):
-            if path := LAST_LINES.get((frame.f_globals.get("__name__", ""), frame.f_code.co_name)):
-                line = bounded(_text(lookup(frame.f_locals, path))).strip()
-                return "" if line in message else line
-    return ""
+def held_output(exception: BaseException) -> str:
+    """What the failed job printed, if the exception or a frame of its operator kept that."""
+    held = [lookup(exception, path) for path in OUTPUT_ATTRIBUTES]
+    for source in (exception, attribute(exception, "__context__")):  # an operator hides it with `from None`
+        for frame, _ in islice(traceback.walk_tb(attribute(source, "__traceback__")), _MOST_FRAMES):
+            if path := OUTPUT_LOCALS.get((frame.f_globals.get("__name__", ""), frame.f_code.co_name)):
+                held.append(lookup(frame.f_locals, path))
+    texts = ("\n".join(map(_text, one[-2000:])) if type(one) is list else _text(one) for one in held)
+    return without_colours(bounded("\n".join(filter(None, texts)))).strip()
 
 
 def _text(value: object) -> str:

@@ -1,11 +1,12 @@
 """How a try ended, from the events of its log."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from .._failure import TaskFailure
-from .error_detail import failure_of, ran_python
+from .._support import lookup
 from .records import State
 
 Event: TypeAlias = Mapping[str, Any]
@@ -36,7 +37,9 @@ _STATE_SO_FAR: dict[str, State] = {
     "DagRun finished with allowed state": "success",
 }
 _ALL = (_RAISED, _EXITED, _TRIGGERED_RUN_FAILED, _TRIGGERED_RUN_EXISTS, _RETURNED, *_DIED, *_STATE_SO_FAR)
+LAST_EVENTS = 2500  # of a failed try, from which its output is read
 _MARK = re.compile(rf'"event": ?"(?:\\n\*+ )?(?:{"|".join(map(re.escape, _ALL))})'.encode())
+_FAILURE = re.compile(rf'"event": ?"(?:{_RAISED}|{_EXITED})"'.encode())
 
 
 class Ending(NamedTuple):
@@ -48,48 +51,62 @@ class Ending(NamedTuple):
 
 def may_matter(line: bytes) -> bool:
     """Most lines of a log need no parsing."""
-    return b"SubprocessHook" in line or _MARK.search(line) is not None
+    return _MARK.search(line) is not None
+
+
+def is_failure(line: bytes) -> bool:
+    return _FAILURE.search(line) is not None
 
 
 def ending(events: Iterable[Event]) -> Ending:
     """A log has no mark of success. Deferrals and reschedules append to it, so the last stretch counts."""
-    mark, has_died, output, returned = _STARTED, False, "", False
-    failed: Ending | None = None
+    mark, has_died, returned = _STARTED, False, False
+    failed: Event | None = None
+    before: deque[Event] = deque(maxlen=LAST_EVENTS)
+    after: list[Event] = []
     for event in events:
         text, logger = str(event.get("event")), str(event.get("logger"))
-        if failed:
-            if logger == "task" and text.startswith(_RESCHEDULED):  # the try goes on
-                failed, mark, output = None, _RESCHEDULED, ""
+        if failed and not (logger == "task" and text.startswith(_RESCHEDULED)):
+            after += [event] * (len(after) < LAST_EVENTS)
+        elif failed:  # the try goes on
+            failed, mark, after = None, _RESCHEDULED, []
+            before.clear()
         elif logger != "task":
             returned = returned or text.startswith(_RETURNED)
-            if logger.endswith("SubprocessHook") and not text.startswith("Command exited with"):
-                output = "" if text == "Output:" else text
         elif text.startswith(_STARTED):
             mark, has_died = _STARTED, False
         elif has_died or text.lstrip("\n* ").startswith(_DIED):  # a segfault's line is a banner
             has_died = True
-        elif chain := _exceptions(text, event):
-            failed = Ending("failed", failure_of(chain, output), ran_python(chain))
-        elif text.startswith((_RAISED, _TRIGGERED_RUN_EXISTS)):
-            failed = Ending("failed")
+        elif text == _EXITED or text.startswith((_RAISED, _TRIGGERED_RUN_FAILED, _TRIGGERED_RUN_EXISTS)):
+            failed = _with_exception(event)
         else:
             mark = next(filter(text.startswith, _STATE_SO_FAR), mark)
+        if not failed:
+            before.append(event)
     if failed:
-        return failed
+        is_known = failed.get("error_detail") or failed["event"] == _EXITED
+        failure = TaskFailure._of_events([*before, failed, *after]) if is_known else None
+        return Ending("failed", failure, _ran_python(failed))
     if has_died:  # after its work, it depends on whether the outcome had been sent, which is not logged
         return Ending("failed" if mark in (_STARTED, _WAITING) else "unfinished")
     return Ending(_STATE_SO_FAR[mark], returned=returned)
 
 
-def _exceptions(text: str, event: Event) -> list[Any] | None:
-    """The event's `error_detail`, rebuilt where a policy gets an exception that Airflow does not log."""
-    if text == _RAISED:
-        return event.get("error_detail")
-    if text == _EXITED:
-        code = event.get("exit_code")
-        return [{"exc_type": "SystemExit", "exc_value": "" if code is None else code}]
-    if text.startswith(_TRIGGERED_RUN_FAILED):
-        dag_id, state = event.get("dag_id", "the DAG"), str(event.get("state", "failed")).upper()
-        message = f"{dag_id} failed with failed state DagRunState.{state}"
-        return [{"exc_type": "AirflowException", "exc_value": message}]
-    return None
+def _with_exception(event: Event) -> Event:
+    """A policy is given an exception for a triggered run that failed, which Airflow does not log."""
+    if not event["event"].startswith(_TRIGGERED_RUN_FAILED):
+        return event
+    dag_id, state = event.get("dag_id", "the DAG"), str(event.get("state", "failed")).upper()
+    raised = {
+        "exc_type": "AirflowException",
+        "exc_value": f"{dag_id} failed with failed state DagRunState.{state}",
+    }
+    return {**event, "event": _RAISED, "error_detail": [raised]}
+
+
+def _ran_python(event: Event) -> bool:
+    frames = lookup(event, "error_detail.0.frames") or ()
+    return any(
+        frame.get("name") == "execute" and frame.get("filename", "").endswith("operators/python.py")
+        for frame in frames
+    )

@@ -3,13 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from .events import Ending, Event, ending, may_matter
+from .events import LAST_EVENTS, Ending, Event, ending, is_failure, may_matter
 from .records import Attempt, Filter, Instance, Part, Problems, SourceError, Story, story
 
 BATCH = 500  # task instances in a part
@@ -95,10 +96,9 @@ class _Log:
                 self.trouble = "not JSON lines, as Airflow 3 writes them" if first else "empty"
                 return
             lines.seek(0)
-            for line in lines:
-                last = line if line.strip() else last
-                is_torn = line.startswith(b"{") and not line.rstrip().endswith(b"}")
-                if (is_torn or may_matter(line)) and (event := self._parsed(line)):
+            for line in _worth_parsing(lines):
+                last = line
+                if event := self._parsed(line):
                     yield event
         self.start, self.end = (_time(self._parsed(line)) for line in (first, last))
 
@@ -112,6 +112,26 @@ class _Log:
             return event
         self.trouble = "not an Airflow log"
         return None
+
+
+def _worth_parsing(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Those that tell how a try went or are torn, the last, and around a failure those of its output."""
+    recent: deque[bytes] = deque(maxlen=LAST_EVENTS)
+    still_wanted = 0
+    for line in filter(bytes.strip, lines):
+        if is_failure(line):
+            yield from recent
+            recent.clear()
+            still_wanted = LAST_EVENTS
+        if line.startswith(b"{") and (still_wanted or not line.rstrip().endswith(b"}")):
+            still_wanted = max(still_wanted - 1, 0)
+            yield line
+        elif line.startswith(b"{"):
+            if len(recent) == LAST_EVENTS and may_matter(recent[0]):
+                yield recent[0]
+            recent.append(line)
+    yield from (line for line in list(recent)[:-1] if may_matter(line))
+    yield from list(recent)[-1:]
 
 
 def _time(event: Event | None) -> datetime | None:

@@ -73,7 +73,7 @@ def _examples(key: str, alike: list[PastFailure]) -> Iterator[Example]:
     for copy in range(_COPIES):
         past = rows[copy * len(rows) // _COPIES]
         assert past.failure is not None
-        errors = Preparation.of(past.failure, None).redacted(RedactionRule()).shown._errors[:MOST_READ]
+        errors = Preparation.of(past.failure, None).redacted(RedactionRule()).shown._diagnosis[:MOST_READ]
         name, _, message = (text := chain_text(errors, root_causes(errors)[0])).partition(": ")
         label = past.label or _likeliest(load_weights().probabilities(text), recovers)
         yield Example(key, label, TaskFailure(exception_type=name, message=message))
@@ -88,7 +88,7 @@ def _score(examples: list[Example], models: list[Weights], final: Weights) -> Sc
     pairs = []
     for example, model in zip(examples, models, strict=True):
         if example.label != UNCLEAR:
-            confidence, name = guess(model, model.categories(), example.failure._errors)
+            confidence, name, _ = guess(model, model.categories(), example.failure._diagnosis)
             retry = model.categories()[name].retry
             is_sure = confidence >= (RETRY_BAR if retry else FAIL_BAR)
             pairs.append((final.categories()[example.label].retry, retry if is_sure else None))

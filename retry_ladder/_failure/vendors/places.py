@@ -13,15 +13,18 @@ BODY_ATTRIBUTES = (
     "response.__dict__.data",  # Slack
     "__dict__.body",  # Kubernetes, OpenAI, Anthropic
     "__dict__.content",  # Google's discovery client
-    "__dict__.stderr",  # subprocess
-    "__dict__.output",
+    "__dict__.last_response",  # an AWS waiter
     "__dict__.orig",  # SQLAlchemy
     "__dict__._cause",  # Google's RetryError
 )
-# Airflow's operators drop a process's output, but its last line is still in a local variable.
-LAST_LINES = {
+OUTPUT_ATTRIBUTES = ("__dict__.output", "__dict__.stderr", "__dict__.logs")  # subprocess, DockerOperator
+# Where the task's log cannot be read, some of a job's output is still in a local variable of its operator.
+OUTPUT_LOCALS = {
     ("airflow.providers.standard.operators.bash", "execute"): "result.output",
     ("airflow.providers.standard.utils.python_virtualenv", "_execute_in_subprocess"): "line",
+    ("airflow.providers.ssh.operators.ssh", "raise_for_status"): "stderr",
+    ("cosmos.operators.local", "handle_exception_subprocess"): "result.full_output",
+    ("airflow.sdk.bases.operator", "resume_execution"): "next_kwargs.traceback",
 }
 PRINTED_STATUS = (
     r"(?i)(?:\bHTTP(?: ?Error| status| code|/[\d.]{1,3})?|(?<!exit )\bstatus"
@@ -50,10 +53,6 @@ QUOTED = (
     r'|^[ \t]+at \S+\(.*|^[ \t]*File ".*(?:\n    .*)?|(?<=://)[^\s\'"]+|(?<=with url: )\S+'
     r"|^HTTP response headers: .*|(?<=^Command ').*(?=' (?:returned|timed|died))|(?<=Pod )[a-z0-9]+-\S+"
     r"|(?<=\n)(?:\S+ )?(?:\w*Warning|WARN(?:ING)?)\b.*"
-)
-ERROR_WORDS = (
-    r"(?i)error|exception|fatal|fail|denied|not found|no such|not exist|cannot|can't|could not|unable"
-    r"|invalid|missing|unknown|unrecognized|ORA-\d|curl: "
 )
 # A general sign to fail is not trusted beside any of these.
 RETRYABLE_WORDS = (

@@ -26,6 +26,7 @@ class Weight(IntEnum):
 GENERAL, SPECIFIC, DECISIVE = Weight
 _NETWORK_BASES = {"ConnectionError", "TimeoutError", "NetworkError", "TimeoutException"}
 UNCLEAR = "unclear"  # as a category: could go either way, and so overrules weaker evidence
+RETRYABLE = frozenset({"rate_limit", "network", "transient"})
 Meaning: TypeAlias = tuple[str, Weight]  # a category
 
 

@@ -1,23 +1,19 @@
-"""Finding the failure in a stretch of pasted log."""
+"""Finding the failure in pasted text that is no whole log."""
 
 import re
 from typing import NamedTuple
 
-from .._redaction import LONGEST, MARGIN, bounded
-from .error import Link
+from ..._redaction import LONGEST, MARGIN, bounded, without_colours
+from ..error import SEPARATORS
 
-SEPARATORS: dict[str, Link] = {
-    "The above exception was the direct cause of the following exception:": "cause",
-    "During handling of the above exception, another exception occurred:": "context",
-}
 SURELY_A_TYPE = re.compile(r"[\w.]*(?:Error|Exception|Exit|Interrupt|Timeout|Warning|ExceptionGroup)\b")
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m|\ufeff")
-_LOG_PREFIX = re.compile(
-    r"\[?\d{4}-\d\d-\d\d.{0,120}?\b(?:DEBUG|INFO|WARNING|ERROR|CRITICAL)\b(?: *\]| ?[-:])? ?|"
-    r"\[?\d{4}-\d\d-\d\d\S* \[(?:debug|info|warning|error|critical) *\] "
+LOG_PREFIX = re.compile(
+    r"\[?\d{4}-\d\d-\d\d\S* \[(?:debug|info|warning|error|critical) *\] |"
+    r"\[?\d{4}-\d\d-\d\d.{0,120}?\b(?:DEBUG|INFO|WARNING|ERROR|CRITICAL)\b(?: *\]| ?[-:])? ?"
 )
 _HEADER = re.compile(r"(.{0,200}?)(  \+ Exception Group )?Traceback \(most recent call last\):\s*")
+_OPERATORS_ERROR = re.compile(r"(?:airflow\.[\w.]+\.)?(?:AirflowException|CosmosDbtRunError): ")
 _AIRFLOWS_MARK = "Task failed with exception"
 
 
@@ -27,7 +23,7 @@ class Line(NamedTuple):
 
 
 def around_the_failure(text: str) -> str:
-    """Of an enormous log, the part that `failure_lines` would choose from."""
+    """Of an enormous log, the part that `split_at_failure` would choose from."""
     if len(text) <= LONGEST:
         return text
     mark = text.find(_AIRFLOWS_MARK)
@@ -35,21 +31,30 @@ def around_the_failure(text: str) -> str:
     return bounded(text, start=max(near - 2 * MARGIN, 0))
 
 
-def failure_lines(text: str) -> list[Line]:
-    """From Airflow's own mark if there is one, else from the last traceback or logged error."""
-    plain = _COLOUR.sub("", text).replace("\xa0", " ")  # copied from a terminal or a web page
+def split_at_failure(text: str) -> tuple[str, list[Line]]:
+    """What was printed before the failure, and its own lines."""
+    plain = without_colours(text).replace("\ufeff", "").replace("\xa0", " ")  # from a terminal or a web page
     lines = _without_labels([_unprefixed(line) for line in plain.rstrip().splitlines()])
     mark = next((i for i, line in enumerate(lines[:-1]) if line.text.startswith(_AIRFLOWS_MARK)), None)
-    if mark is None:
-        logged = [i for i, line in enumerate(lines) if line.starts_record and SURELY_A_TYPE.match(line.text)]
-        return lines[max(_tracebacks(lines) or logged, default=0) :]
-    lines = lines[mark + 1 :]
+    start = _start(lines) if mark is None else mark
+    before, lines = "\n".join(line.text for line in lines[:start]), lines[start + (mark is not None) :]
     later = (i for i in _tracebacks(lines) if i and (lines[i].starts_record or lines[i - 1].starts_record))
-    return lines[: next(later, None)]  # a callback may log a traceback of its own
+    return before, lines[: None if mark is None else next(later, None)]  # a callback may log a traceback
+
+
+def _start(lines: list[Line]) -> int:
+    """Of the last traceback or logged error. An operator's error comes first, as it may quote the job's."""
+    tracebacks = _tracebacks(lines)
+    logged = [i for i, line in enumerate(lines) if line.starts_record and SURELY_A_TYPE.match(line.text)]
+    operators = max((i for i, line in enumerate(lines) if _OPERATORS_ERROR.match(line.text)), default=None)
+    if operators is None or any(lines[i].starts_record for i in tracebacks if i > operators):
+        return max(tracebacks or logged, default=0)
+    ends_a_traceback = operators and lines[operators - 1].text.startswith("  ")
+    return max((i for i in tracebacks if i < operators and ends_a_traceback), default=operators)
 
 
 def _unprefixed(line: str) -> Line:
-    prefix = _LOG_PREFIX.match(line)
+    prefix = LOG_PREFIX.match(line)
     return Line(line[prefix.end() :], True) if prefix else Line(line, False)
 
 

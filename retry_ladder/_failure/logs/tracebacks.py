@@ -1,14 +1,11 @@
 """Reading an error as Python prints it: a line, or a traceback with its chain and groups."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterator
 from itertools import takewhile
-from typing import Any, NamedTuple
 
-from .error import Link, walk_errors
-from .logs import SEPARATORS, SURELY_A_TYPE, Line, failure_lines
+from ..complaint import Complaint
+from ..error import SEPARATORS, Link
+from .pasted import SURELY_A_TYPE, Line
 
 _FRAME = re.compile(r'(\s*)File ".*", line \d+')
 _RAISED = re.compile(r"(\s*)((?:[\w<>]+\.)*)([^\W\d]\w*)(?:: ?(.*)|\s*)")
@@ -19,23 +16,9 @@ _DAG_MODULE = re.compile(r"^(?:__main__|unusual_prefix_\w+)$")  # names that dif
 _DEEPEST_GROUP = 20  # Python itself prints ten levels
 
 
-class _Printed(NamedTuple):
-    module: str
-    name: str
-    message: str
-    links: tuple[tuple[Link, _Printed], ...] = ()
-
-
-def read_text(text: str) -> Iterator[dict[str, Any]]:
-    """The fields of each `Error`, outermost first."""
-    for printed, place in walk_errors(_chain(failure_lines(text), 0), lambda node: node.links):
-        module = _DAG_MODULE.sub("", printed.module)
-        yield {"exception_type": printed.name, "message": printed.message, "module": module, "_place": place}
-
-
-def _chain(lines: list[Line], depth: int) -> _Printed:
+def read_chain(lines: list[Line], depth: int = 0) -> Complaint:
     """Python prints a chain innermost first."""
-    earlier: tuple[tuple[Link, _Printed], ...] = ()
+    earlier: tuple[tuple[Link, Complaint], ...] = ()
     start = 0
     for position, line in enumerate(lines):
         if link := SEPARATORS.get(line.text.strip()):
@@ -45,7 +28,7 @@ def _chain(lines: list[Line], depth: int) -> _Printed:
     return printed._replace(links=printed.links + earlier)
 
 
-def _group(lines: list[Line], depth: int) -> _Printed:
+def _group(lines: list[Line], depth: int) -> Complaint:
     """An exception group is drawn with a gutter, and its members between dividers two columns further in."""
     dividers = {i: found for i, line in enumerate(lines) if (found := _DIVIDER.fullmatch(line.text))}
     first = next((i for i, found in dividers.items() if found[2] and found[3] == "1"), None)
@@ -58,7 +41,7 @@ def _group(lines: list[Line], depth: int) -> _Printed:
         for start, end in zip(starts, [*starts[1:], len(lines)], strict=True)
     )
     group = _single([_without_gutter(line, column) for line in lines[:first]])
-    return group._replace(links=tuple(("member", _chain(member, depth + 1)) for member in members))
+    return group._replace(links=tuple(("member", read_chain(member, depth + 1)) for member in members))
 
 
 def _without_gutter(line: Line, column: int) -> Line:
@@ -66,16 +49,17 @@ def _without_gutter(line: Line, column: int) -> Line:
     return line._replace(text=line.text[gutter.end() :]) if gutter and len(gutter[1]) <= column else line
 
 
-def _single(lines: list[Line]) -> _Printed:
+def _single(lines: list[Line]) -> Complaint:
     frame_indent, first = None, True
     for position, line in enumerate(lines):
         if frame := _FRAME.match(line.text):
             frame_indent = len(frame[1])
         elif (raised := _RAISED.fullmatch(line.text)) and _names_a_type(raised, frame_indent, first):
             rest = (later.text for later in takewhile(_continues_message, lines[position + 1 :]))
-            return _Printed(raised[2].rstrip("."), raised[3], "\n".join([raised[4] or "", *rest]).strip())
+            message = "\n".join([raised[4] or "", *rest]).strip()
+            return Complaint(message, name=raised[3], module=_DAG_MODULE.sub("", raised[2].rstrip(".")))
         first = first and not line.text.strip()
-    return _Printed("", "Exception", "\n".join(line.text for line in lines).strip())
+    return Complaint("\n".join(line.text for line in lines).strip())
 
 
 def _names_a_type(raised: re.Match[str], frame_indent: int | None, first: bool) -> bool:

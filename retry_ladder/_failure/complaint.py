@@ -1,0 +1,24 @@
+"""An error as it was printed: in a log, by a job, or by the platform under one."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from .error import Link, Place
+
+
+class Complaint(NamedTuple):
+    text: str  # what is judged, so it holds no name or ID that the wrapper added
+    category: str | None = None  # where the platform's word settles it. With UNCLEAR, no offline rung decides
+    shown: str = ""  # what a reason quotes, if that is more than the text
+    name: str = "Exception"
+    module: str = ""
+    links: tuple[tuple[Link, Complaint], ...] = ()
+
+    @property
+    def line(self) -> str:
+        return self.text if self.name == "Exception" else f"{self.name}: {self.text}"
+
+    def as_fields(self, place: Place) -> dict[str, Any]:
+        """Those of an `Error`."""
+        return {"exception_type": self.name, "message": self.text, "module": self.module, "_place": place}

@@ -1,0 +1,140 @@
+"""Which of the errors in a job's output ended it, and which earlier trouble may lie behind that one."""
+
+import re
+from collections.abc import Sequence
+
+from ..complaint import Complaint
+from ..error import Link
+from ..operators import Raised, job_of
+from ..vendors.table import UNCLEAR
+from .blocks import Block, blocks_of, is_frame
+from .lines import Line
+from .wording import carries_on, may_pass, says_nothing, shows_progress
+
+_NEAR = 30  # lines. An error with more after it was not what stopped the job
+_MOST_WEIGHED = 40
+# What a program raises when a step before it failed quietly.
+_FALLOUT = (
+    r"(?i)UnboundLocal|NoneType|NullPointer|KeyError|IndexError|JSONDecode|EmptyData|IllegalState|NotFoundError"
+    r"|no such file|(?:is|was) empty|unexpected (?:end of|EOF)|parse error|not in \w+ format|transaction is aborted"
+    r"|stopped SparkContext|SparkContext (?:was|has been) shut|MetricsSystem|(?:is|already|was) closed"
+)
+# What no earlier outage explains.
+_STANDS_ALONE = (
+    r"(?i)\b(?:Name|Syntax|Indentation|Import)Error|ModuleNotFound|ClassNotFound|NoClassDefFound|InvalidClass"
+    r"|NoSuchMethod|syntax error|command not found|different version|version.mismatch|authentication failed"
+    r"|login failed|access denied for|invalid (?:password|credentials)|unauthorized|permission denied \("
+)
+# How Spark passes an executor's error on, and what it says when it has none to pass.
+_RELAYED = r"(?s)^Job aborted due to stage failure: .{0,400}?most recent failure: Lost task .{0,300}?\): "
+_RELAYS = (
+    r"An error occurred while calling|(?:\[\w+\] )?(?:Writing job|Job|Task) (?:aborted|failed)(?: while.*)?\.?$"
+    r"|Exception thrown in awaitResult|Application \S+ finished with failed status|User application exited with"
+    r"|An exception was thrown from the Python worker|make(?:\[\d+\])?: \*\*\*"
+)
+
+
+def cause_in(lines: Sequence[Line]) -> tuple[tuple[Link, Complaint], ...]:
+    """The error that ended the job as a cause, and as context whatever else forbids a FAIL."""
+    blocks = _telling(lines)
+    errors = [block for block in blocks if block.kind != "warning"]
+    final = next((block for block in reversed(errors) if block.kind == "uncaught"), None)
+    if final is None or _went_on(lines, final, blocks):
+        final = errors[-1] if errors else None
+    if final is None or _went_on(lines, final, blocks):
+        return _last_trouble(lines, blocks)
+    # What a JVM logs after its main thread has died is only its shutdown.
+    later = [one for one in errors if one.start >= final.end and not one.from_jvm and may_pass(one.text)]
+    earlier = trouble_before(
+        final.text, lines[: final.start], [one for one in blocks if one.end <= final.start]
+    )
+    return (("cause", _linked(final)), *(("context", _linked(one)) for one in later[-1:]), *earlier)
+
+
+def trouble_before(
+    error: str, lines: Sequence[Line], blocks: Sequence[Block] | None = None
+) -> tuple[tuple[Link, Complaint], ...]:
+    """Passing trouble at the end of these lines, of which the error that follows them may be only a result."""
+    is_fallout = re.search(_FALLOUT, error)
+    if re.search(_STANDS_ALONE, error):
+        return ()
+    blocks = _telling(lines) if blocks is None else blocks
+    for block in reversed(blocks):
+        if (is_fallout or block.kind != "warning") and may_pass(block.text):
+            return () if _went_on(lines, block, blocks, is_fallout=bool(is_fallout)) else _as_context(block)
+    return ()
+
+
+def is_fallout(error: str) -> bool:
+    return bool(re.search(_FALLOUT, error))
+
+
+def _last_trouble(lines: Sequence[Line], blocks: Sequence[Block]) -> tuple[tuple[Link, Complaint], ...]:
+    """A job that gives up may print nothing after its last warning."""
+    is_last = blocks and not _lines_after(lines, blocks[-1], blocks)
+    return _as_context(blocks[-1]) if is_last and may_pass(blocks[-1].text) else ()
+
+
+def _as_context(block: Block) -> tuple[tuple[Link, Complaint], ...]:
+    return (("context", _linked(block)),)
+
+
+def _telling(lines: Sequence[Line]) -> list[Block]:
+    """The last errors, without the parts that only say that something failed."""
+    blocks = blocks_of(lines)[-_MOST_WEIGHED:]
+    chains = (tuple((link, own) for link, one in block.chain if (own := _own_words(one))) for block in blocks)
+    return [block._replace(chain=chain) for block, chain in zip(blocks, chains, strict=True) if chain]
+
+
+def _own_words(complaint: Complaint) -> Complaint | None:
+    text = re.sub(_RELAYED, "", complaint.text)
+    job = job_of(Raised(complaint.name, text))
+    if (job and not job.complaints) or re.match(_RELAYS, text):
+        return None
+    if complaint.name in ("KeyboardInterrupt", "Terminated"):
+        return complaint._replace(category=UNCLEAR)
+    is_generic = complaint.name in (
+        "Exception",
+        "RuntimeError",
+        "RuntimeException",
+        "ValueError",
+        "SystemExit",
+    )
+    return None if is_generic and says_nothing(text) else complaint._replace(text=text)
+
+
+def _lines_after(lines: Sequence[Line], block: Block, blocks: Sequence[Block]) -> list[Line]:
+    """The ordinary ones: no error, stack frame, usage text, table or chatter from a JVM."""
+    in_errors = {position for one in blocks for position in range(one.start, one.end)}
+    found = []
+    for position, line in enumerate(lines[block.end :], block.end):
+        if line.text.lower().startswith("usage:"):
+            break
+        is_detail = line.from_jvm or not line.text[:1].isalpha() or is_frame(line)
+        if not (is_detail or position in in_errors or (line.level == "error" or _is_ending(line))):
+            found.append(line)
+    return found
+
+
+def _is_ending(line: Line) -> bool:
+    return bool(re.search(r"(?i)fail|exit|abort|giving up|^Traceback", line.text))
+
+
+def _went_on(lines: Sequence[Line], block: Block, blocks: Sequence[Block], is_fallout: bool = False) -> bool:
+    """Whether the job got past this error."""
+    after = _lines_after(lines, block, blocks)
+    progress = sum(shows_progress(line.text) for line in after[:_NEAR])
+    if is_fallout:  # a program that swallowed an error goes on for a little, and may even claim success
+        return len(after) > _NEAR or progress > 2
+    is_excused = any(carries_on(line.text) for line in after[:3])
+    return is_excused or len(after) > _NEAR or progress > (2 if block.kind == "uncaught" else 0)
+
+
+def _linked(block: Block) -> Complaint:
+    (_, outer), *rest = block.chain
+    if any(link == "member" for link, _ in rest):
+        return outer._replace(links=tuple(("member", one) for _, one in rest))
+    links: tuple[tuple[Link, Complaint], ...] = ()
+    for link, one in reversed(rest):
+        links = ((link, one._replace(links=links)),)
+    return outer._replace(links=links)

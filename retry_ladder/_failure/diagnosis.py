@@ -1,0 +1,111 @@
+"""The errors that are judged: a failure's own, with each wrapper replaced by what it stands for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from .complaint import Complaint
+from .error import Error, Link, Place, walk_errors
+
+_Links: TypeAlias = Sequence[tuple[Link, Error | Complaint]]
+
+# Classes that say nothing themselves, and that code raises after it has printed the real error.
+_GENERIC = {"Exception", "RuntimeError", "ValueError", "AirflowException", "SystemExit", "AssertionError"}
+_MOST_SEARCHED = 5  # wrappers of one failure whose output is read
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobError(Error):
+    """An error that was found behind a wrapper."""
+
+    quote: str  # not yet redacted
+    category: str | None  # where the platform's own word settles it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wrapper(Error):
+    """What is left of one: its exit code, and no words."""
+
+
+def diagnose(errors: tuple[Error, ...], output: str) -> tuple[Error, ...]:
+    if not (output or any(error._job or error._output for error in errors)):
+        return errors
+    wrappers: set[int] = set()
+    searched: list[Error] = []
+    held: dict[int, list[tuple[Link, Error]]] = {id(error): [] for error in errors}
+    for error in errors[1:]:
+        if 0 <= error._place.parent < len(errors):
+            held[id(errors[error._place.parent])].append((error._place.link, error))
+
+    def links(node: Error | Complaint) -> _Links:
+        if isinstance(node, Complaint):
+            return node.links
+        printed = "" if node._place.only_handled else output
+        if node._job:
+            is_wrapper, found = True, _behind_wrapper(node, held[id(node)], printed, searched)
+        elif node is errors[0]:
+            is_wrapper, found = _behind_plain(node, held[id(node)], printed or node._output)
+        else:
+            return held[id(node)]
+        if is_wrapper:
+            wrappers.add(id(node))
+        return _as_members(found)
+
+    root: Error | Complaint = errors[0]
+    return tuple(_error_of(node, place, id(node) in wrappers) for node, place in walk_errors(root, links))
+
+
+def _behind_wrapper(error: Error, held: _Links, output: str, searched: list[Error]) -> _Links:
+    assert error._job
+    job = error._job
+    if job.behind != "context":
+        held = [("cause" if link == "context" else link, one) for link, one in held if job.behind == "cause"]
+    if job.complaints or any(link != "context" for link, _ in held):
+        return [*(("cause", complaint) for complaint in job.complaints), *held]
+    searched.append(error)
+    if len(searched) > _MOST_SEARCHED:
+        return held
+    from .complaints import complaints_in  # slow to load, and only wrappers need it
+
+    # What the exception kept may be only the last lines, so the task's output is read before it.
+    found = [complaints_in(text) for text in (output, job.log, error._output) if text]
+    return [*next(filter(_has_cause, found), next(filter(None, found), ())), *held]
+
+
+def _behind_plain(error: Error, held: _Links, output: str) -> tuple[bool, _Links]:
+    """Whether an error that no adapter knows is a wrapper all the same, and what lies behind it."""
+    if not output:
+        return False, held
+    from .complaints import complaints_in, is_fallout, lines_of, says_nothing, trouble_before
+
+    line = f"{error.exception_type}: {error.message}"
+    if error.exception_type in _GENERIC and not held:
+        found = complaints_in(output)
+        # A virtualenv task raises the message of the real exception, without its class.
+        is_echo = error.message and any(one.text.startswith(error.message[:200]) for _, one in found[:1])
+        if found and (is_echo or says_nothing(error.message)):
+            return _has_cause(found), found
+    elif not is_fallout(line):
+        return False, held
+    return False, [*held, *trouble_before(line, lines_of(output))]
+
+
+def _has_cause(found: _Links) -> bool:
+    return any(link == "cause" for link, _ in found)
+
+
+def _as_members(found: _Links) -> _Links:
+    """Several causes are a group: one is enough to retry, and all must agree to fail."""
+    if sum(link == "cause" for link, _ in found) < 2:
+        return found
+    return [("member" if link == "cause" else link, one) for link, one in found]
+
+
+def _error_of(node: Error | Complaint, place: Place, is_wrapper: bool) -> Error:
+    if isinstance(node, Complaint):
+        return JobError(**node.as_fields(place), quote=node.shown or node.line, category=node.category)
+    if is_wrapper:
+        code = node._job.exit_code if node._job and node.exit_code is None else node.exit_code
+        return Wrapper(exception_type="", message="", exit_code=code, _place=place)
+    held = {name: getattr(node, name) for name in Error.__dataclass_fields__}
+    return Error(**held | {"_place": place, "_printed": (node.message, node._printed[1])})
