@@ -1,14 +1,16 @@
 """Adapters, one family a file: each knows the exceptions that only say that a job elsewhere failed.
 
 An adapter is `unwrap(raised) -> Job | None`. It sees every error, so it rules most out before any regex.
+No two take the same error.
 """
 
 from importlib import import_module
+from pkgutil import iter_modules
 
 from .job import Job, Raised
 
-_FAMILIES = """shell dbt spark trigger"""
-_ADAPTERS = [import_module(f".{name}", __name__).unwrap for name in _FAMILIES.split()]
+_MODULES = [import_module(f".{module.name}", __name__) for module in iter_modules(__path__)]
+_ADAPTERS = [module.unwrap for module in _MODULES if hasattr(module, "unwrap")]
 
 
 def job_of(raised: Raised) -> Job | None:
