@@ -37,6 +37,10 @@ def diagnose(errors: tuple[Error, ...], output: str) -> tuple[Error, ...]:
         if 0 <= error._place.parent < len(errors):
             held[id(errors[error._place.parent])].append((error._place.link, error))
 
+    for error in reversed(errors):  # a wrapper inside another, with nothing behind it, adds nothing
+        if error._job:
+            held[id(error)] = [(link, one) for link, one in held[id(error)] if held[id(one)] or not _is_bare(one)]
+
     def links(node: Error | Complaint) -> _Links:
         if isinstance(node, Complaint):
             return node.links
@@ -55,13 +59,19 @@ def diagnose(errors: tuple[Error, ...], output: str) -> tuple[Error, ...]:
     return tuple(_error_of(node, place, id(node) in wrappers) for node, place in walk_errors(root, links))
 
 
+def _is_bare(error: Error) -> bool:
+    job = error._job
+    return bool(job and not (job.complaints or job.log or job.logged or error._output or error.exit_code))
+
+
 def _behind_wrapper(error: Error, held: _Links, output: str, searched: list[Error]) -> _Links:
     assert error._job
     job = error._job
     if job.behind != "context":
         held = [("cause" if link == "context" else link, one) for link, one in held if job.behind == "cause"]
-    if job.complaints or any(link != "context" for link, _ in held):
-        return [*(("cause", complaint) for complaint in job.complaints), *held]
+    complaints = job.complaints or (job.logged(output) if job.logged else ())
+    if complaints or any(link != "context" for link, _ in held):
+        return [*(("cause", complaint) for complaint in complaints), *held]
     searched.append(error)
     if len(searched) > _MOST_SEARCHED:
         return held

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from deployment import deployed
 from model_server import ModelServer, Reply
+from printed import check_logs_read_the_same, check_output
 
 pytestmark = pytest.mark.services
 
@@ -41,9 +42,9 @@ def airflow(tmp_path_factory):
             "hanging": json.loads(hanging.connection("chat")),
             "warehouse": {"conn_type": "postgres", "host": "db", "login": "etl", "password": PASSWORD},
         }
-        deployment = stack.enter_context(deployed(home, connections, CORE__PARALLELISM="2"))
+        deployment = stack.enter_context(deployed(home, connections, triggerer=True, CORE__PARALLELISM="2"))
         deployment.models = [model, leaky]
-        deployment.wait_for_runs(3)
+        deployment.wait_for_runs(4)
         yield deployment
 
 
@@ -117,3 +118,11 @@ def test_a_dag_written_for_the_peer_runs_with_its_import_changed(airflow, group,
     assert [row[:4] for row in ours] == [row[:4] for row in theirs]
     assert ours[0].retry_reason == reason
     assert [row.state for row in ours] == (["failed", "success"] if reason else ["failed"])
+
+
+def test_the_policy_gets_the_output_of_its_own_try(airflow):
+    check_output(airflow.home)
+
+
+def test_a_log_read_afterwards_gives_what_the_policy_got(airflow):
+    check_logs_read_the_same(airflow.home)

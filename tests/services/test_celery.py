@@ -1,14 +1,15 @@
 """A storm on the distributed engine: the CeleryExecutor and two workers, with Postgres and Redis."""
 
 import json
+import shutil
 import socket
 from contextlib import ExitStack
-from pathlib import Path
 
 import psycopg
 import pytest
 from deployment import deployed
 from model_server import ModelServer, Reply
+from printed import DAG_FILE, check_output
 from processes import redis_server, wait_for
 
 pytestmark = pytest.mark.services
@@ -22,6 +23,7 @@ def fleet(tmp_path_factory, postgres):
     home, server = tmp_path_factory.mktemp("fleet"), f"etl:dummy@127.0.0.1:{postgres}"
     with psycopg.connect(f"postgresql://{server}/postgres", autocommit=True) as database:
         database.execute("CREATE DATABASE fleet")
+    shutil.copy(DAG_FILE, shutil.copytree(DAG_FILE.with_name("fleet"), home / "dags"))
     with ExitStack() as stack:
         _, port = stack.enter_context(redis_server(home))
         closed = stack.enter_context(socket.socket())
@@ -35,16 +37,16 @@ def fleet(tmp_path_factory, postgres):
         }
         settings = {
             "CORE__EXECUTOR": "CeleryExecutor",
-            "CORE__DAGS_FOLDER": str(Path(__file__).parent / "dags" / "fleet"),
             "DATABASE__SQL_ALCHEMY_CONN": f"postgresql+psycopg2://{server}/fleet",
             "CELERY__BROKER_URL": f"redis://:dummy@127.0.0.1:{port}/0",
             "CELERY__RESULT_BACKEND": f"db+postgresql+psycopg2://{server}/fleet",
             "CELERY__WORKER_CONCURRENCY": "3",
         }
-        deployment = stack.enter_context(deployed(home, connections, WORKERS, **settings))
+        deployment = stack.enter_context(deployed(home, connections, WORKERS, triggerer=True, **settings))
         deployment.models = models
-        wait_for(lambda: len(deployment.query("SELECT 1 FROM serialized_dag")) >= 3, "the DAGs", home)
-        for count, dag_id in enumerate((*STORMS, "repeats"), 1):
+        wait_for(lambda: len(deployment.query("SELECT 1 FROM serialized_dag")) >= 4, "the DAGs", home)
+        deployment.wait_for_runs(1)
+        for count, dag_id in enumerate((*STORMS, "repeats"), 2):
             deployment.post(f"dags/{dag_id}/dagRuns", {"logical_date": None, "dag_run_id": "run"})
             deployment.wait_for_runs(count)
         yield deployment
@@ -80,5 +82,9 @@ def test_fail_on_repeat_remembers_tries_until_a_clear(fleet):
 
     assert states() == ["failed"] * 2
     fleet.post("dags/repeats/clearTaskInstances", {"dry_run": False, "dag_run_id": "run"})
-    fleet.wait_for_runs(3)
+    fleet.wait_for_runs(4)
     assert states() == ["failed"] * 4
+
+
+def test_the_policy_gets_the_output_of_its_own_try(fleet):
+    check_output(fleet.home)

@@ -34,10 +34,8 @@ _OPERATOR = re.compile(r"<(?:Task|Mapped)\((\w+)\)")
 
 
 def is_failure(record: Record) -> bool:
-    is_airflows = record.source in ("", "task", "taskinstance.py")
-    return is_airflows and (
-        record.text.startswith(FAILED[0]) or bool(re.match(rf"{FAILED[1]}(?! with)", record.text))
-    )
+    has_exited = record.level == "error" and re.match(rf"{FAILED[1]}\s*(?:$|:|exit_code=)", record.text)
+    return record.source in ("", "task", "taskinstance.py") and bool(has_exited or record.text.startswith(FAILED[0]))
 
 
 def last_stretch(records: Sequence[Record]) -> Sequence[Record]:
@@ -103,7 +101,7 @@ def _text(record: Record) -> str:
         text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
     if record.level == "warning" and not _RELAYS.search(record.source):
         text = f"WARNING {text}"
-    if detail := as_traceback(record.event.get("error_detail")):
+    if detail := as_traceback(record.error_detail):
         text = f"{'ERROR ' * (record.level == 'error')}{text}\n{detail}"
     return text.rstrip()
 

@@ -69,8 +69,8 @@ def _from_records(records: Sequence[Record]) -> Reading | None:
         code = record.event.get("exit_code", printed and printed[1].strip())
         raised = Complaint("" if code is None else str(code), name="SystemExit")
         traceback = f"SystemExit: {code}"
-    elif logged := from_detail(detail := record.event.get("error_detail")):
-        raised, traceback = logged, as_traceback(detail)
+    elif logged := from_detail(record.error_detail):
+        raised, traceback = logged, as_traceback(record.error_detail)
     else:
         traceback = _printed_with(records[at:])
         raised = from_view(traceback) or read_chain(split_at_failure(f"{FAILED[0]}\n{traceback}")[1])

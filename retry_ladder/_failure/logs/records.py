@@ -18,6 +18,8 @@ _FIELDS = re.compile(
     r"""| +\[(?P<bracketed>[\w.]+)\](?: \w+=.*)? loc=\S+:\d+.*$|@-@\{".*"""
 )
 _CONSOLE = re.compile(r"\S+ \[[a-z]+ *\] ")
+# On a console, a record follows a print that ended in no line break.
+_GLUED = re.compile(r"(?m)^([^\n{]{0,2000}?[^\s{])(?=\d{4}-\d\d-\d\dT[\d:.]{8,15}Z \[[a-z]+ *\] )")
 _MOST_IN_A_RECORD = 400  # lines that are searched for its fields
 
 
@@ -26,6 +28,10 @@ class Record(NamedTuple):
     source: str = ""  # a logger, or in Airflow 2 a file
     level: str = ""
     event: Mapping[str, Any] = {}  # all the fields of a JSON line
+
+    @property
+    def error_detail(self) -> object:
+        return self.event.get("error_detail") or self.event.get("exception")  # the console's name for it
 
 
 def read_records(text: str) -> list[Record]:
@@ -67,11 +73,11 @@ def _content(text: str) -> list[Any] | str | None:
 
 def _from_lines(text: str) -> list[Record]:
     found: list[Record | list[str]] = []
-    for line in _unescaped(text).split("\n"):
+    for line in _GLUED.sub(r"\1\n", without_colours(_unescaped(text))).split("\n"):
         if event := _event(line):
             found.extend(from_events([event]))
             continue
-        line = without_colours(line.rstrip("\r")).replace("\xa0", " ")  # copied from a terminal or a web page
+        line = line.rstrip("\r").replace("\xa0", " ")  # copied from a web page
         last = found[-1] if found else None
         if isinstance(last, list) and not LOG_PREFIX.match(line):
             last.append(line)
@@ -106,7 +112,7 @@ _ESCAPES = {"\\\\": "\\", "\\n": "\n", "\\r": ""}
 def _from_text(lines: list[str]) -> Iterator[Record]:
     prefix = LOG_PREFIX.match(lines[0])
     if prefix is None:
-        yield Record("\n".join(lines))
+        yield from map(Record, lines)
         return
     lines = [lines[0][prefix.end() :], *lines[1:]]
     file, levels = _SOURCE_FILE.search(prefix[0]), _LEVEL.findall(prefix[0])
@@ -122,5 +128,4 @@ def _from_text(lines: list[str]) -> Iterator[Record]:
                 lines, printed = lines[: position + 1], lines[position + 1 :]
             break
     yield Record("\n".join(lines), source, level)
-    if printed:
-        yield Record("\n".join(printed), "task.stdout")
+    yield from map(Record, printed)

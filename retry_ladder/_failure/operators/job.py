@@ -1,5 +1,6 @@
 """What an adapter is given, and what it makes of a wrapper."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from ..complaint import Complaint
@@ -16,7 +17,7 @@ class Raised(NamedTuple):
 class Job(NamedTuple):
     """The wrapper's own words are never judged. The first of these to hold a cause is judged instead:
 
-    the complaints, the error behind the wrapper if that is its cause, the log, and the task's output.
+    the complaints, those logged, the error behind the wrapper if that is its cause, the log, and the output.
     """
 
     complaints: tuple[Complaint, ...] = ()  # to fail, all must agree
@@ -25,7 +26,7 @@ class Job(NamedTuple):
     http_status: int | None = None
     # What the error that was being handled is to this one. An operator's clean-up often hides the cause so.
     behind: Literal["context", "cause", "unrelated"] = "context"
-    summary: str | None = (
-        None  # the message without its dump, command or SQL, for a model. None if it has none
-    )
+    summary: str | None = None  # for a model: the message without its dump, command or SQL, if it has one
     operator: str | None = None  # for a log that does not name it
+    # Given the task's output: complaints that the operator only logged, and left out of its message.
+    logged: Callable[[str], tuple[Complaint, ...]] | None = None
