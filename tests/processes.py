@@ -1,14 +1,16 @@
 """Real servers as child processes on loopback."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
-import redis
 
 
 def free_port():
@@ -43,6 +45,8 @@ def wait_for(condition, what, logs, seconds=600):
 @contextmanager
 def redis_server(folder, *options):
     """A client of a throwaway Redis whose password is `dummy`, and its port."""
+    import redis  # .venv/operators has none
+
     port = free_port()
     basics = f"--bind 127.0.0.1 --port {port} --requirepass dummy".split()
     with running(
@@ -51,3 +55,28 @@ def redis_server(folder, *options):
         wait_for(lambda: socket.create_connection(("127.0.0.1", port)).close() or True, "Redis", folder)
         with redis.Redis("127.0.0.1", port, password="dummy") as client:
             yield client, port
+
+
+@contextmanager
+def postgres_server():
+    """The port of a throwaway Postgres on loopback, whose user `etl` has the password `dummy`."""
+    on_path = shutil.which("pg_ctl")
+    debians = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
+    assert debians or on_path, "Postgres is not installed; see .ci/run"
+    programs = Path(debians[-1] if debians else on_path).parent
+    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+    port = free_port()
+    with tempfile.TemporaryDirectory() as home:
+
+        def run(program, *arguments):
+            subprocess.run([programs / program, "-D", "data", *arguments], cwd=home, user=user, check=True)
+
+        Path(home, "password").write_text("dummy")
+        if user:
+            shutil.chown(home, user)
+        run("initdb", "--username=etl", "--pwfile=password", "--auth=scram-sha-256", "--no-locale", "-EUTF8")
+        run("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k '' -F")
+        try:
+            yield port
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")

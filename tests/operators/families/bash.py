@@ -1,16 +1,17 @@
 """Everyday tools under BashOperator."""
 
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from . import FAIL, LEFT_TO_THE_TASK, RETRY, Case, Setup
+from ._loopback import failing_site
 
 BASH = "BashOperator"
 FETCH = "curl --fail --silent --show-error"
 COMMANDS = {
     Case("bash_unavailable", BASH, "curl gets a 503", RETRY, "returned error: 503"): f"{FETCH} $SITE/503",
-    Case("bash_missing_file", BASH, "a file is missing", FAIL, "No such file"): "sort orders.csv",
+    Case("bash_missing_module", BASH, "a script imports what is not installed", FAIL, "No module named"): (
+        "echo 'import orders_sdk' > load.py; python load.py"
+    ),
     Case("bash_silent", BASH, "no cause is printed", LEFT_TO_THE_TASK, logged="exit code 3"): (
         "echo 'Loading with timeout=30'; exit 3"
     ),
@@ -25,17 +26,7 @@ def tasks():
         BashOperator(task_id=case.name, bash_command=command)
 
 
-class _StatusInPath(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.send_error(int(self.path.strip("/")))
-
-    def log_message(self, *_):
-        pass
-
-
 @contextmanager
 def serving(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), _StatusInPath) as site:
-        threading.Thread(target=site.serve_forever, daemon=True).start()
-        yield Setup(environment={"SITE": f"http://127.0.0.1:{site.server_port}"})
-        site.shutdown()
+    with failing_site() as site:
+        yield Setup(environment={"SITE": site})
