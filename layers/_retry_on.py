@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import field, replace
 
 from returns.maybe import Nothing
 
 from .._failure import Error, ExceptionType, TaskFailure, checked_type, is_a, quoted
 from .._redaction import redact
-from .._support import Call, Duration, Frozen, seconds
+from .._support import NEW, Call, Duration, Frozen, seconds
 from ..combinators import Answer, Claim, Decision, Facts, Layer, longest
 
 
@@ -17,8 +17,8 @@ class OnError(Frozen, Layer):
     types: tuple[ExceptionType, ...]
     matching: re.Pattern[str] | None
     exit_codes: tuple[int, ...]
-    output: re.Pattern[str] | None = None  # an earlier release's pickle lacks these two
-    operators: tuple[str, ...] = ()
+    output: re.Pattern[str] | None = field(default=None, metadata=NEW)
+    operators: tuple[str, ...] = field(default=(), metadata=NEW)
 
     def _decide(self, failure: TaskFailure) -> Answer:
         if self.operators and not {failure.operator, *failure._operator_bases} & {*self.operators}:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, ClassVar
 from ..._airflow import registered_secrets
 from ..._failure import Preparation, TaskFailure, brief_message, brief_traceback, telling_output
 from ..._redaction import DEFAULT_LIMIT, RedactionRule, keep_end, keep_start
-from ..._support import Call, Deadline, Frozen, optional_text, run_until, seconds
+from ..._support import NEW, Call, Deadline, Frozen, optional_text, run_until, seconds
 from ...combinators import Abstention, Cause, Decision, Kind, Layer, scope
 from .reply import CallFailed, NotConfigured, Reply, is_model
 
@@ -31,7 +31,7 @@ class ModelLayer(Frozen, Layer):
     model: Model | str | None = field(hash=False)
     instructions: str | None
     include_traceback: bool
-    include_output: bool = field(default=False, kw_only=True)  # an earlier release's pickle lacks it
+    include_output: bool = field(default=False, kw_only=True, metadata=NEW)
 
     def __post_init__(self) -> None:
         if self.conn_id is not None and not (isinstance(self.conn_id, str) and self.conn_id.strip()):

@@ -39,7 +39,9 @@ def diagnose(errors: tuple[Error, ...], output: str) -> tuple[Error, ...]:
 
     for error in reversed(errors):  # a wrapper inside another, with nothing behind it, adds nothing
         if error._job:
-            held[id(error)] = [(link, one) for link, one in held[id(error)] if held[id(one)] or not _is_bare(one)]
+            held[id(error)] = [
+                (link, one) for link, one in held[id(error)] if held[id(one)] or not _is_bare(one)
+            ]
 
     def links(node: Error | Complaint) -> _Links:
         if isinstance(node, Complaint):

@@ -86,6 +86,8 @@ def ending(events: Iterable[Event]) -> Ending:
     if failed:
         is_known = failed.get("error_detail") or failed["event"] == _EXITED
         failure = TaskFailure._of_events([*before, failed, *after]) if is_known else None
+        if is_known and failure is None:
+            raise ValueError("its error_detail is not a list of exceptions")
         return Ending("failed", failure, _ran_python(failed))
     if has_died:  # after its work, it depends on whether the outcome had been sent, which is not logged
         return Ending("failed" if mark in (_STARTED, _WAITING) else "unfinished")

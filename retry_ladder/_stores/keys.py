@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, TypeAlias
 from returns.maybe import Maybe
 
 from .._airflow import is_policy, is_rule
-from .._support import attribute, lookup
+from .._support import NEW, attribute, lookup
 
 _PLAIN = (str, bytes, int, float, timedelta, date, range, Enum, PurePath, MethodDescriptorType)
 _MODEL_SETTINGS = ("model_name", "base_url", "settings", "function", "models")
@@ -148,11 +148,15 @@ def _values(function: FunctionType) -> Iterator[object]:
 
 
 def _settings(value: Any) -> list[object]:
-    """A private field that is not set is left out, so that keys from before it was added still hold."""
+    """A private or new field is left out at its default, so that keys from before it still hold."""
     if not dataclasses.is_dataclass(value):
         return _attributes(value)
-    held = [(one.name, getattr(value, one.name)) for one in dataclasses.fields(value) if one.compare]
-    return [setting for name, setting in held if setting is not None or not name.startswith("_")]
+    held = [(one, getattr(value, one.name)) for one in dataclasses.fields(value) if one.compare]
+    return [setting for one, setting in held if not (_is_new(one) and setting == one.default)]
+
+
+def _is_new(field: dataclasses.Field[Any]) -> bool:
+    return field.name.startswith("_") or field.metadata == NEW
 
 
 def _attributes(value: Any) -> list[object]:

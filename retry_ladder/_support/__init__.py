@@ -12,7 +12,7 @@ from .arguments import (
 )
 from .attributes import attribute, lookup
 from .clock import Deadline, run_until, utc_now
-from .frozen import Frozen
+from .frozen import NEW, Frozen
 from .logger import log, quietly
 from .spelling import Built, Call, Code, builds, constructor, seconds, spell
 from .tree import Tree, html_table

@@ -1,8 +1,9 @@
-"""Programs are written against `public_api.txt`. A release may add to it, and may never take from it."""
+"""Programs are written against `public_api*.txt`. A release adds a file of its new and longer lines."""
 
 import dataclasses
 import importlib
 import inspect
+import re
 from pathlib import Path
 
 from retry_ladder.combinators._spelling import spell
@@ -69,7 +70,25 @@ def command_line():
         yield f"retry-ladder {name} {' '.join('/'.join(one.opts) for one in command.params)}".rstrip()
 
 
-def test_names_and_signatures_are_the_released_ones():
-    assert [*python_api(), *command_line()] == Path(__file__).with_name(
-        "public_api.txt"
-    ).read_text().splitlines()
+def released():
+    return [
+        line
+        for path in Path(__file__).parent.glob("public_api*.txt")
+        for line in path.read_text().splitlines()
+    ]
+
+
+def extends(line, earlier):
+    """Arguments are only added at the end, and names and flags anywhere."""
+    if re.match(r"\S+: |retry-ladder ", earlier):
+        return set(earlier.split()) <= set(line.split())
+    return line == earlier or (earlier.endswith(")") and line.startswith(f"{earlier[:-1]}, "))
+
+
+def test_nothing_that_was_released_is_gone():
+    lines = [*python_api(), *command_line()]
+    assert [earlier for earlier in released() if not any(extends(line, earlier) for line in lines)] == []
+
+
+def test_nothing_is_public_by_accident():
+    assert {*python_api(), *command_line()} - set(released()) == set()

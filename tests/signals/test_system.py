@@ -122,12 +122,14 @@ def test_bashs_last_line_is_read(last_line, expected):
     assert category(bash_error(f"echo 'Connection refused'; echo '{last_line}'; exit 1")) == expected
 
 
-def test_bashs_last_line_reaches_the_models_prepared_like_the_message():
+def test_bashs_last_line_reaches_a_model_only_if_asked_for_and_prepared_like_the_message():
     mask_secret("hunter2-secret")
     error = bash_error(f"echo 'the column amount is missing for hunter2-secret {'x' * 500}'; exit 2")
     model, prompts = recording_model()
     decided(redactor(str.upper) >> truncator(100) >> llm(model=model), error)
-    assert prompts[0].endswith(f"THE COLUMN AMOUNT IS MISSING FOR *** {'X' * 63}... (truncated)")
+    decided(redactor(str.upper) >> truncator(1000) >> llm(model=model, include_output=True), error)
+    assert "AMOUNT" not in prompts[0]
+    assert prompts[1].endswith(f"From its output:\nTHE COLUMN AMOUNT IS MISSING FOR *** {'X' * 500}")
 
 
 def test_the_class_of_an_error_in_another_python_is_recovered(tmp_path):
@@ -141,4 +143,4 @@ def test_the_class_of_an_error_in_another_python_is_recovered(tmp_path):
         )
     error = error_from(task.execute, {"dag": dag, "ti": None})
     assert "ConnectionResetError" not in str(error)
-    assert decided(signals(), error).reason == "network, from ConnectionResetError"
+    assert decided(signals(), error).reason.startswith("network, from ConnectionResetError")

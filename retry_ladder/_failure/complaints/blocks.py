@@ -19,7 +19,7 @@ _FRAME = re.compile(
 )
 _RAISED = re.compile(
     r"(?P<indent>\s*)(?P<lead>Exception in thread \"[^\"]*\" |Caused by: |: |\| )?"
-    r"(?P<module>(?:[\w<>$]+\.)*)(?P<name>[^\W\d][\w$]*)(?: \[\w+\])?(?::(?: |$)(?P<message>.*)|\s*$)"
+    r"(?P<module>(?:[\w<>$]+\.)*)(?P<name>[^\W\d][\w$]*)(?: \[\w+\]|\(\w+\))?(?::(?: |$)(?P<message>.*)|\s*$)"
 )
 _A_TYPE = re.compile(r"\w+(?:Error|Exception|ExceptionGroup)(?:\$\w+)?|ExceptionGroup")
 _CONTINUES = re.compile(
@@ -50,13 +50,19 @@ def blocks_of(lines: Sequence[Line]) -> list[Block]:
     found: list[Block] = []
     for link, block in _pieces(lines):
         last = found[-1] if found else None
-        if last is None or link == "raised":
+        if last is None or link == "raised" or (block.from_jvm and not _follows(lines, last, block)):
             found.append(block)
         elif link == "member" or block.from_jvm:
             found[-1] = last._replace(chain=_joined(last.chain, link, block.chain), end=block.end)
         else:
             found[-1] = last._replace(chain=_joined(block.chain, link, last.chain), end=block.end)
     return found
+
+
+def _follows(lines: Sequence[Line], above: Block, cause: Block) -> bool:
+    """Java prints a cause below the frames of its error. Other threads may log in between."""
+    between = lines[above.end : cause.start]
+    return above.chain[0][1].name != "Exception" or not any(line.is_record for line in between)
 
 
 def _joined(

@@ -25,6 +25,9 @@ _STANDS_ALONE = (
     r"|NoSuchMethod|syntax error|command not found|different version|version.mismatch|authentication failed"
     r"|login failed|access denied for|invalid (?:password|credentials)|unauthorized|permission denied \("
 )
+_TIDYING = (
+    r"(?i)\b(?:on|while|during|in) (?:\w+ )?(?:shutdown|shutting down|clos(?:e|ing)|clean ?up)\b|telemetry"
+)
 # How Spark passes an executor's error on, and what it says when it has none to pass.
 _RELAYED = r"(?s)^Job aborted due to stage failure: .{0,400}?most recent failure: Lost task .{0,300}?\): "
 _RELAYS = (
@@ -44,7 +47,7 @@ def cause_in(lines: Sequence[Line]) -> tuple[tuple[Link, Complaint], ...]:
     if final is None or _went_on(lines, final, blocks):
         return _last_trouble(lines, blocks)
     # What a JVM logs after its main thread has died is only its shutdown.
-    later = [one for one in errors if one.start >= final.end and not one.from_jvm and may_pass(one.text)]
+    later = [one for one in errors if one.start >= final.end and not one.from_jvm and _may_explain(one)]
     earlier = trouble_before(
         final.text, lines[: final.start], [one for one in blocks if one.end <= final.start]
     )
@@ -60,9 +63,13 @@ def trouble_before(
         return ()
     blocks = _telling(lines) if blocks is None else blocks
     for block in reversed(blocks):
-        if (is_fallout or block.kind != "warning") and may_pass(block.text):
+        if (is_fallout or block.kind != "warning") and _may_explain(block):
             return () if _went_on(lines, block, blocks, is_fallout=bool(is_fallout)) else _as_context(block)
     return ()
+
+
+def _may_explain(block: Block) -> bool:
+    return may_pass(block.text) and not re.search(_TIDYING, block.chain[0][1].text[:80])
 
 
 def is_fallout(error: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -19,6 +20,7 @@ _LEVEL = re.compile(
     rf"(?:[-|] )?(?:{_LOGGER} (?:[-|] )?){{0,2}}?(?:\[ ?((?i:{_WORDS})) *\]|({_WORDS})\b(?![=/-]\w))"
     rf"(?::[\w.]{{1,80}}:(?! )| +(?:\[[^\]\n]{{1,80}}\] )?(?P<source>[\w.$]*[A-Z][\w.$]*): |[ :|-]*)"
 )
+_TANGLED = re.compile(rf"(?:{_CONTAINER})?([\w.]{{1,200}}(?:Error|Exception))(?={_TIME} )")
 _GO_LEVEL = re.compile(r"([IWEF])\d{4} [\d:.]+ +\d+ \S+\] ")
 _FIELDS = re.compile(r"""\b(level|msg|message|err|error)=(?:"((?:[^"\\]|\\.)*+)"|(\S+))""")
 _LEVELS: dict[str, Level] = dict.fromkeys("TDIN", "info") | {"W": "warning"} | dict.fromkeys("EFCSP", "error")
@@ -32,7 +34,19 @@ class Line(NamedTuple):
 
 
 def lines_of(output: str) -> list[Line]:
-    return [line for printed in output.splitlines() for line in _read(printed)]
+    return [line for printed in _untangled(output.splitlines()) for line in _read(printed)]
+
+
+def _untangled(printed: Iterable[str]) -> Iterator[str]:
+    """Python writes an exception's class and message apart, so a JVM's records can land between them."""
+    waiting = ""
+    for line in printed:
+        if tangled := _TANGLED.match(line):
+            waiting, line = tangled[1], line[tangled.end() :]
+        elif waiting and (rest := re.match(rf"(?:{_CONTAINER})?: ", line)):
+            waiting, line = "", f"{waiting}: {line[rest.end() :]}"
+        yield line
+    yield from filter(None, [waiting])
 
 
 def _read(printed: str) -> list[Line]:

@@ -35,7 +35,9 @@ _OPERATOR = re.compile(r"<(?:Task|Mapped)\((\w+)\)")
 
 def is_failure(record: Record) -> bool:
     has_exited = record.level == "error" and re.match(rf"{FAILED[1]}\s*(?:$|:|exit_code=)", record.text)
-    return record.source in ("", "task", "taskinstance.py") and bool(has_exited or record.text.startswith(FAILED[0]))
+    return record.source in ("", "task", "taskinstance.py") and bool(
+        has_exited or record.text.startswith(FAILED[0])
+    )
 
 
 def last_stretch(records: Sequence[Record]) -> Sequence[Record]:
