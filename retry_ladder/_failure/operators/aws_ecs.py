@@ -1,0 +1,59 @@
+"""EcsRunTaskOperator, plain or deferrable."""
+
+import re
+
+from .aws_stops import exit_code_of, fate_of_task
+from .containers import Fate, cut_short, lost, undecided
+from .dumps import Dump, read_dump
+from .job import Job, Raised
+
+_WITH_LOG = r"This task is not in success state - last \d+ logs from Cloudwatch:"
+_WITH_DUMP = r"This task is (?:not in success state|still pending) (?=\{)"
+_LOGGED = "ECS Task stopped, check status: "
+_NO_ROOM = r"RESOURCE:|AGENT$|Capacity is unavailable|You.ve reached the limit on the number of"
+
+
+def unwrap(raised: Raised) -> Job | None:
+    job = _job(raised.name, raised.message)
+    return job and job._replace(operator="EcsRunTaskOperator")
+
+
+def _job(name: str, message: str) -> Job | None:
+    lead, _, said = message.partition(": ")
+    if name in ("EcsOperatorError", "ECSOperatorError") or message.startswith("{'tasks': [], 'failures': [{"):
+        return _refused(read_dump(message))
+    if lead == "The task was stopped because the host instance terminated":
+        return Job(lost("AWS stopped the task", said))
+    if lead in ("The task failed to start due to", "This containers encounter an error during launching"):
+        return Job(fate_of_task(said, stop_code="TaskFailedToStart"))
+    if not message.startswith("This task is "):
+        return None
+    if found := re.match(_WITH_LOG, message):
+        return Job(log=message[found.end() :], logged=_logged)
+    return _stopped(read_dump(message[found.end() :])) if (found := re.match(_WITH_DUMP, message)) else None
+
+
+def _stopped(task: Dump) -> Job:
+    code = exit_code_of(task.each("containers"))
+    summary = f"The ECS task failed{f', with exit code {code}' * (code is not None)}."
+    job = Job(_fate(task), exit_code=code, summary=summary)
+    return job if task.is_whole else cut_short(job)
+
+
+def _logged(output: str) -> Fate:
+    """With CloudWatch's lines in the message, why the task stopped is only in the log."""
+    _, found, response = f"\n{output}".rpartition(f"\n{_LOGGED}")
+    return next(map(_fate, read_dump(response).each("tasks")), ()) if found else ()
+
+
+def _fate(task: Dump) -> Fate:
+    return fate_of_task(task.text("stoppedReason"), task.each("containers"), task.text("stopCode"))
+
+
+def _refused(response: Dump) -> Job | None:
+    reasons = [one.text("reason") for one in response.each("failures")]
+    if not reasons:
+        return None
+    short = next((reason for reason in reasons if re.match(_NO_ROOM, reason)), None)
+    fate = lost("ECS has no room for the task", short) if short else undecided("ECS has no task", reasons[0])
+    return Job(fate, summary="ECS answered with a failure.")
