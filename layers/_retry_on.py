@@ -24,7 +24,8 @@ class OnError(Frozen, Layer):
         if self.operators and not {failure.operator, *failure._operator_bases} & {*self.operators}:
             return Nothing
         error = next(filter(self._matches, failure._errors), None)
-        printed = self.output and self.output.search(failure.output or failure._output)
+        output = failure.output or failure._output
+        printed = self.output.search(output) if self.output and output else None
         if error is None or (self.output and not printed):
             return Nothing
         reason = f"matched {error.exception_type}" + f" behind {failure.exception_type}" * (

@@ -19,9 +19,8 @@ def task_facts(context: Mapping[str, Any] | None) -> dict[str, Any]:
     facts = {name: attribute(instance, name, kind) for name, kind in _IDENTITY.items()}
     facts["max_retry_delay"] = attribute(task, "max_retry_delay", timedelta) or None  # Airflow ignores 0 too
     facts["operator"] = attribute(task, "task_type", str)
-    facts["_operator_bases"] = (
-        tuple(cls.__name__ for cls in type(task).__mro__) if facts["operator"] else None
-    )
+    operator = attribute(task, "operator_class", type) or type(task)  # a mapped task only names it
+    facts["_operator_bases"] = tuple(cls.__name__ for cls in operator.__mro__) if facts["operator"] else None
     return {name: value for name, value in facts.items() if value is not None}
 
 

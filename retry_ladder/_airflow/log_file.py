@@ -43,7 +43,7 @@ def _path(context: Mapping[str, Any]) -> str:
     instance, template = context["ti"], conf.get("logging", "log_filename_template")
     values = {**context, "try_number": instance.try_number}
     ids = {name: getattr(instance, name) for name in ("dag_id", "task_id", "run_id", "map_index")}
-    name = Template(template).render(values) if "{{" in template else template.format_map(values | ids)
+    name: str = Template(template).render(values) if "{{" in template else template.format_map(values | ids)
     return os.path.join(os.path.expanduser(conf.get("logging", "base_log_folder")), name)
 
 

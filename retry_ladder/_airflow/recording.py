@@ -59,7 +59,7 @@ def _recording() -> Iterator[None]:
 
 @contextmanager
 def _diverted(descriptors: list[int]) -> Iterator[int]:
-    """Into a file, which a thread copies to where they led. Unlike a pipe, it never blocks or lags a writer."""
+    """Into a file, which a thread copies to where they led. Unlike a pipe, it never blocks a writer."""
     from tempfile import TemporaryFile
 
     with TemporaryFile("a+b") as copy, open(os.dup(descriptors[0]), "wb") as original:

@@ -17,6 +17,9 @@ def demo() -> None:
     with console.status("Working"):
         tries = run(lambda step: console.print(f"  {step}", style="dim"))
     console.print(_table(tries))
+    for row in tries:
+        if line := (row.reason or "").partition(", in: ")[2]:
+            console.print(f"{row.task_id} was decided by what it printed: {line}", soft_wrap=True)
     recovered = sum(row.state == "success" and row.try_number > 1 for row in tries)
     stopped = sum(row.action == "fail" for row in tries)
     saved = sum(map(_retries_saved, tries))

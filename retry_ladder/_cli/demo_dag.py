@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import urllib.request
@@ -11,9 +12,10 @@ from pathlib import Path
 from socketserver import TCPServer
 from typing import Any
 
+from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, task
 
-from retry_ladder import fail_on, retry_on, signals, with_backoff
+from retry_ladder import default_ladder, fail_on, retry_on, signals, with_backoff
 
 ladder = with_backoff(fail_on(PermissionError) | retry_on(ConnectionError, delay=1) | signals())
 
@@ -33,6 +35,15 @@ class ThrottledAtFirst(BaseHTTPRequestHandler):
 api = TCPServer(("127.0.0.1", 0), ThrottledAtFirst)
 database = socket.socket()
 database.bind(("127.0.0.1", 0))
+
+# A job in a process of its own. On its first try, another connection holds the lock.
+SQL_JOB = """
+import os, sqlite3
+other, own = (sqlite3.connect("shop.db", timeout=0) for _ in range(2))
+if os.environ["TRY"] == "1":
+    other.execute("begin exclusive")
+own.execute(os.environ["SQL"])
+"""
 
 defaults = {"retries": 4, "retry_delay": timedelta(seconds=1), "retry_policy": ladder}
 
@@ -64,6 +75,20 @@ with DAG("retry_ladder_demo", default_args=defaults) as dag:
     connect_to_database()
     parse_bad_input()
     run_forbidden_script()
+
+    # Both raise the same "exit code 1", so only their output tells them apart.
+    for name, sql in {
+        "bash_locked_table": "create table t (id)",
+        "bash_sql_typo": "craete table t (id)",
+    }.items():
+        BashOperator(
+            task_id=name,
+            bash_command='"$PYTHON" -c "$JOB"',
+            env={"PYTHON": sys.executable, "JOB": SQL_JOB, "SQL": sql, "TRY": "{{ ti.try_number }}"},
+            append_env=True,
+            retry_policy=default_ladder(),
+            max_retry_delay=timedelta(seconds=2),
+        )
 
 if __name__ == "__main__":
     threading.Thread(target=api.serve_forever, daemon=True).start()

@@ -66,7 +66,7 @@ def _read(source: BinaryIO) -> str:
     data = source.read(_LONGEST_INPUT + 1)
     if len(data) > _LONGEST_INPUT:
         raise BadParameter("the input is over 100 MB; pass only its end, as with tail", param_hint="TEXT")
-    return data.decode("utf-8-sig", errors="replace")
+    return data.decode(json.detect_encoding(data), errors="replace")
 
 
 def _show(failure: TaskFailure, trace: Trace) -> None:

@@ -34,7 +34,7 @@ def telling_output(failure: TaskFailure, limit: int) -> str:
         return last
     # Whole lines only: a secret that was registered since the text was redacted must not be split.
     kept = last if len(last) < limit // 2 else last[-limit // 2 :].partition("\n")[2]
-    return f"{causes}\n[...]\n{kept}"
+    return f"{causes}\n[...]\n{kept}" if kept else causes
 
 
 def _brief(error: Error) -> str:

@@ -48,6 +48,6 @@ def with_quote(reason: str, error: Error) -> str:
 
 
 def quoted(text: str) -> str:
-    """Redacted before it is put on one line or cut. What failed is told first and why last, so both ends stay."""
+    """Redacted before it is joined or cut. What failed is told first and why last, so both ends stay."""
     line = " ".join(redact(text).split())
     return line if len(line) <= _QUOTE else f"{line[: _QUOTE // 2]} ... {line[-_QUOTE // 2 :]}"

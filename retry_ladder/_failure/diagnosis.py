@@ -120,4 +120,5 @@ def _error_of(node: Error | Complaint, place: Place, is_wrapper: bool) -> Error:
         code = node._job.exit_code if node._job and node.exit_code is None else node.exit_code
         return Wrapper(exception_type="", message="", exit_code=code, _place=place)
     held = {name: getattr(node, name) for name in Error.__dataclass_fields__}
-    return Error(**held | {"_place": place, "_printed": (node.message, node._printed[1])})
+    held.update(_place=place, _printed=(node.message, node._printed[1]))
+    return Error(**held)

@@ -81,9 +81,9 @@ class TaskFailure(Error):
 
     @classmethod
     def from_text(cls, text: str, try_number: int = 1, max_tries: int = 3) -> Self:
-        """Read a `Type: message` line, a traceback or a task's log. Other text is a plain Exception's message.
+        """Read a `Type: message` line, a traceback or a task's log. Other text is an Exception's message.
 
-        A log with no failure in it gives an Exception with no message, which no built-in rung decides offline.
+        A log with no failure gives an Exception with no message, which no built-in rung decides offline.
         """
         if not isinstance(text, str):
             raise TypeError(f"expected text, not {type(text).__name__}; for an exception, use TaskFailure.of")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from http import HTTPStatus
-from itertools import product, starmap
+from itertools import islice, product, starmap
 from typing import NamedTuple
 
 from .._failure import TaskFailure
@@ -43,20 +43,41 @@ def chosen_cases(
         yield case(RuntimeError("boom"), 1, errs(), behaviour)
     plain, script = case(RuntimeError(f"boom (with {PLANTED_SECRET})"))
     yield from (Case(replace(plain, dag_id=word, task_id=word), script) for word in hints.words)
+    for error, operator, output in _jobs(hints, secrets):
+        yield Case(replace(case(error).failure, operator=operator, output=output), script)
     yield from (Case(replace(plain, failed_at=_AWKWARD_MOMENT.replace(day=day)), script) for day in (30, 31))
+
+
+def _jobs(hints: Hints, secrets: list[str]) -> Iterator[tuple[BaseException, str, str]]:
+    """An error, an operator, and output that holds what the ladder looks for, also beside a secret."""
+    from ._samples import bash_error
+
+    errors = [bash_error(1), *islice(_of_named_classes(hints), 3)]
+    operators = ["BashOperator", *(word for word in hints.words if re.fullmatch(r"[A-Z]\w+", word))]
+    for error, operator, secret in product(errors, operators[:5], (PLANTED_SECRET, *secrets)):
+        for lines in (hints.words, [f"{word} {secret}" for word in hints.words]):
+            ending = [f"signing in with {secret}", f"ERROR: Connection refused for {PLANTED_SECRET}"]
+            yield error, operator, "\n".join([*lines, *ending])
 
 
 def _errors(hints: Hints) -> Iterator[BaseException]:
     from ._samples import SAMPLES, bash_error, http_error  # imports Airflow
 
-    makers = [make for some in SAMPLES.values() for make in some]
-    yield from (make() for make in makers)
+    yield from (make() for some in SAMPLES.values() for make in some)
     everything = " ".join(hints.words) or "boom"
     numbered = [f"{word} 7" for word in hints.words]
     yield from map(RuntimeError, [*hints.words, *numbered, everything, *ODD_TEXTS])
     for number in hints.numbers:
         with suppress(ValueError):  # not a status
             yield bash_error(number) if number < 256 else http_error(HTTPStatus(number))
+    yield from _of_named_classes(hints)
+
+
+def _of_named_classes(hints: Hints) -> Iterator[BaseException]:
+    from ._samples import SAMPLES
+
+    makers = [make for some in SAMPLES.values() for make in some]
+    everything = " ".join(hints.words) or "boom"
     named = (word.rpartition(".") for word in hints.words if re.fullmatch(r"[\w.]*[A-Z]\w+", word))
     invented = [type(name, (Exception,), {"__module__": module}) for module, _, name in named]
     for cls in (*hints.classes, *invented):

@@ -52,7 +52,13 @@ class Run(NamedTuple):
         """The headline, the case and its trace. A crash is its cause, so that its traceback is shown."""
         scripted = (f"{c.model._label} {c.behaviour!r}" for c in self.record.calls if c.behaviour)
         heading = f"Failure, on try {self.failure.try_number} of {self.failure.max_tries + 1}"
-        sections = {heading: _errors(self.failure), "Models": scripted, "Trace": [str(self.trace)]}
+        printed = [clip(line, 200) for line in self.failure.output.splitlines()[-10:]]
+        sections = {
+            heading: _errors(self.failure),
+            "Output": printed,
+            "Models": scripted,
+            "Trace": [str(self.trace)],
+        }
         texts = {name: "\n".join(lines) for name, lines in sections.items()}
         told = (f"{name}:\n{indent(text, '  ')}" for name, text in texts.items() if text)
         problem = AssertionError("\n\n".join([headline, *told]))

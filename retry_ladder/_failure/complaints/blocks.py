@@ -1,4 +1,4 @@
-"""Every error in a job's output: Python's and Java's exceptions with their chains, and lines that complain."""
+"""Every error in a job's output: Python's and Java's chains of exceptions, and lines that complain."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from ..complaint import Complaint
 from ..error import SEPARATORS, Link
 from .lines import Line
-from .wording import carries_on, complains, warns
+from .wording import carries_on, complains, is_start_up_noise, warns
 
 _MOST_LINES = 12  # of one message
 _LONGEST_CHAIN = 20
@@ -26,6 +26,7 @@ _CONTINUES = re.compile(
     r"\s+\S|(?:DETAIL|HINT|CONTEXT|LINE \d+|Reason|Details?|Message|Code|Error ?Code|SQLSTATE|RequestId"
     r"|HTTP response \w+|Location|Job ID|Help)\s?:|\[SQL: |\(Background|Is the server|DB::|==|[})\]]"
 )
+_USAGE = re.compile(r"\s|-|$|(?i:usage:|(?!.*(?:error|traceback))[\w ,]+:$)")
 
 Kind = Literal["uncaught", "error", "warning"]
 
@@ -79,7 +80,9 @@ def _pieces(lines: Sequence[Line]) -> Iterator[tuple[Link, Block]]:
     while position < len(lines):
         line, start = lines[position], position
         position += 1
-        if separator := SEPARATORS.get(line.text.strip(" |")):
+        if line.text.lower().startswith("usage:"):
+            position = _end_of_usage(lines, position)
+        elif separator := SEPARATORS.get(line.text.strip(" |")):
             link = separator
         elif _HEADER.search(line.text) or _PYTHON_FRAME.match(line.text):
             opened, frame_indent = start if opened is None else opened, _indent(line.text)
@@ -96,9 +99,16 @@ def _pieces(lines: Sequence[Line]) -> Iterator[tuple[Link, Block]]:
             link, opened = "raised", None
         elif opened is not None and not line.is_record and start - opened < 1000:
             continue  # source code
-        elif kind := _kind_of_line(line):
+        elif severity := _kind_of_line(line):
             message, position = _message(lines, start, line.text)
-            yield "raised", Block((("raised", Complaint(message)),), kind, start, position, line.from_jvm)
+            yield "raised", Block((("raised", Complaint(message)),), severity, start, position, line.from_jvm)
+
+
+def _end_of_usage(lines: Sequence[Line], position: int) -> int:
+    """A program's help can hold any word. It is indented, below headings."""
+    while position < len(lines) and not lines[position].is_record and _USAGE.match(lines[position].text):
+        position += 1
+    return position
 
 
 def _indent(text: str) -> int:
@@ -128,7 +138,7 @@ def _kind_of_raised(lines: Sequence[Line], first: int, lead: str, has_traceback:
 
 
 def _kind_of_line(line: Line) -> Kind | None:
-    if line.level == "info" or not line.text.strip() or is_frame(line):
+    if line.level == "info" or not line.text.strip() or is_frame(line) or is_start_up_noise(line.text):
         return None
     if not (line.level == "error" or complains(line.text)):
         return None

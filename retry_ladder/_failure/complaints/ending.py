@@ -9,31 +9,42 @@ from ..operators import Raised, job_of
 from ..vendors.table import UNCLEAR
 from .blocks import Block, blocks_of, is_frame
 from .lines import Line
-from .wording import carries_on, may_pass, says_nothing, shows_progress
+from .wording import carries_on, may_pass, ran_out, says_nothing, shows_progress, starts_work
 
 _NEAR = 30  # lines. An error with more after it was not what stopped the job
 _MOST_WEIGHED = 40
 # What a program raises when a step before it failed quietly.
 _FALLOUT = (
-    r"(?i)UnboundLocal|NoneType|NullPointer|KeyError|IndexError|JSONDecode|EmptyData|IllegalState|NotFoundError"
-    r"|no such file|(?:is|was) empty|unexpected (?:end of|EOF)|parse error|not in \w+ format|transaction is aborted"
-    r"|stopped SparkContext|SparkContext (?:was|has been) shut|MetricsSystem|(?:is|already|was) closed"
+    r"(?i)UnboundLocal|NoneType|NullPointer|KeyError|IndexError|JSONDecode|EmptyData|IllegalState"
+    r"|FileNotFound|no such file|(?:is|was) empty|unexpected (?:end of|EOF)|parse error|not in \w+ format"
+    r"|transaction is aborted|stopped SparkContext|SparkContext (?:was|has been) shut|MetricsSystem"
+    r"|(?:is|already|was) closed|No matching distribution|Unable to locate package|unresolved dependenc"
+    r"|Broken pipe"
 )
 # What no earlier outage explains.
 _STANDS_ALONE = (
-    r"(?i)\b(?:Name|Syntax|Indentation|Import)Error|ModuleNotFound|ClassNotFound|NoClassDefFound|InvalidClass"
-    r"|NoSuchMethod|syntax error|command not found|different version|version.mismatch|authentication failed"
-    r"|login failed|access denied for|invalid (?:password|credentials)|unauthorized|permission denied \("
+    r"(?i)\b(?:Syntax|Indentation)Error|ClassNotFound|NoClassDefFound|InvalidClass|NoSuchMethod|syntax error"
+    r"|different version|version.mismatch|authentication failed|login failed|access denied for"
+    r"|invalid (?:password|credentials)|unauthorized|permission denied \("
 )
+# These follow only from a script's own step that failed, such as an installation.
+_NEEDS_A_STEP = r"\b(?:Name|Import)Error|ModuleNotFound|command not found"
 _TIDYING = (
     r"(?i)\b(?:on|while|during|in) (?:\w+ )?(?:shutdown|shutting down|clos(?:e|ing)|clean ?up)\b|telemetry"
 )
 # How Spark passes an executor's error on, and what it says when it has none to pass.
 _RELAYED = r"(?s)^Job aborted due to stage failure: .{0,400}?most recent failure: Lost task .{0,300}?\): "
 _RELAYS = (
-    r"An error occurred while calling|(?:\[\w+\] )?(?:Writing job|Job|Task) (?:aborted|failed)(?: while.*)?\.?$"
-    r"|Exception thrown in awaitResult|Application \S+ finished with failed status|User application exited with"
-    r"|An exception was thrown from the Python worker|make(?:\[\d+\])?: \*\*\*"
+    r"An error occurred while calling|(?:\[\w+\] )?(?:Writing job|Job|Task) (?:aborted"
+    r"|failed)(?: while.*)?\.?$|Exception thrown in awaitResult|Application \S+ finished with failed status"
+    r"|User application exited with|An exception was thrown from the Python worker"
+)
+# What tools print after the line that tells why.
+_TRAILERS = (
+    r"make(?:\[\d+\])?: \*\*\* \[|tar(?: \(child\))?: (?:Error is not|Child returned|Exiting with)"
+    r"|jq: \d+ compile|Stopping at filesystem|fatal: Could not read from remote|scp: Connection closed"
+    r"|rsync error: (?!timeout)|curl failed to verify|establish a secure connection to it"
+    r"|\w+: try '\w+ --help'|Error: Could not create the Java Virtual"
 )
 
 
@@ -51,25 +62,27 @@ def cause_in(lines: Sequence[Line]) -> tuple[tuple[Link, Complaint], ...]:
     earlier = trouble_before(
         final.text, lines[: final.start], [one for one in blocks if one.end <= final.start]
     )
-    return (("cause", _linked(final)), *(("context", _linked(one)) for one in later[-1:]), *earlier)
+    return (("cause", _linked(final)), *(_as_context(later[-1]) if later else ()), *earlier)
 
 
 def trouble_before(
     error: str, lines: Sequence[Line], blocks: Sequence[Block] | None = None
 ) -> tuple[tuple[Link, Complaint], ...]:
-    """Passing trouble at the end of these lines, of which the error that follows them may be only a result."""
+    """Trouble at the end of these lines, of which the error that follows them may be only a result."""
     is_fallout = re.search(_FALLOUT, error)
     if re.search(_STANDS_ALONE, error):
         return ()
     blocks = _telling(lines) if blocks is None else blocks
     for block in reversed(blocks):
-        if (is_fallout or block.kind != "warning") and _may_explain(block):
+        is_beside_the_point = block.from_jvm and re.search(_NEEDS_A_STEP, error)
+        if (is_fallout or block.kind != "warning") and _may_explain(block) and not is_beside_the_point:
             return () if _went_on(lines, block, blocks, is_fallout=bool(is_fallout)) else _as_context(block)
     return ()
 
 
 def _may_explain(block: Block) -> bool:
-    return may_pass(block.text) and not re.search(_TIDYING, block.chain[0][1].text[:80])
+    is_trouble = may_pass(block.text) or ran_out(block.text)
+    return is_trouble and not re.search(_TIDYING, block.chain[0][1].text[:80])
 
 
 def is_fallout(error: str) -> bool:
@@ -83,7 +96,8 @@ def _last_trouble(lines: Sequence[Line], blocks: Sequence[Block]) -> tuple[tuple
 
 
 def _as_context(block: Block) -> tuple[tuple[Link, Complaint], ...]:
-    return (("context", _linked(block)),)
+    trouble = _linked(block)
+    return (("context", trouble if may_pass(block.text) else trouble._replace(category=UNCLEAR)),)
 
 
 def _telling(lines: Sequence[Line]) -> list[Block]:
@@ -96,7 +110,7 @@ def _telling(lines: Sequence[Line]) -> list[Block]:
 def _own_words(complaint: Complaint) -> Complaint | None:
     text = re.sub(_RELAYED, "", complaint.text)
     job = job_of(Raised(complaint.name, text))
-    if (job and not job.complaints) or re.match(_RELAYS, text):
+    if (job and not job.complaints) or re.match(f"{_RELAYS}|{_TRAILERS}", text):
         return None
     if complaint.name in ("KeyboardInterrupt", "Terminated"):
         return complaint._replace(category=UNCLEAR)
@@ -134,6 +148,8 @@ def _went_on(lines: Sequence[Line], block: Block, blocks: Sequence[Block], is_fa
     if is_fallout:  # a program that swallowed an error goes on for a little, and may even claim success
         return len(after) > _NEAR or progress > 2
     is_excused = any(carries_on(line.text) for line in after[:3])
+    if block.chain[0][1].name == "Exception" and block.kind != "uncaught":  # a line alone stops nothing
+        progress += sum(starts_work(line.text) for line in after[:_NEAR])
     return is_excused or len(after) > _NEAR or progress > (2 if block.kind == "uncaught" else 0)
 
 

@@ -23,7 +23,7 @@ _LEVEL = re.compile(
 _TANGLED = re.compile(rf"(?:{_CONTAINER})?([\w.]{{1,200}}(?:Error|Exception))(?={_TIME} )")
 _GO_LEVEL = re.compile(r"([IWEF])\d{4} [\d:.]+ +\d+ \S+\] ")
 _FIELDS = re.compile(r"""\b(level|msg|message|err|error)=(?:"((?:[^"\\]|\\.)*+)"|(\S+))""")
-_LEVELS: dict[str, Level] = dict.fromkeys("TDIN", "info") | {"W": "warning"} | dict.fromkeys("EFCSP", "error")
+_INITIALS: dict[Level, str] = {"info": "TDIN", "warning": "W", "error": "EFCSP"}
 
 
 class Line(NamedTuple):
@@ -84,11 +84,11 @@ def _fields(printed: str) -> tuple[Level, str] | None:
     def texts(paths: str) -> list[str]:
         return [value for path in paths.split() if isinstance(value := lookup(record, path), str) and value]
 
-    if not (levels := record and texts("level severity levelname info.level")):
+    if not record or not (levels := texts("level severity levelname info.level")):
         return None
     said = ": ".join(texts("msg message event info.msg err error error.message"))
     return _level(levels[0]), "\n".join([said, *texts("exception exc_info stack_trace")])
 
 
 def _level(word: str) -> Level:
-    return _LEVELS.get(word[0].upper(), "")
+    return next((level for level, initials in _INITIALS.items() if word[0].upper() in initials), "")

@@ -9,20 +9,35 @@ _QUOTES = r"""'[^'\n]{0,200}'(?!\w)|"[^"\n]{0,200}"|`[^`\n]{0,200}`|\S*[/_\\]\S*
 _FAILING = r"errors?|err!|fatal|panic|exception|fail(?:ed|ure|ing)?|abort(?:ed|ing)?|giving up|gave up"
 _TROUBLE = (
     r"denied|refused|rejected|not found|no such|(?:does ?n[o']t|not) exists?|already exists|cannot|can't"
-    r"|could ?n[o']t|unable to|invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|missing|timed out"
-    r"|unbound variable|not (?:permitted|allowed|set|defined|a directory)|unreachable|unavailable|forbidden"
-    r"|unauthorized|out of memory|killed|segmentation fault|no space left|is a directory|reset by peer"
-    r"|connection (?:closed|lost)|lost connection|broken pipe|too many|exceeded|deadlock detected|is required"
-    r"|bad (?:gateway|request|substitution|interpreter)|no module named|no route to host|not known"
+    r"|could ?n[o']t|unable to|invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|missing"
+    r"|timed out|unbound variable|not (?:permitted|allowed|set|defined|a directory)|unreachable|unavailable"
+    r"|forbidden|unauthorized|out of memory|killed|segmentation fault|no space left|is a directory"
+    r"|reset by peer|connection (?:closed|lost)|lost connection|broken pipe|too many|exceeded"
+    r"|deadlock detected|is required|bad (?:gateway|request|substitution|interpreter)|no module named"
+    r"|no route to host|not known|closed by (?:the )?remote|no data received|gateway time-?out"
+    r"|timeout (?:expired|reached)|not a valid"
 )
 _CODES = r"\b(?:ORA|SP2|TNS)-\d{4}|^curl: \(\d|^E: |^Msg \d+, Level 1[1-9]|^\S+: line \d+: "
-_COMPLAINS = rf"(?i:(?<![\w.-])(?:{_FAILING}|{_TROUBLE})(?![\w=-]|\.\w))|{_CODES}"
+# These put their name before nothing but errors, in any words.
+_PROGRAMS = (
+    r"^(?:cp|mv|rm|rmdir|mkdir|ln|ls|cat|cut|sed|awk|grep|find|sort|head|tail|date|chmod|chown|touch|xargs"
+    r"|iconv|base64|split|tar|b?g?zip2?|gunzip|bunzip2|zcat|xz|unxz|zstd|umount|unzip|rsync|scp|ssh|wget|curl"
+    r"|jq|git)(?: \(child\))?: (?!removing|creating|created|removed|Removing)|^make(?:\[\d+\])?: \*\*\* "
+)
+_COMPLAINS = rf"(?i:(?<![\w.-])(?:{_FAILING}|{_TROUBLE})(?![\w=-]|\.\w))|{_CODES}|{_PROGRAMS}"
 _HARMLESS = (
     r"(?i)\b(?:0|no|without|zero|ignore|on) (?:\w+ )?(?:errors?|fail|missing|invalid|rejected)"
     r"|\b(?:errors?|fail\w*|missing|invalid|rejected)(?: \w+)?[:=]? +(?:0|none|false|\[\])(?!\S*\w)"
-    r"|^\s*(?:\++ |\$ |-{1,2}\w|#|[\w.]+=\S*$)|^\s*(?:select|insert|update|delete|create|merge|with|where) "
-    r"(?:.* (?:from|into|set|table|as|=) |from |into |table )|^(?:running|executing|starting|checking)\b[^:]*$"
-    r"|^(?:running|executing)(?: \w+){0,2}: |\bif (?:it )?(?:not|does ?n[o']t) exists?\b"
+    r"|^\s*(?:\++ |\$ |-{1,2}\w|#|[\w.]+=\S*$)|^\s*(?:select|insert|update|delete|create|merge|with"
+    r"|where) (?:.* (?:from|into|set|table|as|=) |from |into |table )|^(?:running|executing|starting"
+    r"|checking)\b[^:]*$|^(?:running|executing)(?: \w+){0,2}: |\bif (?:it )?(?:not|does ?n[o']t) exists?\b"
+)
+# What shells, logins, runtimes and Python's warnings print on the way to a job that works.
+_START_UP = (
+    r"(?i)^(?:SLF4J|log4j|stty|tput|mesg|tset)\b|bashrc|\.(?:bash_)?profile|\bps: command not found"
+    r"|unauthori[sz]ed (?:access|use)\b.{0,60}\b(?:prohibited|forbidden|prosecut)"
+    r"|cannot (?:change|set) (?:locale|term)|pip's dependency resolver|Unable to find image .{1,300} locally"
+    r"|^Last failed login|failed login attempts? since|^\S+:\d+: \w*Warning: "
 )
 _WARNS = r"(?i)^\s*(?:\S+ ){0,2}?\W?(?:\w*warning|warn|deprecated|notice|note|hint)\b"
 _CARRIES_ON = (
@@ -30,21 +45,26 @@ _CARRIES_ON = (
     r"|skipp(?:ing|ed)|ignor(?:ing|ed)|defaulting|using (?:the )?default|creating it)\b"
 )
 _PROGRESS = (
-    r"(?i)\b(?:succe\w+|recovered|(?:re)?connected|processed|fetched|(?:up|down)?loaded|inserted|wrote|written"
-    r"|saved|created|completed?|ok)\b"
+    r"(?i)\b(?:succe\w+|recovered|(?:re)?connected|processed|fetched|(?:up|down)?loaded|inserted|wrote"
+    r"|written|saved|created|completed?|ok)\b"
 )
 _TIDYING = (
     r"(?i)clean|remov|delet|clos|stop|shut|exit|releas|roll(?:ed|ing)? ?back|notif|alert|\blogs?\b|\btotal"
-    r"|\bnot\b|\b0 "
+    r"|\bnot\b|\b0 |sending|report|terminat|disconnect|kill|cancel|flush|thing "
 )
 # What failed, where that is itself the cause.
 _TELLING = (
-    r"(?i)auth|log ?in|password|credential|token|verif|valid|connect|handshake|check|assert|pars|compil|syntax"
-    r"|lock|resol|lookup|timeout|quota|limit|memory|permission|decod|conver|serial|constraint|\b[45]\d\d\b"
+    r"(?i)auth|log ?in|password|credential|token|verif|valid|connect|handshake|check|assert|pars|compil"
+    r"|syntax|lock|resol|lookup|timeout|quota|limit|memory|permission|decod|conver|serial|constraint"
+    r"|\b[45]\d\d\b"
 )
 _ENDING = (
     rf"(?i){_FAILING}|exit(?:ed|ing)?\b|return(?:ed| code)|non-zero|terminat|went wrong|unsuccessful"
     r"|(?:could ?n[o']t|unable to|did not) (?:run|execute|complete|finish|succeed|fetch|get|load|process)"
+)
+_NO_CONNECTION = (
+    r"(?i)\btimed out\b|\bconnection (?:error|failed|broken|lost)"
+    r"|(?:could ?n[o']t|cannot|can't|failed to|unable to) (?:connect|reach|resolve host)"
 )
 
 
@@ -57,6 +77,10 @@ def complains(text: str) -> bool:
     return bool(re.search(_COMPLAINS, plain) and not re.search(_HARMLESS, plain))
 
 
+def is_start_up_noise(text: str) -> bool:
+    return bool(re.search(_START_UP, text))
+
+
 def warns(text: str) -> bool:
     return bool(re.match(_WARNS, text))
 
@@ -67,6 +91,10 @@ def carries_on(text: str) -> bool:
 
 def shows_progress(text: str) -> bool:
     return bool(re.search(_PROGRESS, plain := _unquoted(text)) and not re.search(_TIDYING, plain))
+
+
+def starts_work(text: str) -> bool:
+    return bool(re.match(r"[A-Z][a-z]{2,}ing ", text) and not re.search(_TIDYING, text))
 
 
 def says_nothing(text: str) -> bool:
@@ -82,8 +110,12 @@ def says_nothing(text: str) -> bool:
 
 def may_pass(text: str) -> bool:
     """It names trouble that is known to pass."""
-    timed_out = re.search(r"(?i)\btimed out\b|\bconnection (?:error|failed)", text)
-    return bool(timed_out) or not RETRYABLE.isdisjoint(_findings(text))
+    return bool(re.search(_NO_CONNECTION, text)) or not RETRYABLE.isdisjoint(_findings(text))
+
+
+def ran_out(text: str) -> bool:
+    """Of memory or disk, which may or may not happen again."""
+    return bool(re.search(r"(?i:out ?of ?memory|no space left|cannot allocate)|MemoryError|\bKilled\b", text))
 
 
 def _findings(text: str) -> set[str]:

@@ -31,7 +31,7 @@ def from_detail(chain: object, depth: int = 0) -> Complaint | None:
 
 
 def from_view(text: str) -> Complaint | None:
-    """The log view prints frames below each message, and does not say which errors were only being handled."""
+    """The log view prints frames below each message, and does not tell a cause from a handled error."""
     chain: list[dict[str, Any]] = []
     is_between, has_frames = True, False
     for line in text.split("\n"):
@@ -49,9 +49,9 @@ def from_view(text: str) -> Complaint | None:
 
 def as_traceback(chain: object) -> str:
     """As Python would print it, without the frames."""
-    outermost, sentences = from_detail(chain), {link: sentence for sentence, link in SEPARATORS.items()}
+    sentences: dict[str, str] = {link: sentence for sentence, link in SEPARATORS.items()}
     printed: list[str] = []
-    error = outermost
+    error = from_detail(chain)
     while error and len(printed) < 60:
         members = (f"  | {one.line}" for link, one in error.links if link == "member")
         printed.append(

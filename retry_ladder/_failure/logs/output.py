@@ -20,12 +20,13 @@ _AIRFLOWS_SOURCES = frozenset(
     """task supervisor retry_ladder taskinstance.py standard_task_runner.py task_command.py local_task_job.py
     local_task_job_runner.py base_task_runner.py dagbag.py""".split()  # noqa: SIM905
 )
-# Airflow's lines where their source does not tell, and the commands that operators echo, which can hold any word.
+# Airflow's lines where their source does not tell, and echoed commands, which can hold any word.
 _NOT_THE_JOBS = re.compile(
-    r"::(?:end)?group::|\*\*\* |DAG bundles loaded|Filling up the DagBag|Running <TaskInstance|Retry ladder trace:"
-    r"|Retry policy |Pausing task as|Tmp dir root location|Running command: |Output:\s*$|Executing cmd: "
-    r"|Command exited with return code|Spark-(?:Submit|Sql) cmd: |Running statement: |\[DAG TEST\]"
-    r"|Task instance (?:is )?in \w+ state| Previous state of the Task instance|Current task name:|Dag name:"
+    r"::(?:end)?group::|\*\*\* |DAG bundles loaded|Filling up the DagBag|Running <TaskInstance"
+    r"|Retry ladder trace:|Retry policy |Pausing task as|Tmp dir root location|Running command: |Output:\s*$"
+    r"|Executing cmd: |Command exited with return code|Spark-(?:Submit|Sql) cmd: |Running statement: "
+    r"|\[DAG TEST\]|Task instance (?:is )?in \w+ state| Previous state of the Task instance"
+    r"|Current task name:|Dag name:"
     r"|Task start$|Task(?: operator)?:<Task|Failure caused by "  # these last are the example listener's
 )
 # These log whatever the job wrote to stderr as a warning.

@@ -17,8 +17,9 @@ _AROUND = 1024 * 1024  # of a longer log, on each side of its failure
 _LONGEST_REPLY = 16 * _AROUND  # a reply is one JSON value, so it is read whole or not at all
 # Only the log of a whole try has these, so one that shows no failure had none.
 _WHOLE = re.compile(
-    r"Starting attempt \d|Dependencies all met|DAG bundles loaded|Filling up the DagBag|Marking task as SUCCESS"
-    r"|::group::P(?:re|ost) (?:Execute|task)|Task exited with return code 0|Done\. Returned value was"
+    r"Starting attempt \d|Dependencies all met|DAG bundles loaded|Filling up the DagBag"
+    r"|Marking task as SUCCESS|::group::P(?:re|ost) (?:Execute|task)|Task exited with return code 0"
+    r"|Done\. Returned value was"
 )
 
 

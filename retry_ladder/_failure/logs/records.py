@@ -14,7 +14,8 @@ _SOURCE_FILE = re.compile(r"\{+([\w.-]+\.py):\d+\}")
 _LEVEL = re.compile(r"(?i)\b(debug|info|warning|error|critical)\b")
 # What the log view, the console and Cloud Composer put after a record's text.
 _FIELDS = re.compile(
-    r"""(?:: chan="(?P<chan>\w+)")?: source="(?P<quoted>[^"\s]+)".*| source=(?P<bare>[\w.]+)(?:  ?\w+=\S+)* ?$"""
+    r"""(?:: chan="(?P<chan>\w+)")?: source="(?P<quoted>[^"\s]+)".*"""
+    r"""| source=(?P<bare>[\w.]+)(?:  ?\w+=\S+)* ?$"""
     r"""| +\[(?P<bracketed>[\w.]+)\](?: \w+=.*)? loc=\S+:\d+.*$|@-@\{".*"""
 )
 _CONSOLE = re.compile(r"\S+ \[[a-z]+ *\] ")

@@ -20,7 +20,9 @@ log = logging.getLogger(__name__)
 def save(failure):
     shown = {"output": failure.output, "operator": failure.operator, "exit_code": failure.exit_code}
     shown["reason"] = default_ladder()(failure).map(lambda decision: decision.reason).value_or(None)
-    Path(os.environ["AIRFLOW_HOME"], f"{failure.task_id}.{failure.try_number}.json").write_text(json.dumps(shown))
+    Path(os.environ["AIRFLOW_HOME"], f"{failure.task_id}.{failure.try_number}.json").write_text(
+        json.dumps(shown)
+    )
 
 
 class Deferring(BaseOperator):
@@ -33,7 +35,9 @@ class Deferring(BaseOperator):
         raise RuntimeError("job failed")
 
 
-with DAG("printing", schedule="@once", start_date=datetime(2026, 1, 1), default_args={"retry_policy": lift(save)}) as dag:
+with DAG(
+    "printing", schedule="@once", start_date=datetime(2026, 1, 1), default_args={"retry_policy": lift(save)}
+) as dag:
 
     @task(retries=1, retry_delay=0)
     def every_channel(ti):
@@ -64,7 +68,9 @@ with DAG("printing", schedule="@once", start_date=datetime(2026, 1, 1), default_
         sys.exit(1)
 
     every_channel(), flood(), flooding_child(), logged_traceback()
-    BashOperator(task_id="bash", bash_command=f"{sys.executable} -c rows; echo removing scratch files; exit 1")
+    BashOperator(
+        task_id="bash", bash_command=f"{sys.executable} -c rows; echo removing scratch files; exit 1"
+    )
     Deferring(task_id="deferring")
 
 if __name__ == "__main__":
