@@ -97,7 +97,8 @@ def _write_dag(dags, family, cases):
 
 def _count_ended(airflow):
     time.sleep(1)  # the tasks need the cores, and the database's lock
-    assert airflow.query("SELECT stacktrace FROM import_error") == []
+    broken = airflow.query("SELECT stacktrace FROM import_error")
+    assert not broken, broken[0].stacktrace
     try:
         with airflow.engine.begin() as database:  # a second try would show nothing more
             database.exec_driver_sql(
