@@ -1,23 +1,37 @@
-"""dbt under Cosmos, as a subprocess or through dbtRunner, and in dbt Cloud."""
+"""dbt under Cosmos and airflow-dbt-python, and in dbt Cloud."""
 
 import re
 
 from .job import Job, Raised
 
-_IN_NODES = "dbt invocation completed with errors: "
-_UNHANDLED = "dbt invocation did not complete with unhandled error: "
+_IN_NODES = "dbt invocation completed with errors:"
+_UNHANDLED = "dbt invocation did not complete with unhandled error:"
+# Each node's message follows its name at the start of a line, where Postgres also puts DETAIL and HINT.
+_NODE = r"(?m)\A([\w.-]+):(?: |$)|^(?![A-Z]+:)([\w.-]+):(?: |$)"
+_BARE = (
+    r"Dbt [\w -]+ task finished with an error status|The dbt build command failed in producer task"
+    r"|dbt [\w ]+ '\S+' failed\. Review the producer task|Watcher producer task '\S+' failed before"
+    r"|[\w ]{1,20} '\w+\.\S+' finished with status '"
+)
 
 
 def unwrap(raised: Raised) -> Job | None:
     message = raised.message
-    if message.startswith("dbt command failed"):
-        first, _, rest = message.partition("\n")
-        code = re.search(r"exit code (-?\d{1,10})", first)
-        return Job(log=rest or first.partition("Details:")[2], exit_code=code and int(code[1]))
+    if message.startswith(("dbt command failed", "('dbt command failed")):
+        return _subprocess(message)
     if message.startswith(_UNHANDLED):
-        return Job(log=f"Encountered an error:\n{message.removeprefix(_UNHANDLED)}", behind="unrelated")
-    if message.startswith(_IN_NODES):
-        # Each node's message follows its name, at the start of a line. Put as dbt prints it, it has one reader.
-        nodes = r"(?m)^(?![A-Z]+\b)([\w.]+): (?=Got \d|\w+ Error\b|None$)|\A([\w.]+): "
-        return Job(log=re.sub(nodes, r"\nFailure in node \1\2 ()\n", message.removeprefix(_IN_NODES)))
-    return Job() if raised.name == "DbtCloudJobRunException" and message.startswith("Job run ") else None
+        said = message.removeprefix(_UNHANDLED).lstrip()
+        return Job(log=f"Encountered an error:\n{said}", behind="unrelated")
+    if message.startswith(_IN_NODES):  # put as dbt prints them, they have one reader
+        return Job(log=re.sub(_NODE, r"\nFailure in node \1\2\n", message.removeprefix(_IN_NODES).lstrip()))
+    if raised.name == "DbtCloudJobRunException":
+        return Job() if message.startswith("Job run ") else None
+    return Job() if raised.name == "AirflowException" and re.match(_BARE, message) else None
+
+
+def _subprocess(message: str) -> Job:
+    if message.startswith("("):  # an older Cosmos makes each line of output an argument
+        message = re.sub(r"""['"], ['"]""", "\n", re.sub(r"\\x1b\[[\d;]*m", "", message[2:-2]))
+    first, _, rest = message.partition("\n")
+    code = re.search(r"exit code (-?\d{1,10})", first)
+    return Job(log=rest or first.partition("Details:")[2], exit_code=code and int(code[1]))

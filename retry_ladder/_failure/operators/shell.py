@@ -5,9 +5,12 @@ import re
 from .job import Job, Raised
 
 _CODE = r"(-?\d{1,10})\b"
+_SIGNAL = r"(?:<Signals\.\w+:|unknown signal) (\d{1,3})>?"
 _OPERATORS = {
     "Bash command failed": "BashOperator",
     "SSH operator error: exit status": "SSHOperator",
+    "Remote job failed with exit code": "SSHRemoteJobOperator",
+    "Failed to submit remote job. Exit code": "SSHRemoteJobOperator",
     "Process returned non-zero exit status": None,  # a virtualenv or an external Python
 }
 
@@ -18,18 +21,28 @@ def unwrap(raised: Raised) -> Job | None:
         return Job(exit_code=int(message))
     if name == "CalledProcessError" or message.startswith("Command '"):
         return _called(message)
+    if message.startswith("Error running cmd: "):
+        return _ran_remotely(message)
     if lead := next(filter(message.startswith, _OPERATORS), None):
         first, _, rest = message.partition("\n")
         code = re.search(_CODE, first)
-        return Job(log=rest, exit_code=code and int(code[1]), operator=_OPERATORS[lead])
+        log = "\n".join(filter(None, [first.partition(". Error: ")[2], rest]))
+        return Job(log=log, exit_code=code and int(code[1]), operator=_OPERATORS[lead])
     return None
 
 
 def _called(message: str) -> Job | None:
-    ending = re.search(
-        rf"' (returned non-zero exit status {_CODE}|died with <Signals\.\w+: (\d+)>)\.?", message
-    )
+    ending = re.search(rf"' (returned non-zero exit status {_CODE}|died with {_SIGNAL})\.?", message)
     if ending is None:
         return None
     code = int(ending[2] or f"-{ending[3]}")
     return Job(log=message[ending.end() :], exit_code=code, summary=f"A command {ending[1]}.")
+
+
+def _ran_remotely(message: str) -> Job | None:
+    """WinRM's message holds the command, and then all of stderr."""
+    ending = re.search(rf", return code: {_CODE}, error: ?", message)
+    if ending is None:
+        return None
+    summary = f"A command exited with code {ending[1]}."
+    return Job(log=message[ending.end() :], exit_code=int(ending[1]), summary=summary)

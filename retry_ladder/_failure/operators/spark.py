@@ -7,6 +7,9 @@ from ..vendors.table import UNCLEAR
 from .job import Job, Raised
 
 _TAIL = "\nLast spark-submit output:\n"
+_STANDALONE = r"(?:ERROR : )?Driver \S+ (?:badly )?exited with status (\w+)$"
+_LOST = r"\bEvicted\b|\b[Pp]reempted\b|\*lost\* node|driver pod not found|reported Unknown phase"
+_STOPPED = r"OOMKilled|beyond (?:the ')?\w+'? memory limit|killed by user|(?:state:|status:?) KILLED"
 
 
 def unwrap(raised: Raised) -> Job | None:
@@ -15,6 +18,10 @@ def unwrap(raised: Raised) -> Job | None:
         return _submitted(message)
     if message.startswith(("YARN application ", "Spark application ", "Spark Job Failed")):
         return _followed(message)
+    if message.startswith("No driver id is known: "):
+        return Job(log=message.partition(_TAIL)[2], summary="spark-submit named no driver.")
+    if message.startswith(("Driver ", "ERROR : Driver ")) and (ended := re.match(_STANDALONE, message)):
+        return Job(_fate(f"status {ended[1]}"))
     return None
 
 
@@ -30,21 +37,21 @@ def _submitted(message: str) -> Job | None:
 
 def _followed(message: str) -> Job | None:
     ending = re.match(
-        r"YARN application \S+ ended with state: \w+, final status: \w+|Spark application \S+ failed"
+        r"YARN application \S+ ended with (?:state: \w+, )?final status: \w+"
+        r"|Spark application \S+ (?:failed(?: \(phase=Failed[^)]{0,200}\))?|reported Unknown phase.*)"
         r"|Spark Job Failed\.\s+(?:Error stack:|Status: \w*, Error:)",
         message,
     )
     if ending is None:
         return None
-    rest = message[ending.end() :]
-    code = re.search(r"(?i)exit ?_?code\W{1,3}(-?\d{1,10})", rest)
-    return Job(_fate(rest), log=rest, exit_code=code and int(code[1]))
+    code = re.search(r"(?i)exit ?_?code\W{1,3}?(-?\d{1,10})", message)
+    return Job(_fate(message), log=message[ending.end() :], exit_code=code and int(code[1]))
 
 
 def _fate(diagnostics: str) -> tuple[Complaint, ...]:
     """What the cluster did to the driver outweighs whatever it printed."""
-    if lost := re.search(r"\bEvicted\b|\b[Pp]reempted\b|\*lost\* node|driver pod not found", diagnostics):
+    if lost := re.search(_LOST, diagnostics):
         return (Complaint(f"The driver was lost: {lost[0]}", "transient"),)
-    if stopped := re.search(r"OOMKilled|beyond (?:the ')?\w+'? memory limit|killed by user", diagnostics):
+    if stopped := re.search(_STOPPED, diagnostics):
         return (Complaint(f"The driver was stopped: {stopped[0]}", UNCLEAR),)
     return ()
