@@ -2,17 +2,27 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+UV_INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+UV_PIN := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --upgrade
+KUBERNETES := kubernetes-server=1.34.3 etcd=3.4.16
 
-.PHONY: demo test test-services test-package test-next test-oldest test-ollama lint train accuracy bench pins
+.DELETE_ON_ERROR:
+.PHONY: demo test test-services operators test-package test-next test-oldest test-ollama lint train accuracy bench pins
 
 demo: .venv/installed
 	@$(BIN)/retry-ladder demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --dist loadfile
 
+# One Airflow at a time, even under make --jobs: the tests read delays off the clock.
 test-services: .venv/installed-dev
 	$(BIN)/pytest -m services
+	@$(MAKE) --no-print-directory operators
+
+# Prints the results by operator. FAMILIES=dbt,ssh or CASES='*deadlock' runs some; KEEP_LOGS=folder keeps logs.
+operators: .venv/operators/installed .venv/kubernetes/installed
+	PATH="$$PATH:$(CURDIR)/.venv/kubernetes/bin" .venv/operators/bin/pytest -m operators tests/operators
 
 # OLDEST_PYTHON and NEWEST_PYTHON choose the Python for each end; both default to that of .venv.
 test-package: .venv/installed-dev
@@ -26,7 +36,7 @@ NEXT_TESTS ?= tests/test_reschedule.py tests/test_protocol.py tests/test_laws.py
 test-next: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/next
 	grep -vE '^(apache-airflow(-core|-task-sdk)?|redis)==' constraints.txt > .venv/next/pins.txt
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/next --constraints .venv/next/pins.txt \
+	$(UV_INSTALL) --python .venv/next --constraints .venv/next/pins.txt \
 		--prerelease=if-necessary-or-explicit --editable . --group dev apache-airflow==$(NEXT_AIRFLOW) 'redis==5.0.*'
 	.venv/next/bin/pytest -m 'services or not services' $(NEXT_TESTS)
 
@@ -36,7 +46,7 @@ test-oldest: .venv/installed-dev
 	$(BIN)/python tests/package/lower_bounds.py > .venv/oldest/pins.txt
 	$(BIN)/uv pip install --quiet --python .venv/oldest --constraints .venv/oldest/pins.txt \
 		--editable . --group dev
-	.venv/oldest/bin/pytest
+	.venv/oldest/bin/pytest -n auto --dist loadfile
 
 # Needs `ollama` on PATH; see docs/architecture.md.
 test-ollama: .venv/installed-dev
@@ -62,19 +72,37 @@ bench: .venv/installed-dev
 		env -u PYTHONDONTWRITEBYTECODE PYTHONPATH=tests $(BIN)/python benchmarks/$$name.py || missed=1; \
 	done; exit $$missed
 
-pins: .venv/installed
-	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --upgrade \
-		--group dev pyproject.toml --output-file constraints.txt
+pins: .venv/installed-uv
+	$(UV_PIN) --group dev pyproject.toml --output-file constraints.txt
+	grep -E '^apache-airflow(-core|-task-sdk)?==' constraints.txt | $(UV_PIN) --constraints - \
+		--group operators pyproject.toml --output-file tests/operators/constraints.txt
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/pyvenv.cfg:
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or newer was not found; pass PYTHON=/path/to/python"; exit 1; }
-	@echo "Installing into .venv; the first time takes a minute or two."
 	$(PYTHON) -m venv .venv
-	$(INSTALL) 'pip>=25.1'
+
+# With pip, so that the demo needs only Python and follows pip's own settings.
+.venv/installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	@echo "Installing into .venv; the first time takes a minute or two."
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/installed-dev: .venv/installed
-	$(INSTALL) --group dev
+.venv/installed-uv: | .venv/pyvenv.cfg
+	$(INSTALL) uv
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | .venv/installed-uv
+	$(UV_INSTALL) --python .venv --constraints constraints.txt --editable . --group dev
+	@touch .venv/installed $@
+
+.venv/operators/installed: pyproject.toml tests/operators/constraints.txt | .venv/installed-uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D)
+	$(UV_INSTALL) --python $(@D) --constraints tests/operators/constraints.txt --editable . --group operators
+	@touch $@
+
+# A real API server for the pods.
+.venv/kubernetes/installed: Makefile | .venv/pyvenv.cfg
+	@command -v micromamba >/dev/null || { \
+		echo "micromamba was not found. Put it on PATH: it installs $(KUBERNETES) from conda-forge."; exit 1; }
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge $(KUBERNETES)
 	@touch $@
