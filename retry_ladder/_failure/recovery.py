@@ -6,7 +6,16 @@ from itertools import islice
 
 from .._redaction import LONGEST, bounded, excerpt, without_colours
 from .._support import attribute, lookup
-from .vendors.places import BODY_ATTRIBUTES, OUTPUT_ATTRIBUTES, OUTPUT_LOCALS, RETRY_HINTS, grpc_status
+from .vendors.places import (
+    BODY_ATTRIBUTES,
+    OUTPUT_ATTRIBUTES,
+    OUTPUT_LOCALS,
+    RETRY_FLAGS,
+    RETRY_HINTS,
+    RETRY_LABELS,
+    grpc_status,
+    is_retriable_kafka,
+)
 from .waits import live_headers
 
 _MOST_FRAMES = 200
@@ -17,7 +26,14 @@ def body(exception: BaseException) -> str:
     stored = next(filter(None, (_text(lookup(exception, path)) for path in BODY_ATTRIBUTES)), "")
     headers = (f"{name}: {value}" for name, value in live_headers(exception).items())
     hints = (header for header in headers if re.fullmatch(RETRY_HINTS, header))
-    return "\n".join(filter(None, [excerpt(stored), *hints, grpc_status(exception)]))
+    return "\n".join(filter(None, [excerpt(stored), *hints, grpc_status(exception), _retry_mark(exception)]))
+
+
+def _retry_mark(exception: BaseException) -> str:
+    """Its own library's word that it may be retried, put as a service would print that."""
+    labels = attribute(exception, "_error_labels", set) or ()
+    is_marked = any(lookup(exception, flag) is True for flag in RETRY_FLAGS) or is_retriable_kafka(exception)
+    return "'retryable': True" if is_marked or not RETRY_LABELS.isdisjoint(labels) else ""
 
 
 def held_output(exception: BaseException) -> str:

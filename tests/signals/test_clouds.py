@@ -41,7 +41,7 @@ def test_what_botocore_retries_is_retried(aws, answering, code):
     ("status", "code", "expected"),
     [
         (403, "AccessDenied", "auth"),
-        (400, "ExpiredToken", "auth"),
+        (400, "ExpiredToken", "transient"),
         (404, "NoSuchKey", "resource"),
         (503, "SlowDown", "rate_limit"),
         (409, "OperationAborted", "transient"),

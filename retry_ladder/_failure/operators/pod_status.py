@@ -76,7 +76,8 @@ def logged_pod(output: str) -> Pod:
     reasons += [(reason, "") for reason in re.findall(r"(?m)^Pod phase: \w+, reason: (\S+)", output)]
     base = _base(containers, [])
     earlier = containers[: containers.index(base)] if containers else []
-    return Pod(*next(iter(reasons), ("", "")), base=base, inits=tuple(earlier))
+    reason, message = next(iter(reasons), ("", ""))
+    return Pod(reason, message, base=base, inits=tuple(earlier))
 
 
 def fate_of(pod: Pod) -> Fate:

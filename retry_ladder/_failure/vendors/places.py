@@ -6,6 +6,12 @@ HEADER_ATTRIBUTES = ("headers", "response.headers", "resp", "response.ResponseMe
 MILLISECOND_HEADERS = ("retry-after-ms", "x-ms-retry-after-ms")
 WAIT_HEADERS = r"(?:x-ms-)?retry-after(?:-ms)?|(?:x-|anthropic-)?rate-?limit-[a-z-]{1,30}"
 RETRY_HINTS = r"x-should-retry: true|.*limit-remaining: 0"
+RETRY_FLAGS = ("retryable", "retriable")  # google-auth, kafka-python
+RETRY_LABELS = {
+    "RetryableWriteError",
+    "TransientTransactionError",
+    "UnknownTransactionCommitResult",
+}  # pymongo
 # Stored values only. Properties such as `response.text` may read from a socket, and so hang.
 BODY_ATTRIBUTES = (
     "response.__dict__._content",  # requests, httpx, Azure
@@ -33,7 +39,6 @@ PRINTED_STATUS = (
     r"\bError code: ([45]\d\d)(?= - |$)",  # OpenAI, Anthropic
     r"\(([45]\d\d)\)(?=\s+Reason: | when calling the )",  # Kubernetes, S3
     r"\btoo many ([45]\d\d) error responses",  # urllib3
-    r"^AirflowException: ([45]\d\d):(?!\d)",  # HttpHook
     r"<Response \[([45]\d\d)",
     r"\b([45]\d\d), message=.{0,200}, url=",  # aiohttp
     r"\b([45]\d\d) status code\b",
@@ -52,8 +57,19 @@ QUOTED = (
     r"(?m)\[SQL: [\s\S]*|^LINE \d+: .*|(?:Key \(.{1,200}?\)=|Failing row contains ).*"
     r'|^[ \t]+at \S+\(.*|^[ \t]*File ".*(?:\n    .*)?|(?<=://)[^\s\'"]+|(?<=with url: )\S+'
     r"|^HTTP response headers: .*|(?<=^Command ').*(?=' (?:returned|timed|died))|(?<=Pod )[a-z0-9]+-\S+"
+    r"|^Job ID: \S+|^\(job ID: \S+|-----Query Job SQL Follows-----[\s\S]*"
     r"|(?<=\n)(?:\S+ )?(?:\w*Warning|WARN(?:ING)?)\b.*"
 )
+# Addresses that cannot work, told in the words of a network's trouble. The sockets are files, as Docker's is.
+REFUSED_SOCKET = r"Connection aborted\.', (PermissionError)\("
+MISSING_SOCKET = r"Connection aborted\.', (FileNotFoundError)\("
+# Only the libraries' own wordings: people write "could not connect to host https://..." of any outage.
+_LOOKUP = (
+    r"""(?:translate host name "|Failed to resolve '|failed to resolve host '|MySQL server (?:on|host) '"""
+    r"|Could not resolve hostname |UnknownHostException: |Cannot connect to host (?=\S{1,300} ssl:))"
+)
+URL_AS_HOST = rf"{_LOOKUP}[a-z][a-z0-9+:]{{1,20}}(://)"
+SCHEME_AS_HOST = rf"""(?:{_LOOKUP}|resolve host: |Pool\(host=')(https?)(?:['"]|:\d|: | |$)"""
 # A general sign to fail is not trusted beside any of these.
 RETRYABLE_WORDS = (
     r"(?i)(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too.many|concurrent|overload|transient"
@@ -71,3 +87,11 @@ def grpc_status(exception: BaseException) -> str:
         return f"StatusCode.{exception.code().name}" if finished else ""  # type: ignore[attr-defined]
     except Exception:
         return ""
+
+
+def is_retriable_kafka(exception: BaseException) -> bool:
+    """confluent-kafka's exception holds an error, which has to be asked."""
+    try:
+        return type(exception.args[0]).__name__ == "KafkaError" and exception.args[0].retriable() is True
+    except Exception:
+        return False

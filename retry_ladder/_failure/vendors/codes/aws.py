@@ -14,8 +14,8 @@ TABLES = (
             transient="""PriorRequestNotComplete TransactionInProgress TransactionConflict OperationAborted
             ReplicatedWriteConflict RetryableConflict ConcurrentModificationException ModelNotReady
             ModelTimeout ResourceNotReady InsufficientInstanceCapacity InsufficientCapacity BadDigest
-            DatabaseResuming RequestTimeTooSkewed RequestExpired""",
-            auth="""AccessDenied AllAccessDisabled InvalidAccessKeyId SignatureDoesNotMatch ExpiredToken
+            DatabaseResuming RequestTimeTooSkewed RequestExpired ExpiredToken""",
+            auth="""AccessDenied AllAccessDisabled InvalidAccessKeyId SignatureDoesNotMatch
             InvalidClientTokenId UnrecognizedClient UnauthorizedOperation
             MissingAuthenticationToken IncompleteSignature PartialCredentialsError
             UnauthorizedSSOTokenError""",
@@ -45,6 +45,8 @@ TABLES = (
         printed=(r"An error occurred \((\w+)\)",),
         attributes=("exception.response.Error.Code",),
     ),
+    Codes("Lambda's {}", GENERAL.codes(transient="Sandbox.Timedout"), printed=(r"\b(Sandbox\.Timedout)\b",)),
+    Names("Athena {}", SPECIFIC.codes(transient="INTERNAL_ERROR_QUERY_ENGINE")),
     # A slow request outlived its signature, or a new role has not reached every service yet.
     Phrases('AWS\'s "{}"', SPECIFIC.phrases(transient="signature expired | cannot be assumed by lambda")),
 )

@@ -1,6 +1,6 @@
 """Azure's service error codes, and those of Entra ID."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Names
+from ..table import DECISIVE, GENERAL, SPECIFIC, Codes, Names
 
 TABLES = (
     Names(
@@ -18,9 +18,9 @@ TABLES = (
     ),
     Codes(
         "AADSTS{}",
-        SPECIFIC.codes(
-            rate_limit="50196 90055",
-            transient="90024 90033",
+        # These come as "invalid_grant" or "invalid_client" too.
+        DECISIVE.codes(rate_limit="50196 90055", network="80002", transient="90024 90033")
+        | SPECIFIC.codes(
             auth="50034 50055 50057 50076 50126 65001 70008 90002 700016 700082 7000215 7000222",
         ),
         printed=(r"AADSTS(\d+)",),

@@ -1,8 +1,14 @@
 """Name lookups. An unknown name may be a typo, but a resolver in trouble says the same, so it is retried."""
 
-from ..table import GENERAL, SPECIFIC, Names, Phrases
+from ..places import SCHEME_AS_HOST, URL_AS_HOST
+from ..table import DECISIVE, GENERAL, SPECIFIC, Codes, Names, Phrases
 
 TABLES = (
+    Codes(
+        'a host name with "{}" in it',
+        DECISIVE.codes(permanent="://", unclear="http https"),
+        printed=(URL_AS_HOST, SCHEME_AS_HOST),
+    ),
     Phrases(
         'DNS "{}"',
         SPECIFIC.phrases(network="temporary failure in name resolution | server misbehaving")

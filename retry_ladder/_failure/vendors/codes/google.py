@@ -28,7 +28,16 @@ TABLES = (
         SPECIFIC.phrases(
             rate_limit="exceeded rate limits | quota exceeded for quota metric",
             transient="""could not serialize access to table | due to concurrent update
-            session not found: projects/""",
+            session not found: projects/ | retrying the job may solve the problem
+            retrying may solve the problem | an internal error occurred and the request could not be completed
+            the job encountered an internal error during execution""",
         ),
+    ),
+    # A job that was just made may not be listed yet, and a new try makes another.
+    Codes("BigQuery's missing {}", SPECIFIC.codes(transient="Job"), printed=(r"Not found: (Job) \S",)),
+    Codes(
+        "Google's OAuth error {}",
+        SPECIFIC.codes(transient="internal_failure server_error"),
+        printed=(r"""^RefreshError: \(?['"]?(\w+)""",),
     ),
 )

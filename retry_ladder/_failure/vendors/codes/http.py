@@ -36,6 +36,8 @@ TABLES = (
     Phrases(
         '"{}"',
         SPECIFIC.phrases(auth="tunnel connection failed: 407", transient="x-should-retry: true")
-        | GENERAL.phrases(rate_limit="limit-remaining: 0", network="connection aborted"),
+        | GENERAL.phrases(
+            rate_limit="limit-remaining: 0", network="connection aborted | connect call failed"
+        ),
     ),
 )

@@ -15,7 +15,8 @@ TABLES = (
             DatetimeFieldOverflow DatatypeMismatch BadCopyFileFormat CardinalityViolation""",
             permanent="""PostgresSyntaxError UndefinedFunction DuplicateTable DuplicateColumn AmbiguousColumn
             GroupingError DependentObjectsStillExist""",
-        ),
+        )
+        | GENERAL.codes(transient="ObjectNotInPrerequisiteState"),
     ),
     Codes(
         'Postgres\'s "{} does not exist"',
@@ -32,8 +33,7 @@ TABLES = (
             the database system is starting up | the database system is shutting down
             the database system is in recovery mode | the database system is not yet accepting
             terminating connection due to administrator command | due to conflict with recovery
-            canceling statement due to lock timeout | tuple concurrently updated
-            serializable isolation violation""",
+            canceling statement due to lock timeout | serializable isolation violation""",
             auth="""password authentication failed | no pg_hba.conf entry | no password supplied
             permission denied for table | permission denied for schema | permission denied for relation
             permission denied for database | must be owner of""",
@@ -41,8 +41,13 @@ TABLES = (
             violates foreign key constraint | invalid input syntax for | value too long for type""",
             permanent="syntax error at or near",
         )
-        # Two sessions created one table at once, or a table changed under a prepared statement.
-        | DECISIVE.phrases(transient="pg_type_typname_nsp_index | cached plan must not change result type")
-        | GENERAL.phrases(network="could not connect to server"),
+        # Two sessions changed the catalogue at once, or a table changed under a prepared statement.
+        | DECISIVE.phrases(
+            transient="""pg_type_typname_nsp_index | pg_namespace_nspname_index | pg_class_relname_nsp_index
+            pg_extension_name_index | pg_proc_proname_args_nsp_index | pg_database_datname_index
+            pg_authid_rolname_index | tuple concurrently updated | tuple concurrently deleted
+            cached plan must not change result type"""
+        )
+        | GENERAL.phrases(network="could not connect to server | the connection attempt failed"),
     ),
 )

@@ -12,7 +12,7 @@ TABLES = (
             resource="002003 002043",
             data="000904 100035 100038 100040 100069 100072 100078 100080",
             permanent="000606 001003 002002 002140 090073 090105 090106 251001",
-            unclear="000604 000630",  # cancelled, by a person or a time limit
+            unclear="000603 000604 000630",  # an internal error, or cancelled by a person or a time limit
         )
         | GENERAL.codes(network="250001 250002 250003"),
         printed=(r"\b(\d{6})(?: \([0-9A-Za-z/]{3,5}\))?: ",),

@@ -6,7 +6,7 @@ TABLES = (
     Codes(
         "SQLSTATE {}",
         SPECIFIC.codes(
-            transient="40001 40P01 40003 53300 55006 55P03 57P01 57P02 57P03 57P05 57033 25P03",
+            transient="40001 40P01 40003 53300 55006 55P03 57P01 57P02 57P03 57P05 57033 25P03 2D521",
             auth="28P01 42501",
             resource="42P01 42S02 3D000 3F000",
             data="42703 42S22 42804 22P02 22001 22003 22007 22008 22012 22018 23502 23503 23505 23514",
@@ -14,7 +14,7 @@ TABLES = (
         )
         | GENERAL.codes(
             network="08* HYT00 HYT01",
-            transient="40*",
+            transient="40* 55000",
             auth="28*",
             data="21* 22* 23* 40002",
             permanent="07* 0A* 42* 54*",

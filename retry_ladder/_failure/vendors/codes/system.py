@@ -2,6 +2,7 @@
 
 import errno
 
+from ..places import MISSING_SOCKET, REFUSED_SOCKET
 from ..table import DECISIVE, GENERAL, SPECIFIC, Codes, Phrases
 
 TABLES = (
@@ -21,6 +22,11 @@ TABLES = (
         "WinError {}",
         SPECIFIC.codes(network="64 121 10051 10053 10054 10060 10061 10065", transient="32 33"),
         printed=(r"\[WinError (\d+)\]",),
+    ),
+    Codes(
+        "a socket file's {}",
+        DECISIVE.codes(auth="PermissionError", unclear="FileNotFoundError"),  # its server may be starting
+        printed=(REFUSED_SOCKET, MISSING_SOCKET),
     ),
     Phrases(
         '"{}"',

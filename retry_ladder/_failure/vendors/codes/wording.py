@@ -1,8 +1,14 @@
 """Set phrases that many services share."""
 
-from ..table import GENERAL, SPECIFIC, Phrases
+from ..table import DECISIVE, GENERAL, SPECIFIC, Codes, Phrases
 
 TABLES = (
+    Codes(
+        "the error's own mark as {}",
+        DECISIVE.codes(transient="retryable retriable"),
+        printed=(r"""['"]((?i:retr[yi]able))['"]: ?[Tt]rue""",),
+        aliases={"Retryable": "retryable", "Retriable": "retriable"},
+    ),
     Phrases(
         '"{}"',
         SPECIFIC.phrases(
@@ -13,7 +19,8 @@ TABLES = (
         )
         | GENERAL.phrases(
             network="read timed out | connect timed out | i/o timeout | remote end closed connection",
-            transient="temporarily unavailable | too many connections | try again later",
+            transient="""temporarily unavailable | too many connections | try again later
+            internal service error | internal service exception""",
         ),
     ),
 )

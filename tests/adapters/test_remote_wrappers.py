@@ -1,0 +1,85 @@
+"""What holds for every captured wrapper of a remote job."""
+
+import json
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from remote_failures import CAPTURED, changed, from_log, live, verdict, written
+
+from retry_ladder._failure.brief import brief_message
+from retry_ladder._failure.operators import _ADAPTERS, Raised
+
+NAME = "load_orders"
+ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=jr_)[0-9a-f]{64}|(?<=\b[js]-)[0-9A-Z]{13}"
+MISLEADING = "timeout denied ThrottlingException AccessDenied NameError 503 404 cancelled invalid_grant"
+NAMES = st.sampled_from(MISLEADING.split()) | st.from_regex(r"[a-z][a-z0-9_-]{0,30}", fullmatch=True)
+
+
+@pytest.mark.parametrize("name", [name for name, case in CAPTURED.items() if NAME in json.dumps(case)])
+@settings(max_examples=20, deadline=None)
+@given(other=NAMES)
+def test_no_name_changes_a_verdict(name, other):
+    case = CAPTURED[name]
+    for form in (live, from_log):
+        assert verdict(form(changed(case, NAME, other)))[0] == verdict(form(case))[0]
+
+
+@pytest.mark.parametrize("name", [name for name, case in CAPTURED.items() if re.search(ID, json.dumps(case))])
+@settings(max_examples=10, deadline=None)
+@given(digits=st.permutations("0123456789"))
+def test_no_id_changes_what_is_judged(name, digits):
+    shuffled = str.maketrans("0123456789", "".join(digits))
+    other = json.loads(re.sub(ID, lambda found: found[0].translate(shuffled), json.dumps(CAPTURED[name])))
+
+    def judged(case):
+        return [error.message for error in live(case)._diagnosis if not getattr(error, "category", None)]
+
+    assert judged(other) == judged(CAPTURED[name])
+    assert verdict(live(other))[0] == verdict(live(CAPTURED[name]))[0]
+
+
+@pytest.mark.parametrize("name", CAPTURED)
+def test_one_adapter_takes_it_and_none_minds_a_cut(name):
+    error = CAPTURED[name]["chain"][0]
+    whole = Raised(error["type"], error["message"], error.get("last_response", ""))
+    assert sum(unwrap(whole) is not None for unwrap in _ADAPTERS) == 1
+    for end in range(0, len(whole.message), 7):
+        cut = Raised(whole.name, whole.message[:end], whole.body[: 3 * end])
+        assert sum(unwrap(cut) is not None for unwrap in _ADAPTERS) <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "evidence", "dump"),
+    [
+        ("redshift", "Serializable isolation", "QueryString"),
+        ("dataproc_message", "NameError", "pyspark_job"),
+        ("dataproc_deferred", "NameError", "pyspark_job"),
+        ("databricks", "NameError", "life_cycle_state"),
+        ("lambda_imports", "polars", "HTTPHeaders"),
+        ("athena_deferred", "HIVE_CANNOT_OPEN_SPLIT", "SubmissionDateTime"),
+        ("emr_cluster", "market price", "HTTPHeaders"),
+        ("check", "did not hold", "select"),
+    ],
+)
+def test_a_model_is_given_the_evidence_without_the_dump(name, evidence, dump):
+    told = brief_message(live(CAPTURED[name]))
+    assert evidence in told
+    assert dump not in told
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Job failed: the input is empty",
+        "error: connection refused",
+        "Test failed.",
+        "Statement timeout",
+        "Task load failed with message: connection refused",
+        "The vendor said: {'status': 'error', 'message': 'No.', 'code': 503}",
+        "404 rows were skipped",
+    ],
+)
+def test_a_users_own_error_is_no_wrapper(message):
+    assert live(written(message))._job is None
