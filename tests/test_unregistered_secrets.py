@@ -29,13 +29,14 @@ def leaked(marked, text):
 
 @pytest.mark.parametrize(("kind", "marked", "diagnostic"), CASES, ids=[case[0] for case in CASES])
 def test_secrets_go_and_diagnostics_stay(kind, marked, diagnostic):
-    failure = TaskFailure.of(RuntimeError(re.sub("[«»]", "", marked)))
+    message = re.sub("[«»]", "", marked)
+    failure = TaskFailure.of(RuntimeError(message))
     model = with_models(llm("gpt"), answers("auth"))
     model(failure)
     said = model.prompts[0].partition("RuntimeError: ")[2]
     trace = lift(lambda f: Decision.fail(f.message)).explain(failure)
-    assert leaked(marked, said + trace.decision.unwrap().reason) == []
-    assert diagnostic in said
+    assert leaked(marked, said + trace.decision.unwrap().reason + redact(message)) == []
+    assert diagnostic in redact(message)  # not in `said`: an adapter keeps a command from the model
 
 
 def test_causes_notes_and_tracebacks_are_covered():

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from .named import named_spans
 from .registered import Span
 
-_GAP = r"""(?:\\?['"], ?\\?['"]| )"""  # between the words of a command, as a line or as a list
-_ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|((?:(?!\\?['"](?:[,\]\s]|$))\S){1,200}+))"""
+_GAP = r"""(?:\\{0,7}+['"], ?\\{0,7}+['"]| )"""  # between the words of a command, as a line or as a list
+_ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|((?:(?!\\{0,7}+['"](?:[,\]\s]|$))\S){1,200}+))"""
+_ECHO = rf"(?:echo|printf) (?:-n |'?%s'? )?{_ARGUMENT}"
 _TOKENS = (
     r"(?:AKIA|ASIA)[A-Z0-9]{16}",
     r"(?:gh[pousr]_|github_pat_|glpat-|gl[a-z]{2,4}-|glsa_|hf_|gsk_|npm_|pypi-|r8_|dop_v1_|shp[a-z]{2}_|whsec_"
@@ -36,6 +37,7 @@ _RULES: tuple[tuple[str, ...], ...] = (
     ),
     ("%40", r"(?i)%3A%2F%2F[\w.-]{0,100}+%3A([^\s&]{1,300})%40"),
     ("", rf"(?<![A-Za-z0-9_-])({'|'.join(_TOKENS)})"),
+    ("akia|asia", r"A[KS]IA[A-Z0-9]{16}\W{1,12}?(?<![\w/+])([\w/+]{40})(?![\w/+])"),  # a key after its ID
     ("/bot", r"/bot(\d{6,12}:[\w-]{30,}+)"),
     ("hook", r"(?:hooks\.slack\.com/\w{1,20}|/api/webhooks|\.office\.com/webhookb2)/([\w/@-]++)"),
     (
@@ -59,11 +61,20 @@ _RULES: tuple[tuple[str, ...], ...] = (
     ("<cookie ", r"<Cookie [\w.-]{1,80}=(\S++)"),
     (
         "-p",
-        rf"""\b(?:mysql|mariadb|7z)\w{{0,9}}\b[^\n]{{0,300}}?{_GAP}-p(?:['"], ?['"])?{_ARGUMENT}""",
+        rf"""\b(?:mysql|mariadb|7z)\w{{0,9}}\b[^\n]{{0,300}}?{_GAP}['"]?-p(?:['"], ?['"])?{_ARGUMENT}""",
         rf"\b(?:sshpass|login|mongo\w{{0,7}}|beeline|cqlsh|cypher-shell)\b[^\n]{{0,300}}?{_GAP}-p{_GAP}?{_ARGUMENT}",
         rf"\b(?:sqlcmd|bcp|isql|tsql|zip|unzip)\b[^\n]{{0,300}}?{_GAP}-P{_GAP}?{_ARGUMENT}",
     ),
-    ("sqlplus", r"sqlplus (?:-\w )?\w{1,60}+/([^\s@]++)"),
+    ("sqlplus", rf"""sqlplus(?:{_GAP}-\w{{1,8}}){{0,4}}{_GAP}['"]?\w{{1,60}}+/((?:(?!['"],)[^\s@])++)"""),
+    (
+        ":543|:6432:|:*:",
+        r"(?<![\w:.*-])[\w.*-]{1,200}+:(?:543\d|6432|\*):[\w*-]{1,64}+:[\w*.@-]{1,64}+:([^\s'\"]++)",
+    ),
+    (  # a shell traces each side of a pipe on a line of its own, in either order
+        "-stdin|--with-token",
+        rf"\b{_ECHO}(?: ?\||\n\++) [^\n|]{{0,200}}?--(?:password-stdin|with-token)",
+        rf"--(?:password-stdin|with-token)[^\n]{{0,200}}+\n\++ {_ECHO}",
+    ),
     ("-b|--cookie", rf"curl[^\n]{{0,300}}?{_GAP}(?:-b|--cookie){_GAP}{_ARGUMENT}"),
     ("openssl", rf"openssl[^\n]{{0,300}}?{_GAP}-[kK]{_GAP}{_ARGUMENT}"),
     ("identified", rf"(?i)identified by [^\n]{{1,200}}? replace {_ARGUMENT}"),

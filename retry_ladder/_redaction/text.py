@@ -1,17 +1,21 @@
 """Text made fit for a prompt, a log line or a database column."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from .._airflow import registered_secrets
 from .._support import spell
 from .bounds import CUT, LONGEST, MARGIN, across_cuts
-from .registered import mask, mask_spans, registered_spans
+from .names import looks_random
+from .registered import Span, mask, mask_spans, registered_spans
 from .shapes import shaped_spans
 
 REASON_LIMIT = 500  # the width of Airflow's retry_reason column
 
+_MOST_REPEATED = 50  # secrets that are sought again, each through the whole text
+_LAYOUT = ("\n", "\x1b", "\\", "│", "|", "'\"'")
 _UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+"
 
 
@@ -24,8 +28,27 @@ redact_registered_secrets.__module__ = "retry_ladder"  # the name that a pickle 
 
 
 def redact_secrets(text: str) -> str:
-    """Both kinds are sought in the same text, as hiding part of one could disguise the other."""
-    return mask_spans(text, [*registered_spans(text, registered_secrets()), *shaped_spans(text)])
+    """Every kind is sought in the same text, as hiding part of one could disguise another."""
+    spans = _spans(text)
+    if any(mark in text for mark in _LAYOUT):
+        from .layout import laid_out_spans
+
+        spans += laid_out_spans(text, _spans)
+    return mask_spans(text, [*spans, *_repeats(text, spans)])
+
+
+def _spans(text: str) -> list[Span]:
+    return [*registered_spans(text, registered_secrets()), *shaped_spans(text)]
+
+
+def _repeats(text: str, spans: list[Span]) -> Iterator[Span]:
+    """A secret that was named once may stand alone elsewhere, as it does in a shell's trace."""
+    values = dict.fromkeys(text[start:end] for start, end in sorted(spans))
+    for value in islice(filter(looks_random, values), _MOST_REPEATED):
+        start = text.find(value)
+        while start >= 0:
+            yield start, start + len(value)
+            start = text.find(value, start + len(value))
 
 
 def redact(text: str, hide: Callable[[str], str] = redact_secrets) -> str:
