@@ -92,20 +92,7 @@ def test_a_label_before_each_line_changes_nothing(name, stamp):
 @pytest.mark.parametrize(
     ("kind", "message", "action"),
     [
-        (
-            "Database",
-            'duplicate key value violates unique constraint "pg_type_typname_nsp_index"\n'
-            "DETAIL:  Key (typname, typnamespace)=(refunds, 2200) already exists.",
-            "retry",
-        ),
-        (
-            "Database",
-            'duplicate key value violates unique constraint "pg_namespace_nspname_index"\n'
-            "DETAIL:  Key (nspname)=(shop) already exists.",
-            "retry",
-        ),
         ("Database", 'duplicate key value violates unique constraint "DeadlockDetected"', "fail"),
-        ("Database", 'relation "refunds__dbt_backup" already exists', "retry"),
         ("Database", 'relation "shop.refunds__dbt_tmp" does not exist', "retry"),
         ("Database", "Already Exists: Table shop:mart.refunds__dbt_tmp", "retry"),
         ("Database", "Not found: Table shop:mart.refunds__dbt_tmp was not found in location EU", "retry"),
@@ -148,6 +135,36 @@ def test_a_label_before_each_line_changes_nothing(name, stamp):
 )
 def test_other_messages_and_warehouses(kind, message, action):
     assert_decides(under_bash(run_that_said(message, kind)), action)
+
+
+DUPLICATE = 'duplicate key value violates unique constraint "{}"\nDETAIL:  Key (a)=(refunds) already exists.'
+
+
+@pytest.mark.parametrize(
+    ("message", "action"),
+    [
+        (DUPLICATE.format("pg_type_typname_nsp_index"), "retry"),
+        (DUPLICATE.format("pg_namespace_nspname_index"), "retry"),
+        (DUPLICATE.format("pg_description_o_c_o_index"), "retry"),
+        (DUPLICATE.format("refunds_pkey"), "fail"),
+        ("could not find tuple for relation 16411 in pg_class", None),
+        ('deadlock detected\nCONTEXT:  while updating tuple (0,1) in relation "pg_class"', "retry"),
+        (f"{TYPO}\nLINE 3: select relname frm pg_class", "fail"),
+        ('relation "refunds" already exists', "retry"),
+        ('type "refunds" already exists', "retry"),
+        ('relation "refunds__dbt_backup" already exists', "retry"),
+        ('relation "an_alias__dbt_tmp" already exists', "retry"),
+        ("002002 (42710): SQL compilation error:\nObject 'SHOP.MART.REFUNDS' already exists.", "retry"),
+        ("Already Exists: Table shop:mart.refunds", "retry"),
+        ("There is already an object named 'refunds' in the database.", "retry"),
+        ('relation "an_alias" already exists', None),
+        ('column "id" of relation "refunds" already exists', "fail"),
+    ],
+)
+def test_a_clash_with_another_run_is_not_failed(message, action):
+    assert_decides(under_bash(run_that_said(message)), action)
+    node = f"refunds: Database Error in model refunds (models/refunds.sql)\n{indent(message, '  ')}"
+    assert_decides(failure(CosmosDbtRunError(f"dbt invocation completed with errors: {node}")), action)
 
 
 @pytest.mark.parametrize(

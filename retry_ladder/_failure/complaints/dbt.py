@@ -50,6 +50,13 @@ _TWO_RUNS = (
     rf"(?im)^(?!.*\b(?:column|constraint) ).*(?:{_SCRATCH} (?:already exists|does not exist|was not found)"
     rf"|(?:already exists:|already an object named|invalid object name) .*{_SCRATCH})"
 )
+_TAKEN = r"(?im)^(?!.*\b(?:column|constraint|key) ).*(?:already exists|already an object named).*"
+# Postgres does not lock its catalogue, so two connections that change it at once trip over each other there.
+_CATALOGUE_RACE = r'duplicate key value violates unique constraint "pg_\w+_index"'
+_CATALOGUE = (
+    r"\bpg_(?:class|type|namespace|attribute|attrdef|constraint|depend|description|index|proc|rewrite"
+    r"|statistic|extension|database|authid|default_acl|toast_\d+)\b"
+)
 # A project's own guard raises a compilation error too, and may only be waiting for its input.
 _WAITING = (
     r"(?i)\b(?:yet|try again|retry|not (?:ready|available|fresh)|stale|late|wait\w*|still \w+ing|in progress"
@@ -151,7 +158,19 @@ def _complaint(message: _Message) -> Complaint:
         title = headings[-1].removesuffix(":")
     text = re.sub(_NAME, '"x"', re.sub(_EXCERPTS, "", said)).strip()
     name = "DatabaseError" if kind == "Database" else "Exception"
-    return Complaint(text, _category(kind, text, said), f"{title}: {said}", name)
+    return Complaint(text, _clash(message, text) or _category(kind, text, said), f"{title}: {said}", name)
+
+
+def _clash(message: _Message, text: str) -> str | None:
+    """With another connection, which may be another run of the same model."""
+    said = re.sub(_EXCERPTS, "", message.said)
+    if re.search(_CATALOGUE_RACE, said) or (re.search("(?i)__dbt_", said) and re.search(_TWO_RUNS, said)):
+        return "transient"
+    taken = re.search(_TAKEN, said)  # dbt had looked for the relation, and it was not there
+    if taken and message.node.rpartition(" ")[2].lower() in re.findall(r"\w+", taken[0].lower()):
+        return "transient"
+    # Under an alias, a model's relation has another name.
+    return UNCLEAR if (taken or re.search(_CATALOGUE, said)) and not may_pass(text) else None
 
 
 def _category(kind: str, text: str, said: str) -> str | None:
@@ -159,8 +178,6 @@ def _category(kind: str, text: str, said: str) -> str | None:
         return "data"
     if text in ("", "None") or re.match(r"(?i)Status: (?:runtime )?error$", text):  # a source is not fresh
         return UNCLEAR
-    if re.search("(?i)__dbt_", said) and re.search(_TWO_RUNS, said):
-        return "transient"
     is_the_projects = kind in ("Compilation", "Parsing", "Validation", "Syntax") or re.search(_SETTINGS, said)
     if not is_the_projects or kind == "Database" or may_pass(text):
         return None
