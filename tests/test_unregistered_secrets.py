@@ -1,6 +1,7 @@
 """secrets.tsv holds model-written messages: a kind, a text with each «secret» marked, and what must stay.
 
-A ¦ keeps secret scanners from taking a made-up value for a real one.
+A ¦ is dropped. It keeps secret scanners from taking a made-up value for a real one, and a backslash and an n
+from being read as a newline. ␛ is the escape character.
 """
 
 import re
@@ -15,8 +16,8 @@ from retry_ladder import Decision, LLMRetryPolicy, TaskFailure, lift, llm, redac
 from retry_ladder._redaction import redact
 from retry_ladder.testing import answers, with_models
 
-LINES = Path(__file__).with_name("secrets.tsv").read_text("utf-8").replace("¦", "").splitlines()
-CASES = [[field.replace("\\n", "\n") for field in line.split("\t")] for line in LINES]
+LINES = Path(__file__).with_name("secrets.tsv").read_text("utf-8").replace("␛", "\x1b").splitlines()
+CASES = [[field.replace("\\n", "\n").replace("¦", "") for field in line.split("\t")] for line in LINES]
 
 
 def leaked(marked, text):

@@ -128,7 +128,7 @@ def _is_secret(place: _Place, found: re.Match[str]) -> bool:
         return True
     if not _is_pair(place):
         return bool(name["listed"]) and looks_random(value)
-    if is_doubtful(name):
+    if is_doubtful(name) or _is_a_parsers_token(place):
         return looks_random(value)
     if "\n" in name[0] and not (name["record"] or name["tag"]):
         return _is_value_below(place, found, after)
@@ -148,6 +148,11 @@ def _is_another_pass(place: _Place, value: str, after: str) -> bool:
     is_verdict = name[0].startswith(("PASS ", "PASS:")) and not looks_random(value)
     is_verb = name["space"] and ("=" in value or not re.search(r"\d", value))
     return bool(is_count or is_verdict or is_verb)
+
+
+def _is_a_parsers_token(place: _Place) -> bool:
+    is_complaint = re.search(r"(?i)(?:error|unexpected|unrecognized|near) $", place.opening)
+    return bool(is_complaint and not place.prefix and place.name["word"].lower() == "token")
 
 
 def _is_line_of_settings(place: _Place, value: str, after: str) -> bool:
@@ -205,6 +210,8 @@ def _rest_of_field(place: _Place, end: int) -> int | None:
     line = opening.rstrip(" ").removesuffix("export")
     if name["tag"]:
         field = r"[^<\n]{0,200}+(?=<)"
+    elif place.is_flag and name["space"]:  # more arguments follow
+        return None
     elif opening.endswith(";"):
         field = r"[^;\n]{0,200}+(?=;)| \S++$"
     elif name["sign"] == "=" and opening.endswith(("'", '"')):

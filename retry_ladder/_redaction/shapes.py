@@ -99,7 +99,7 @@ _RULES: tuple[tuple[str, ...], ...] = (
 )
 _BY_CUE = [(cue, patterns) for cues, *patterns in _RULES for cue in cues.split("|")]
 _EMAIL = (
-    r"(?<![\w.+%'-])'?(?:([\w.+%'-]{1,64}+(?<!')@(?:[\w-]{1,63}+\.){1,8}(?!service\b)[^\W\d_]{2,24}+)"
+    r"(?<![\w.+%'-])'?(?:([\w.+%'-]{1,64}+(?<!')@(?!openssh\.com)(?:[\w-]{1,63}+\.){1,8}(?!service\b)[^\W\d_]{2,24}+)"
     r"|((?:(?!%40)[\w.+-]){1,64}+%40[\w.-]{4,80}+))"
 )
 _NOT_MAILBOXES = ("abfs://", "abfss://", "wasb://", "wasbs://")  # container@account

@@ -15,7 +15,7 @@ from .shapes import shaped_spans
 REASON_LIMIT = 500  # the width of Airflow's retry_reason column
 
 _MOST_REPEATED = 50  # secrets that are sought again, each through the whole text
-_LAYOUT = ("\n", "\x1b", "\\", "│", "|", "'\"'")
+_LAYOUT = ("\n", "\x1b", "\\", "│", "|", "'\"'", ", -", "[-")
 _UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+"
 
 

@@ -12,19 +12,22 @@ _CONTINUATION = r"(?<= )\\{1,4}\n[ \t]*+"  # a shell's
 _CONTINUED_STRING = r"\\\n *+\\?"  # YAML's, between double quotes
 # A terminal breaks a string after a space, or where a word fills the line.
 _BROKEN_STRING = r"(?<![^\s(\[=])'[^'\n]{1,400}+(?<= )(\n)(?=\S)"
-_BROKEN_WORD = r"(?m)^'?[\w+/.-]{40,}+(\n)(?=[\w+/.-]++=*+(?:'|$))"
+_BROKEN_WORD = r"(?m)^(?: *+'[\w+/.-]{8,}+|[\w+/.-]{40,}+)(\n)(?=[\w+/.-]++=*+(?:'|$))"
 _LONG_SCALAR = (
     r"(?m)^(?=[^\n]{28})( *+)(?:- |[\w.-]++: )[^\n]++(?<![|>:])"
     r"((?:\n\1(?:  ){1,2}(?!- |[^\n]*:\s)\S[^\n]*+)++)"
 )
 _LIST_ITEM = r"(?m)^ *+(- )(?![^\n]*:(?:\s|$))([^\n]++)"
 _LONE_FLAG = r"(?m)^([ \t]++)--?[\w.-]++(\n\1)(?=[^\s-])"  # as kubectl describes a container's arguments
+_FLAG_IN_A_LIST = (
+    r"(?<![^\s\[])--?[\w.-]{1,80}+(,\s++)(?=[^\s,\]]{1,200}+[,\]])"  # unquoted, as in YAML or Scala
+)
 _NEXT_ITEM = rf"(?<=[,(\[{{]) ?\n[ \t]*+(?=b?{_QUOTE}|[(\[{{]|\w++=)"
 _LAST_ITEM = r"\n[ \t]*+(?=[)\]}])"
 
 
 def unwrapped(view: View) -> View:
-    view = view.replaced(_SHELL_QUOTE, "'")
+    view = view.replaced(_SHELL_QUOTE, "'").replaced(_FLAG_IN_A_LIST, " ")
     if "\n" not in view.text:
         return view
     view = view.replaced(_NEXT_LITERAL).replaced(_CONTINUATION).replaced(_CONTINUED_STRING)
