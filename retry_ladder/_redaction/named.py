@@ -30,9 +30,15 @@ _VALUE = rf"""(?x:
         |\\{{0,15}}+["'][,:)\]}}]|\\{{1,15}}+n|</|\x1b)\S)++)
 )"""
 _PAIR = f"(?i){NAME}{_JOINT}"
-_VALUE_FIRST = (
-    rf"""(?i)\{{\s{{0,120}}+{_QUOTE}value{_QUOTE}: ?({_QUOTE})((?:(?!\1)[^\n]){{1,4096}}+)\1,\s{{0,120}}+"""
-    rf"{_QUOTE}(?:name|key){_QUOTE}: ?{_QUOTE}([\w./-]++)"
+# Pairs that no joint describes, each after a word that the lower-cased text must hold.
+_OTHER_PAIRS = (
+    (
+        "value",
+        rf"""(?i)\{{\s{{0,120}}+{_QUOTE}value{_QUOTE}: ?({_QUOTE})(?P<value>(?:(?!\1)[^\n]){{1,4096}}+)\1,"""
+        rf"\s{{0,120}}+{_QUOTE}(?:name|key){_QUOTE}: ?{_QUOTE}(?P<name>[\w./-]++)",
+    ),
+    ("- value: ", r"(?m)^( *+)- value: (?P<value>[^\n]++)\n\1  (?:name|key): (?P<name>[\w./-]++)"),
+    ("form-data", r'form-data; name="(?P<name>[\w.-]++)"\n\n(?P<value>[^\n]++)'),
 )
 _PLAIN_WORD = r"[A-Za-z][a-z]{0,19}(?:[-'_][a-z]{1,12}){0,3}|[A-Z]{1,12}|\d{1,3}|\W*"
 # What follows "password:" in a sentence about one.
@@ -80,9 +86,15 @@ def named_spans(text: str) -> Iterator[Span]:
             position = span[1]
         else:  # the suffix may hold a more telling word
             position = name.start("suffix") if name["suffix"] else name.end()
-    for found in re.finditer(_VALUE_FIRST, text) if "{" in text and "value" in text.lower() else ():
-        if (name := secret_name(found[3])) and holds_secret(name, found[2]):
-            yield found.span(2)
+    yield from _other_pairs(text)
+
+
+def _other_pairs(text: str) -> Iterator[Span]:
+    lowered = text.lower()
+    for cue, pattern in _OTHER_PAIRS:
+        for found in re.finditer(pattern, text) if cue in lowered else ():
+            if (name := secret_name(found["name"])) and holds_secret(name, found["value"]):
+                yield found.span("value")
 
 
 def _value_of(name: re.Match[str]) -> Span | None:
@@ -115,7 +127,8 @@ def _is_pair(place: _Place) -> bool:
     if name["space"]:
         word = name[0].removesuffix(name["space"]).removesuffix(name["suffix"] or "")
         is_sql = word.isupper() or word.lower().startswith("identified")
-        return place.is_flag or is_sql or bool(name["password"]) or word.lower().endswith(("key", "token"))
+        endings = ("key", "token", "secret") if prefix.endswith("_") else ("key", "token")
+        return place.is_flag or is_sql or bool(name["password"]) or word.lower().endswith(endings)
     return True
 
 
@@ -188,7 +201,8 @@ def _is_prose(place: _Place, value: str) -> bool:
     if name["space"]:
         if place.is_flag or name[0].lower().startswith("identified"):
             return word.startswith("-") or word.lower() in _PROSE
-        return is_plain or not (name["password"] or (len(word) >= 16 and re.search(r"\d", word)))
+        is_long = len(word) >= 16 and re.search(r"\d", word)
+        return is_plain or not (name["password"] or is_long or (place.prefix and looks_random(word)))
     if name["sign"] not in _LOOSE_SIGNS:
         return is_harmless(name, word)
     is_status = re.fullmatch(r"\d{3,4}", word) and not name["password"]

@@ -2,20 +2,21 @@
 
 import re
 
-_CUES = "pass|pw|secret|token|key|cred|auth|sig(?!nal)|sas|sess|identified|code=|bearer|webhook"
+_CUES = "pass|pw|secret|token|key|cred|auth|sig(?!nal)|sas|sess|identified|code=|bearer|webhook|salt|_pat(?![a-z])|_assertion|appid|_cookie"
 
 # The look-ahead, at the first two letters of every name, spares most places the long list.
-NAME = r"""(?=[abcefiklmpstw][acdehilnoprsuw])(?x:(?P<word>
+NAME = r"""(?=[abcefiklmpstw][acdehilnoprsuvw])(?x:(?P<word>
     (?P<password>pass(?:words?|wd|phrase|code)|pwd|(?<![a-z])pass|(?<=db)pass|(?<=_)pw|
         (?<=key)pass|(?<=store)pass|(?<=ssh)pass)
     | secrets? | token | credentials? | creds | signature | (?<![a-z])(?:auth|sig|sas|sessionid|session_id)
     | (?:api|access|secret|private|account|subscription|encryption|signing|license|fernet|master|client
-        |app|application|functions?|auth|ssh|shared|service|admin|consumer|write|sas)[_.\ -]?keys?
+        |app|application|functions?|auth|ssh|shared|service|admin|consumer|write|sas|pvt|priv)[_.\ -]?keys?
     | (?-i:(?<=[A-Z]_)(?<!PRIMARY_)(?<!FOREIGN_)(?<!PARTITION_)(?<!SORT_)KEY)
     | (?<=[?&])(?:key|code(?==\S{12}))
     | (?<=[a-z]_)key(?=['"]?[:=]\ ?['"]?[A-Za-z_-]{0,30}+\d[\w-]{10})
     | account\.key\.[\w.]{1,80}+ | keyfile_dict | auth[_-]?header | (?<![a-z])bearer | webhook[_-]?url
-    | auth\.user\.info
+    | auth\.user\.info | (?<=_)cookie
+    | (?P<weak>(?:(?<![a-z])(?:salt|appid|key_id)|(?<=_)(?:pat|assertion))(?![a-z]))
     | identified\ (?:with\ \w{1,40}\ )?by
 )(?:[_.-]?(?:id|key|value|hash|b64|base64|string|data|content|json|confirmation|binary|pem|\d))?
 (?P<suffix>(?:[_.-]{1,2}+[a-z\d]{1,40}+|(?-i:(?<=[a-z\d])[A-Z\d][A-Za-z\d]{0,40}+)){1,10}+)?)"""
@@ -62,8 +63,8 @@ def holds_secret(name: re.Match[str], value: str) -> bool:
 
 def is_doubtful(name: re.Match[str]) -> bool:
     """`DB_PASSWORD_PROD` is a secret. Of `token_type` and `auth_mechanism`, only the value can tell."""
-    if not name["suffix"]:
-        return False
+    if name["weak"] or not name["suffix"]:
+        return bool(name["weak"])
     is_in_capitals = name["word"] == "PASS"
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name["suffix"])
     is_common = name["word"].lower() in _COMMON and not is_in_capitals

@@ -12,6 +12,15 @@ from .registered import Span
 _GAP = r"""(?:\\{0,7}+['"], ?\\{0,7}+['"]| )"""  # between the words of a command, as a line or as a list
 _ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|((?:(?!\\{0,7}+['"](?:[,\]\s]|$))\S){1,200}+))"""
 _ECHO = rf"(?:echo|printf) (?:-n |'?%s'? )?{_ARGUMENT}"
+_READS_A_SECRET = r"(?:--password-stdin|--with-token|chpasswd)"
+# What stands before a secret in a command whose flags do not say so.
+_SECRET_FLAGS = {
+    "curl": rf"""(?:-b|--cookie){_GAP}|(?:-E|--(?:proxy-)?cert){_GAP}['"]?[\w./-]{{2,200}}+:""",
+    "ldap": rf"-w{_GAP}",
+    "openssl": rf"-[kK]{_GAP}",
+    "redis-cli": rf"-a{_GAP}",
+    "ssh-keygen": rf"-[NP]{_GAP}(?!''|\"\")",
+}
 _TOKENS = (
     r"(?:AKIA|ASIA)[A-Z0-9]{16}",
     r"(?:gh[pousr]_|github_pat_|glpat-|gl[a-z]{2,4}-|glsa_|hf_|gsk_|npm_|pypi-|r8_|dop_v1_|shp[a-z]{2}_|whsec_"
@@ -71,15 +80,22 @@ _RULES: tuple[tuple[str, ...], ...] = (
         r"(?<![\w:.*-])[\w.*-]{1,200}+:(?:543\d|6432|\*):[\w*-]{1,64}+:[\w*.@-]{1,64}+:([^\s'\"]++)",
     ),
     (  # a shell traces each side of a pipe on a line of its own, in either order
-        "-stdin|--with-token",
-        rf"\b{_ECHO}(?: ?\||\n\++) [^\n|]{{0,200}}?--(?:password-stdin|with-token)",
-        rf"--(?:password-stdin|with-token)[^\n]{{0,200}}+\n\++ {_ECHO}",
+        "-stdin|--with-token|chpasswd",
+        rf"\b{_ECHO}(?: ?\||\n\++) [^\n|]{{0,200}}?{_READS_A_SECRET}",
+        rf"{_READS_A_SECRET}[^\n]{{0,200}}+\n\++ {_ECHO}",
+        rf"{_READS_A_SECRET}[^\n<]{{0,200}}+<<< ?{_ARGUMENT}",
     ),
-    ("-b|--cookie", rf"curl[^\n]{{0,300}}?{_GAP}(?:-b|--cookie){_GAP}{_ARGUMENT}"),
-    ("openssl", rf"openssl[^\n]{{0,300}}?{_GAP}-[kK]{_GAP}{_ARGUMENT}"),
+    # All that a Kubernetes Secret holds, whatever its keys are called.
+    ("kind: secret\n", r"(?m)^( *+)(?:data|stringData):\n\1 ++([^\n]*+(?:\n\1 [^\n]*+)*+)"),
+    (
+        "\"secret\"|'secret'",
+        r"""['"](?:data|string_?[dD]ata)['"]: ?\{([^{}]*+)\}(?=[^{}]{0,200}?['"]kind['"]: ?['"]Secret)""",
+    ),
     ("identified", rf"(?i)identified by [^\n]{{1,200}}? replace {_ARGUMENT}"),
-    ("redis-cli", rf"redis-cli[^\n]{{0,300}}?{_GAP}-a{_GAP}{_ARGUMENT}"),
-    ("ldap", rf"\bldap[a-z]{{3,6}}\b[^\n]{{0,300}}?{_GAP}-w{_GAP}{_ARGUMENT}"),
+    *(
+        (command, rf"\b{command}[^\n]{{0,300}}?{_GAP}(?:{flags}){_ARGUMENT}")
+        for command, flags in _SECRET_FLAGS.items()
+    ),
     (
         "-u|curl",
         rf"""(?<![\w-])(?:-[a-zA-Z]{{0,3}}[uU]|--(?:proxy-)?user)(?:{_GAP}|=)?['"]?(?!\d+:\d+\b)[\w.@\\-]{{0,80}}+[:%,]{_ARGUMENT}""",
@@ -93,6 +109,10 @@ _RULES: tuple[tuple[str, ...], ...] = (
     (
         "input_value=",
         r"(?i)(?:password|secret|token|key)\n[^\n]{0,200}?input_value=([^\n]{0,200}), input_type",
+    ),
+    (
+        "credentials in profile",
+        r"Credentials in profile [^\n]{1,200}? invalid: ([^\n]{1,200}?) is not of type",
     ),
     ("failing row", r"Failing row contains \(([^\n]*+)"),
     (")=(", r"\)=\(((?:(?!\) (?:already|is |conflicts))[^\n])*+)"),

@@ -11,6 +11,7 @@ from .bounds import CUT, LONGEST, MARGIN, across_cuts
 from .names import looks_random
 from .registered import Span, mask, mask_spans, registered_spans
 from .shapes import shaped_spans
+from .unnamed import encoded_spans, login_spans
 
 REASON_LIMIT = 500  # the width of Airflow's retry_reason column
 
@@ -38,7 +39,12 @@ def redact_secrets(text: str) -> str:
 
 
 def _spans(text: str) -> list[Span]:
-    return [*registered_spans(text, registered_secrets()), *shaped_spans(text)]
+    return [
+        *registered_spans(text, registered_secrets()),
+        *shaped_spans(text),
+        *login_spans(text),
+        *encoded_spans(text, shaped_spans),
+    ]
 
 
 def _repeats(text: str, spans: list[Span]) -> Iterator[Span]:
