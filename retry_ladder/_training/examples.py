@@ -1,5 +1,6 @@
 """Labelled errors, in the format that corpus/README.md describes."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -31,3 +32,11 @@ def read(path: Path) -> Iterator[Example]:
         dotted, _, message = error.replace("\\n", "\n").partition(":")
         name, message = dotted.rpartition(".")[2], message.strip()  # logs keep only the bare name
         yield Example(library, label, TaskFailure(exception_type=name, message=message))
+
+
+def read_outputs(path: Path) -> Iterator[Example]:
+    """What one tool printed, each as the failure of a Bash task."""
+    for case in map(json.loads, path.read_text("utf-8").splitlines()):
+        message = f"Bash command failed. The command returned a non-zero exit code {case['exit_code']}."
+        failure = TaskFailure(exception_type="AirflowException", message=message, output=case["output"])
+        yield Example(path.stem, case["label"], failure)

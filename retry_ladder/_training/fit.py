@@ -22,6 +22,15 @@ Action = Callable[[str], bool | None]  # whether a label retries
 
 _FOLDS = 5
 _LOOSENESS = 30  # scikit-learn's C
+_LEADS = (
+    "",
+    "",
+    "Error: ",
+    "An error occurred: ",
+    "Job failed: ",
+    "Failed to load the data: ",
+    "Could not run: ",
+)
 
 
 def fold_of(example: Example) -> int:
@@ -64,11 +73,13 @@ def _regress(examples: Sequence[Example], action: Action) -> Weights:
     rarity = (1 + np.log(len(examples) / frequency)) / (1 + math.log(len(examples)))
     leaning = _leaning([action(example.label) for example in examples], found, hashes)
     emphases = np.minimum(np.round(UNKNOWN_EMPHASIS * rarity * (1 + leaning)), 255)
-    matrix = _matrix(found, hashes, emphases)
+    printed = list(_as_printed(examples))
+    matrix = _matrix([*found, *(features(text) for _, text in printed)], hashes, emphases)
+    labels = [*(example.label for example in examples), *(label for label, _ in printed)]
     with threadpool_limits(1):  # the order of additions, and so the result, would vary with the cores
         model = LogisticRegression(solver="newton-cg", tol=1e-6)
         # A weight on every example does what `C` does, which scikit-learn is renaming.
-        model.fit(matrix, [example.label for example in examples], np.full(len(examples), _LOOSENESS))
+        model.fit(matrix, labels, np.full(len(labels), _LOOSENESS))
     scale = float(np.abs(model.coef_).max()) / 127
     return Weights(
         labels=tuple(map(str, model.classes_)),
@@ -78,6 +89,16 @@ def _regress(examples: Sequence[Example], action: Action) -> Weights:
         emphases=emphases.astype(np.uint8).tobytes(),
         table=np.round(model.coef_.T / scale).astype(np.int8).tobytes(),
     )
+
+
+def _as_printed(examples: Sequence[Example]) -> Iterator[tuple[str, str]]:
+    """Labels and texts, for some errors as a job prints one that it caught: without the class."""
+    for example in examples:
+        message = cause_text(example.failure).partition(": ")[2]
+        is_skipped, lead = divmod(crc32(message.encode(errors="replace")) % (2 * len(_LEADS)), len(_LEADS))
+        # In a few words, it was the class that told.
+        if not is_skipped and len(message.split()) > 3 and example.failure.exception_type != "Exception":
+            yield example.label, f"Exception: {_LEADS[lead]}{message}"
 
 
 def _matrix(found: list[set[int]], hashes: list[int], emphases: NDArray[np.float64]) -> csr_matrix:

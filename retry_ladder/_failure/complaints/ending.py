@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ..complaint import Complaint
 from ..error import Link
@@ -39,12 +40,15 @@ _RELAYS = (
     r"|failed)(?: while.*)?\.?$|Exception thrown in awaitResult|Application \S+ finished with failed status"
     r"|User application exited with|An exception was thrown from the Python worker"
 )
+# What one end of a pipe says when the other has given up.
+_HUNG_UP = r"(?i)connection unexpectedly closed|lost connection$|Broken pipe"
 # What tools print after the line that tells why.
 _TRAILERS = (
     r"make(?:\[\d+\])?: \*\*\* \[|tar(?: \(child\))?: (?:Error is not|Child returned|Exiting with)"
     r"|jq: \d+ compile|Stopping at filesystem|fatal: Could not read from remote|scp: Connection closed"
     r"|rsync error: (?!timeout)|curl failed to verify|establish a secure connection to it"
-    r"|\w+: try '\w+ --help'|Error: Could not create the Java Virtual"
+    r"|\w+: try '\w+ --help'|Error: Could not create the Java Virtual|\S+: line \d+: CMD: bad array"
+    r"|BEGIN failed--compilation|Execution of \S+ aborted due to compilation"
 )
 
 
@@ -91,7 +95,7 @@ def is_fallout(error: str) -> bool:
 
 def _last_trouble(lines: Sequence[Line], blocks: Sequence[Block]) -> tuple[tuple[Link, Complaint], ...]:
     """A job that gives up may print nothing after its last warning."""
-    is_last = blocks and not _lines_after(lines, blocks[-1], blocks)
+    is_last = blocks and all(carries_on(line.text) for line in _lines_after(lines, blocks[-1], blocks))
     return _as_context(blocks[-1]) if is_last and may_pass(blocks[-1].text) else ()
 
 
@@ -104,13 +108,23 @@ def _telling(lines: Sequence[Line]) -> list[Block]:
     """The last errors, without the parts that only say that something failed."""
     blocks = blocks_of(lines)[-_MOST_WEIGHED:]
     chains = (tuple((link, own) for link, one in block.chain if (own := _own_words(one))) for block in blocks)
-    return [block._replace(chain=chain) for block, chain in zip(blocks, chains, strict=True) if chain]
+    told = [block._replace(chain=chain) for block, chain in zip(blocks, chains, strict=True) if chain]
+    return [*told[:1], *(block for above, block in pairwise(told) if not _only_hung_up(above, block))]
+
+
+def _only_hung_up(above: Block, block: Block) -> bool:
+    gave_up = above.end == block.start and (re.search(_STANDS_ALONE, above.text) or ran_out(above.text))
+    return bool(gave_up and re.search(_HUNG_UP, block.text))
 
 
 def _own_words(complaint: Complaint) -> Complaint | None:
     text = re.sub(_RELAYED, "", complaint.text)
     job = job_of(Raised(complaint.name, text))
-    if (job and not job.complaints) or re.match(f"{_RELAYS}|{_TRAILERS}", text):
+    if job:  # a script that called a hook, or another Airflow task
+        first, *rest = job.complaints or (job.logged("") if job.logged else ()) or (None,)
+        is_doubtful = any(one and (one.category or may_pass(one.text)) for one in rest)
+        return first._replace(category=UNCLEAR) if first and is_doubtful else first
+    if re.match(f"{_RELAYS}|{_TRAILERS}", text):
         return None
     if complaint.name in ("KeyboardInterrupt", "Terminated"):
         return complaint._replace(category=UNCLEAR)

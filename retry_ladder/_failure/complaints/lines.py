@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias
 
+from ..._redaction import without_colours
 from ..._support import lookup
 
 Level: TypeAlias = Literal["", "info", "warning", "error"]
@@ -34,7 +35,7 @@ class Line(NamedTuple):
 
 
 def lines_of(output: str) -> list[Line]:
-    return [line for printed in _untangled(output.splitlines()) for line in _read(printed)]
+    return [line for printed in _untangled(without_colours(output).splitlines()) for line in _read(printed)]
 
 
 def _untangled(printed: Iterable[str]) -> Iterator[str]:

@@ -12,10 +12,10 @@ _TROUBLE = (
     r"|could ?n[o']t|unable to|invalid|illegal|unknown|unrecogni[sz]ed|unexpected|unsupported|missing"
     r"|timed out|unbound variable|not (?:permitted|allowed|set|defined|a directory)|unreachable|unavailable"
     r"|forbidden|unauthorized|out of memory|killed|segmentation fault|no space left|is a directory"
-    r"|reset by peer|connection (?:closed|lost)|lost connection|broken pipe|too many|exceeded"
+    r"|reset by peer|connection (?:closed|lost|broken)|lost connection|broken pipe|too many|exceeded"
     r"|deadlock detected|is required|bad (?:gateway|request|substitution|interpreter)|no module named"
     r"|no route to host|not known|closed by (?:the )?remote|no data received|gateway time-?out"
-    r"|timeout (?:expired|reached)|not a valid"
+    r"|timeout (?:expired|reached)|not a valid|requires at least|bad option|undefined (?:sub|func|var)\w+"
 )
 _CODES = r"\b(?:ORA|SP2|TNS)-\d{4}|^curl: \(\d|^E: |^Msg \d+, Level 1[1-9]|^\S+: line \d+: "
 # These put their name before nothing but errors, in any words.
@@ -56,7 +56,7 @@ _TIDYING = (
 _TELLING = (
     r"(?i)auth|log ?in|password|credential|token|verif|valid|connect|handshake|check|assert|pars|compil"
     r"|syntax|lock|resol|lookup|timeout|quota|limit|memory|permission|decod|conver|serial|constraint"
-    r"|\b[45]\d\d\b"
+    r"|\b[45]\d\d\b|internal|load (?:main )?class"
 )
 _ENDING = (
     rf"(?i){_FAILING}|exit(?:ed|ing)?\b|return(?:ed| code)|non-zero|terminat|went wrong|unsuccessful"

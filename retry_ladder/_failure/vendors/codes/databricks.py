@@ -34,7 +34,8 @@ TABLES = (
         SPECIFIC.phrases(
             rate_limit="maximum concurrent runs",
             transient="""does not have any associated worker environments
-            there is no worker environment with id | could not reach driver of cluster | due to infra fault""",
+            there is no worker environment with id | could not reach driver of cluster
+            due to infra fault""",
         ),
     ),
 )

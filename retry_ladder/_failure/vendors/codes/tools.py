@@ -19,7 +19,13 @@ TABLES = (
         GENERAL.phrases(
             permanent=""": unrecognized option | : invalid option -- | : illegal option
             error: unrecognized arguments: | error: the following arguments are required:
-            flag provided but not defined | error while loading shared libraries""",
+            flag provided but not defined | error while loading shared libraries | unknown flag: -
+            : unknown option | : missing operand | no rule to make target | no main manifest attribute
+            failed to load class | master must either be yarn""",
+            network="""no data received | parser received no bytes | did not see server greeting
+            is the server running locally""",
+            transient="connection was killed | error from server (internalerror)",
+            resource="unable to access jarfile | couldn't find remote ref",
         ),
     ),
     Phrases(
@@ -37,7 +43,7 @@ TABLES = (
         SPECIFIC.phrases(
             transient="index.lock': file exists | another git process seems to be running",
             auth="could not read username for | fatal: authentication failed for",
-            permanent="detected dubious ownership | is not a git command",
+            permanent="detected dubious ownership | is not a git command | not a git repository",
         )
         | GENERAL.phrases(network="the remote end hung up unexpectedly | fatal: early eof"),
     ),

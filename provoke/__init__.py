@@ -1,0 +1,1 @@
+"""Real tools, made to fail in known ways. See README.md."""

@@ -1,0 +1,13 @@
+create database shop;
+use shop;
+create table salaries (id int);
+create table orders (id int primary key, code varchar(4) not null, total int);
+create table stock as select 1 as id;
+insert into orders values (1, 'a', 10);
+create user etl identified by 'example';
+create user reports identified by 'example' with max_user_connections 1;
+grant all on shop.orders to etl;
+grant all on shop.stock to etl, reports;
+grant create, select on shop.order_lines to etl;
+grant execute on shop.* to etl;
+grant all on sales.* to etl;
