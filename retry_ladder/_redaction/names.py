@@ -2,12 +2,15 @@
 
 import re
 
-_CUES = "pass|pw|secret|token|key|cred|auth|sig(?!nal)|sas|sess|identified|code=|bearer|webhook|salt|_pat(?![a-z])|_assertion|appid|_cookie"
+_CUES = (
+    "pass|pw|secret|token|key|cred|auth|sig(?!nal)|sas|sess|identified|code=|bearer|webhook"
+    "|salt|_pat(?![a-z])|_assertion|appid|_cookie"
+)
 
 # The look-ahead, at the first two letters of every name, spares most places the long list.
 NAME = r"""(?=[abcefiklmpstw][acdehilnoprsuvw])(?x:(?P<word>
     (?P<password>pass(?:words?|wd|phrase|code)|pwd|(?<![a-z])pass|(?<=db)pass|(?<=_)pw|
-        (?<=key)pass|(?<=store)pass|(?<=ssh)pass)
+        (?<=key)pass|(?<=store)pass|(?<=ssh)pass|(?<=require)pass)
     | secrets? | token | credentials? | creds | signature | (?<![a-z])(?:auth|sig|sas|sessionid|session_id)
     | (?:api|access|secret|private|account|subscription|encryption|signing|license|fernet|master|client
         |app|application|functions?|auth|ssh|shared|service|admin|consumer|write|sas|pvt|priv)[_.\ -]?keys?

@@ -12,7 +12,7 @@ from .registered import Span
 _GAP = r"""(?:\\{0,7}+['"], ?\\{0,7}+['"]| )"""  # between the words of a command, as a line or as a list
 _ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|((?:(?!\\{0,7}+['"](?:[,\]\s]|$))\S){1,200}+))"""
 _ECHO = rf"(?:echo|printf) (?:-n |'?%s'? )?{_ARGUMENT}"
-_READS_A_SECRET = r"(?:--password-stdin|--with-token|chpasswd)"
+_READS_A_SECRET = r"(?:--password-stdin|--with-token|--passphrase-fd|chpasswd)"
 # What stands before a secret in a command whose flags do not say so.
 _SECRET_FLAGS = {
     "curl": rf"""(?:-b|--cookie){_GAP}|(?:-E|--(?:proxy-)?cert){_GAP}['"]?[\w./-]{{2,200}}+:""",
@@ -80,7 +80,7 @@ _RULES: tuple[tuple[str, ...], ...] = (
         r"(?<![\w:.*-])[\w.*-]{1,200}+:(?:543\d|6432|\*):[\w*-]{1,64}+:[\w*.@-]{1,64}+:([^\s'\"]++)",
     ),
     (  # a shell traces each side of a pipe on a line of its own, in either order
-        "-stdin|--with-token|chpasswd",
+        "-stdin|--with-token|--passphrase-fd|chpasswd",
         rf"\b{_ECHO}(?: ?\||\n\++) [^\n|]{{0,200}}?{_READS_A_SECRET}",
         rf"{_READS_A_SECRET}[^\n]{{0,200}}+\n\++ {_ECHO}",
         rf"{_READS_A_SECRET}[^\n<]{{0,200}}+<<< ?{_ARGUMENT}",
