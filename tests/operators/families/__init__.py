@@ -13,8 +13,7 @@ serving(folder)
 
 Only first tries run, two at a time. To run some families, or some cases, and keep their logs:
 
-    FAMILIES=bash,ssh CASES='*refused*,ssh_*' KEEP_LOGS=folder \\
-        .venv/operators/bin/pytest -m operators tests/operators/test_families.py
+    FAMILIES=bash,ssh CASES='*refused*,ssh_*' KEEP_LOGS=folder make operators
 """
 
 import os
@@ -45,9 +44,14 @@ def _is_chosen(name, variable):
     return any(fnmatch(name, pattern) for pattern in (os.environ.get(variable) or "*").split(","))
 
 
+def every_family():
+    names = [one.name for one in iter_modules(__path__) if not one.name.startswith("_")]
+    return {name: import_module(f".{name}", __name__) for name in names}
+
+
 def chosen():
     """Each family's module, with those of its cases that are to run."""
-    names = [one.name for one in iter_modules(__path__) if not one.name.startswith("_")]
-    modules = [import_module(f".{name}", __name__) for name in names if _is_chosen(name, "FAMILIES")]
+    modules = [module for name, module in every_family().items() if _is_chosen(name, "FAMILIES")]
     cases = {module: [case for case in module.CASES if _is_chosen(case.name, "CASES")] for module in modules}
+    assert any(cases.values()), "FAMILIES and CASES match no case"
     return {module: some for module, some in cases.items() if some}

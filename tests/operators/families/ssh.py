@@ -17,8 +17,9 @@ from ._loopback import failing_site
 
 SSH = "SSHOperator"
 COMMANDS = {
+    # curl writes its error a byte at a time, and the hook would log each piece as a line. sed joins them.
     Case("ssh_unavailable", SSH, "the remote curl gets a 503", RETRY, "returned error: 503"): (
-        "echo 'Exporting orders'; curl --fail --silent --show-error {site}/503"
+        "echo 'Exporting orders'; curl --fail --silent --show-error {site}/503 2>&1 | sed '' >&2; exit 22"
     ),
     Case("ssh_syntax_error", SSH, "the remote script does not parse", FAIL, "SyntaxError"): (
         "echo 'Connecting with timeout=30'; {python} -c 'def load(:'"
