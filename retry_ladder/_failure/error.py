@@ -77,8 +77,10 @@ class Error:
     @cached_property
     def _job(self) -> Job | None:
         """What it stands for, if it is an operator's wrapper."""
-        from .operators import Raised, job_of  # most tasks never fail, and should not pay to load them
-
+        try:
+            from .operators import Raised, job_of  # most tasks never fail, and should not pay to load them
+        except OSError:  # the task has no file handle left, and its rules must still work
+            return None
         return job_of(Raised(self.exception_type, self.message, self._body))
 
     @property

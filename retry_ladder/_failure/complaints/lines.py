@@ -13,7 +13,7 @@ Level: TypeAlias = Literal["", "info", "warning", "error"]
 
 _LONGEST = 4000  # of one line. Its two ends are read
 _TIME = r"(?:\d{2,4}[-/]\d\d[-/]\d\d[T ,]{1,2})?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
-_CONTAINER = r"\[(?!(?i:error|warn|fatal|info|debug)|\d)[a-z][a-z0-9-]{0,62}\](?: |$)"
+_CONTAINER = r"\[(?!(?i:error|warn|fatal|info|debug)|\d)[a-z][a-z0-9-]{0,62}\](?: logs:)?(?: |$)"
 _STAMPS = re.compile(rf"(?:{_CONTAINER})?(?P<time>(?:\[{_TIME}\]|{_TIME})(?: {{1,2}}|$))*")
 _WORDS = "TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL|SEVERE"
 _LOGGER = r"(?:[\w.$]{1,120}(?::[\w.<>]{1,60}){0,2}|\[[^\]\n]{1,80}\]|\{[\w.:]{1,80}\})"

@@ -26,7 +26,7 @@ _NOT_THE_JOBS = re.compile(
     r"|Retry ladder trace:|Retry policy |Pausing task as|Tmp dir root location|Running command: |Output:\s*$"
     r"|Executing cmd: |Command exited with return code|Spark-(?:Submit|Sql) cmd: |Running statement: "
     r"|\[DAG TEST\]|Task instance (?:is )?in \w+ state| Previous state of the Task instance"
-    r"|Current task name:|Dag name:|ECS Task (?:stopped, check status|started):|EcsOperator overrides:"
+    r"|Current task name:|Dag name:|ECS Task started:|EcsOperator overrides:"
     r"|AWS Batch job - container overrides:"
     r"|Task start$|Task(?: operator)?:<Task|Failure caused by "  # these last are the example listener's
 )
