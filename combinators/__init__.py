@@ -2,26 +2,37 @@
 
 from returns.maybe import Nothing, Some
 
-from .._failure import TaskFailure
+from .._failure import TaskFailure, is_certain
 from .._stores import LocalStore, RedisStore
+from ._announcement import EVENT, EVENT_VERSION
+from ._at_most import at_most
 from ._backoff import with_backoff
 from ._breaker import with_breaker
 from ._budget import with_budget
 from ._cached import cached
+from ._confirmed import confirmed
 from ._decision import Answer, Decision, Option, action, as_applied, bounds_of, from_airflow, verdict
 from ._facts import Claim, Facts, longest
 from ._gate import Gate, Gated, gated_by
+from ._last_decision import decision_of
+from ._late import unless_late
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import Foreign, lift
 from ._or_else import abstain, always, or_else, rungs_of
 from ._prepare import Prepared, Preparer
+from ._remembering import count_repeats, memory
 from ._report import summarize
+from ._rescheduling import without_using_retries
 from ._scope import Scope, scope, within
 from ._shadow import shadow
 from ._shared import Shared
+from ._spot_check import spot_check
+from ._switch import switchable
 from ._timeout import Timeout, with_timeout
 from ._trace import Abstention, Cause, Kind, Trace
+from ._until import until
 from ._when import when
+from ._window import keep_window
 
 __all__ = [
     "Decision",
@@ -35,14 +46,24 @@ __all__ = [
     "Trace",
     "abstain",
     "always",
+    "at_most",
     "cached",
+    "confirmed",
+    "decision_of",
     "gated_by",
+    "is_certain",
+    "keep_window",
     "lift",
     "or_else",
     "shadow",
+    "spot_check",
+    "switchable",
+    "unless_late",
+    "until",
     "when",
     "with_backoff",
     "with_breaker",
     "with_budget",
     "with_timeout",
+    "without_using_retries",
 ]

@@ -19,14 +19,18 @@ class Backoff(Wrapper):
 
     def _decide(self, failure: TaskFailure) -> Answer:
         decision = self.layer(failure).value_or(None)
-        waits = [error.retry_after for error in failure._errors if error.retry_after is not None]
-        if decision is None or not decision.should_retry or (decision.delay is None and not waits):
+        if decision is None or not decision.should_retry:
             return decision
-        grown = self._grow(decision.delay or timedelta(0), failure.try_number)
-        # Jitter only ever adds, so the server's Retry-After stays a floor.
-        spread = max([grown, *(wait.total_seconds() for wait in waits)]) * (1 + self.jitter * _share(failure))
-        cap = self.cap if failure.max_retry_delay is None else min(self.cap, failure.max_retry_delay)
-        return replace(decision, delay=timedelta(seconds=min(spread, cap.total_seconds())))
+        waits = {error.retry_after for error in (*failure._errors, *failure._diagnosis)} - {None}
+        asked = max((wait.total_seconds() for wait in waits if wait is not None), default=None)
+        if decision.delay is None and asked is None:
+            return decision
+        cap = min(self.cap, self.cap if failure.max_retry_delay is None else failure.max_retry_delay)
+        # A server's wait is obeyed as it is. A delay of our own stops short of the cap, to leave room for jitter.
+        own = 0 if decision.delay in {None, *waits} else self._grow(decision.delay or timedelta(0), failure.try_number)
+        least = min(max(min(own, cap.total_seconds() / (1 + self.jitter)), asked or 0), cap.total_seconds())
+        room = min(least * self.jitter, cap.total_seconds() - least)
+        return replace(decision, delay=timedelta(seconds=least + room * instance_share(failure)))
 
     def _grow(self, delay: timedelta, try_number: int) -> float:
         try:
@@ -38,17 +42,17 @@ class Backoff(Wrapper):
         return self.layer._facts()._replace(longest_delay=self.cap.total_seconds())
 
 
-def _share(failure: TaskFailure) -> float:
+def instance_share(failure: TaskFailure, salt: bytes = b"") -> float:
     """A number in [0, 1) that is the same for one task instance in every process."""
     identity = ascii((failure.dag_id, failure.task_id, failure.run_id, failure.map_index))
-    return int.from_bytes(hashlib.blake2b(identity.encode(), digest_size=4).digest()) / 2**32
+    return int.from_bytes(hashlib.blake2b(identity.encode(), digest_size=4, salt=salt).digest()) / 2**32
 
 
 @builds(Backoff)
 def with_backoff(layer: Liftable, factor: float = 2, jitter: float = 0.25, cap: Duration = 3600) -> Layer:
     """Multiply a decided delay by `factor` for each earlier try, add up to `jitter` of it, and cap it.
 
-    The task's `max_retry_delay` caps it too. Within the cap, it is never shorter than a Retry-After.
+    The task's `max_retry_delay` caps it too. Within the cap a Retry-After is obeyed: it gets jitter alone.
     """
     checked = number(factor, "factor", 1), probability(jitter, "jitter"), positive_duration(cap, "cap")
     return Backoff(lift(layer), *checked)

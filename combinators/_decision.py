@@ -123,6 +123,14 @@ def as_option(answer: object) -> Option[Decision]:
     raise TypeError(f"expected Some(Decision) or Nothing, got {type(inner).__name__}")
 
 
+def annotated(decision: Decision, remark: str) -> Decision:
+    return replace(decision, reason=f"{decision.reason}; {remark}" if decision.reason else remark)
+
+
+def as_fail(decision: Decision, remark: str) -> Decision:
+    return annotated(replace(decision, should_retry=False, delay=None), remark)
+
+
 def verdict(decision: Decision | None) -> Literal["retry", "reschedule", "fail", "default"]:
     if decision is None:
         return "default"

@@ -30,6 +30,7 @@ class Facts(NamedTuple):
     takes_all_its_time: bool = False  # beneath a timeout it may, however long that is
     untimed: tuple[Layer, ...] = ()  # the author's own rungs that no timeout covers
     keeps_state: bool = False  # about the task, so another task's answer is not its own
+    keeps_window: bool = False  # so a delay may be as long as the task's own retries take together
     claims: tuple[Claim, ...] = ()
     decides: tuple[ExceptionType, ...] = (Exception,)  # only these types
     narrowing: object = None

@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 from .._airflow import register_policy
 from .._failure import TaskFailure, describe_crash
 from .._redaction import redact_line
-from .._support import Built, Call, Code, Duration, Frozen, Tree, log, utc_now
-from ._decision import Answer, Decision, Option, as_option
+from .._stores import TaskMemory
+from .._support import Built, Call, Code, Deadline, Duration, Frozen, Tree, log, utc_now
+from ._announcement import announce
+from ._decision import Answer, Decision, Option, as_applied, as_option
 from ._facts import Facts
+from ._last_decision import keep_for_callbacks, note_decision
 from ._report import count, summarize, to_airflow
-from ._scope import scope, within
+from ._scope import is_asked_by_a_layer, scope, with_memory, within
 from ._trace import Abstention, Cause, Kind, Trace, traced
 
 if TYPE_CHECKING:
@@ -49,7 +52,7 @@ class Layer(Built, RetryPolicy):
         if not isinstance(failure, TaskFailure):
             raise TypeError(f"expected a TaskFailure, not {type(failure).__name__}; see TaskFailure.of")
         outer, crash, this_call = scope(failure), None, object()
-        with within(inner := outer._replace(steps={})):
+        with within(inner := with_memory(outer._replace(steps={}), self, failure)):
             # Whoever stops waiting for this layer sees a timeout, and what it was waiting for.
             outer.steps[this_call] = lambda: self._trace(Abstention(Cause.TIMED_OUT), inner.traces())
             try:
@@ -61,6 +64,8 @@ class Layer(Built, RetryPolicy):
             except BaseException as raised:
                 answer, crash = Abstention(Cause.CRASHED, describe_crash(raised)), raised
         trace = self._trace(answer, inner.traces())
+        if inner.memory and not outer.memory:
+            _save(inner.memory, failure, trace, outer.deadline)
         if isinstance(answer, Abstention) and answer.cause in _WORTH_A_WARNING:
             log.warning("%s", trace)  # no exc_info: its chain would lead to the task's raw exception
         if crash is not None and outer.stand_in:
@@ -78,10 +83,13 @@ class Layer(Built, RetryPolicy):
         """Airflow's entry point. It logs the trace, and always returns a valid decision."""
         try:
             trace = self.explain(failure := TaskFailure.of(exception, try_number, max_tries, context))
-            if not scope().stand_in:
-                count(trace, utc_now() - failure.failed_at)
             unread = failure._why_no_output and f"\nThe job's output is unknown, as {failure._why_no_output}."
             log.info("Retry ladder trace:\n%s%s", trace, "" if scope().stand_in else unread)
+            if not scope().stand_in:
+                count(trace, utc_now() - failure.failed_at)
+            if not is_asked_by_a_layer():  # through a foreign policy, it may not have the last word
+                keep_for_callbacks(context, try_number, as_applied(trace.decision.value_or(None)))
+                announce(failure, trace)
             return to_airflow(trace.decision.value_or(None), self._reason(trace))
         except KeyboardInterrupt:
             raise
@@ -158,6 +166,14 @@ class Layer(Built, RetryPolicy):
 
 
 register_policy(Layer)
+
+
+def _save(memory: TaskMemory, failure: TaskFailure, trace: Trace, deadline: Deadline | None) -> None:
+    memory.open(deadline)
+    note_decision(memory, failure.try_number, as_applied(trace.decision.value_or(None)))
+    memory.save()
+    if memory.trouble:
+        log.warning("This try may be forgotten: %s", memory.trouble)
 
 
 class Wrapper(Frozen, Layer):

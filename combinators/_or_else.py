@@ -32,6 +32,7 @@ class OrElse(Frozen, Layer):
             takes_all_its_time=any(facts.takes_all_its_time for facts in each),
             untimed=tuple(rung for facts in each for rung in facts.untimed),
             keeps_state=any(facts.keeps_state for facts in each),
+            keeps_window=any(facts.keeps_window for facts in each),
             claims=tuple(claim for facts in each for claim in facts.claims),
             decides=tuple(wanted for facts in each for wanted in facts.decides),
             mentions=tuple(value for facts in each for value in facts.mentions),

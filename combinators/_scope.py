@@ -8,8 +8,9 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
+from .._airflow import reschedules, task_state
 from .._failure import Preparation, TaskFailure
-from .._stores import Session, Store
+from .._stores import Run, Session, Store, TaskMemory
 from .._support import Deadline
 from ._trace import Kind, Trace
 
@@ -20,6 +21,10 @@ class StandIn(Protocol):
     @property
     def store(self) -> Store:
         """Used in place of every other."""
+
+    @property
+    def is_live(self) -> bool:
+        """Whether a switchable ladder is live, whatever its Variable says."""
 
     def ask(self, model: Any, failure: TaskFailure, deadline: Deadline) -> Any:
         """Reply in a remote model's place."""
@@ -36,6 +41,8 @@ class Scope(NamedTuple):
     sessions: tuple[Session, ...] = ()
     is_metered: bool = False  # a breaker or a budget counts the calls
     stand_in: StandIn | None = None
+    memory: TaskMemory | None = None
+    ladder: Any = None  # the outermost layer, which opened that memory
 
     def traces(self) -> tuple[Trace, ...]:
         so_far = (read() for read in list(self.steps.values()))
@@ -48,6 +55,19 @@ _by_failure: dict[int, Scope] = {}
 
 def scope(failure: TaskFailure | None = None) -> Scope:
     return _current.get(None) or (failure and _by_failure.get(id(failure.failed_at))) or Scope({})
+
+
+def is_asked_by_a_layer() -> bool:
+    return _current.get(None) is not None
+
+
+def with_memory(outer: Scope, ladder: object, failure: TaskFailure) -> Scope:
+    """The outermost layer opens the task's memory, and saves it when it has decided."""
+    if outer.memory or (state := task_state(failure.context)) is None:
+        return outer
+    run = Run(failure.max_tries, failure.try_number, reschedules(failure.context))
+    memory = TaskMemory(state, run, failure.failed_at.timestamp(), can_hang=outer.stand_in is None)
+    return outer._replace(memory=memory, ladder=ladder)
 
 
 @contextmanager

@@ -7,20 +7,23 @@ from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._report import summarize
-from ._trace import Abstention, Cause, Kind
+from ._trace import Abstention, Cause
+
+
+def in_shadow(layer: Layer, failure: TaskFailure, because: str = "") -> Abstention:
+    step = layer.explain(failure)
+    would = "would " + step.decision.map(action).value_or("abstain")
+    log.info("In shadow, the ladder %s: %s", would, summarize(step))
+    cause = Cause.IN_SHADOW if step.decision else Cause.IDLE_IN_SHADOW
+    return Abstention(cause, f"{would}, but is in shadow{because}")
 
 
 class Shadow(Wrapper):
-    _kind = Kind.SHADOW
-
     def _decide(self, failure: TaskFailure) -> Abstention:
-        step = self.layer.explain(failure)
-        would = "would " + step.decision.map(action).value_or("abstain")
-        log.info("In shadow, the ladder %s: %s", would, summarize(step))
-        return Abstention(Cause.VETOED if step.decision else Cause.NO_MATCH, f"{would}, but is in shadow")
+        return in_shadow(self.layer, failure)
 
     def _facts(self) -> Facts:
-        return self.layer._facts()._replace(longest_delay=0, claims=())
+        return self.layer._facts()._replace(longest_delay=0, keeps_window=False, claims=())
 
 
 @builds(Shadow)

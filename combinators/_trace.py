@@ -23,9 +23,8 @@ class Kind(Enum):
     RUNG = auto()
     OWN_CODE = auto()  # the author's function, or a policy from elsewhere
     MODEL = auto()  # a remote one
-    TASK_STATE = auto()  # a rung that decides by this task's earlier tries
+    TASK_STATE = auto()  # it decides by this task: its earlier tries, or the lot that it drew
     COMBINATOR = auto()
-    SHADOW = auto()
     STORE = auto()
 
 
@@ -35,7 +34,10 @@ class Cause(Enum):
     DECIDED = "decided", auto()
     NO_MATCH = "no match", auto()
     DEFAULT_RULE = "no match", auto()
+    IDLE_IN_SHADOW = "no match", auto()
     VETOED = "vetoed", auto()
+    IN_SHADOW = "vetoed", auto()
+    SPOT_CHECK = "vetoed", auto()
     TIMED_OUT = "timed out", auto()
     CRASHED = "crashed", auto()
     CALL_FAILED = "crashed", auto()
@@ -44,9 +46,11 @@ class Cause(Enum):
     BREAKER_OPEN = "skipped", auto()
     BUDGET_SPENT = "skipped", auto()
     NO_STORE = "skipped", auto()
+    SWITCHED_OFF = "skipped", auto()
 
 
-ANSWERS = frozenset({Cause.DECIDED, Cause.NO_MATCH, Cause.DEFAULT_RULE, Cause.VETOED})
+SHADOWED = frozenset({Cause.IN_SHADOW, Cause.IDLE_IN_SHADOW})
+ANSWERS = SHADOWED | {Cause.DECIDED, Cause.NO_MATCH, Cause.DEFAULT_RULE, Cause.VETOED, Cause.SPOT_CHECK}
 OUTAGES = frozenset({Cause.TIMED_OUT, Cause.CRASHED, Cause.CALL_FAILED})
 
 
@@ -96,9 +100,18 @@ def _source(kind: Kind, decision: Decision, steps: tuple[Trace, ...]) -> Trace |
     """The step whose decision this is. A function that changes more than the delay makes its own."""
     for step in reversed(steps):
         one = step.decision.value_or(None)
-        if one and (kind is Kind.COMBINATOR or replace(one, delay=None) == replace(decision, delay=None)):
+        if one is None:
+            continue
+        is_passed_on = kind is Kind.COMBINATOR or (kind is Kind.TASK_STATE and one.should_retry == decision.should_retry)
+        if is_passed_on or replace(one, delay=None) == replace(decision, delay=None):
             return step
     return None
+
+
+def _untold(decision: Decision, steps: tuple[Trace, ...]) -> str:
+    """What its reason adds to that of the step beneath."""
+    told = next((step.decision.unwrap().reason for step in reversed(steps) if step.decision), None)
+    return "" if decision.reason == told else (decision.reason or "").removeprefix(f"{told}; ")
 
 
 def traced(
@@ -110,8 +123,7 @@ def traced(
         if any(Some(answer) == one.decision for one in steps):
             return step("decided", "", Some(answer), _cause=Cause.DECIDED)
         answer = replace(answer, reason=answer.reason and redact_line(answer.reason))
-        is_told_here = answer.reason and not _source(kind, answer, steps)
-        why = f"{action(answer)}: {answer.reason}"[:REASON_LIMIT] if is_told_here else action(answer)
+        why = ": ".join(filter(None, [action(answer), _untold(answer, steps)]))[:REASON_LIMIT]
         return step("decided", why, Some(answer), _cause=Cause.DECIDED)
     if answer is None and steps and steps[-1].decision:
         answer = Abstention(Cause.VETOED, "it did not pass the decision on")

@@ -1,15 +1,8 @@
 """Giving up on a task that fails the same way each time."""
 
-from datetime import timedelta
-from functools import partial
-
-from .._airflow import task_state
-from .._failure import TaskFailure, fingerprint, message_of
-from .._stores import count_repeats
-from .._support import Deadline, Frozen, builds, positive_int, run_until
-from ..combinators import Abstention, Answer, Cause, Decision, Facts, Kind, Layer, scope
-
-_LONGEST_WAIT = timedelta(seconds=5)
+from .._failure import TaskFailure
+from .._support import Frozen, builds, positive_int
+from ..combinators import Abstention, Answer, Cause, Decision, Facts, Kind, Layer, count_repeats, memory
 
 
 class FailOnRepeat(Frozen, Layer):
@@ -18,22 +11,15 @@ class FailOnRepeat(Frozen, Layer):
     times: int
 
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
-        failure = failure if failure.context else scope().unprepared or failure
-        if (state := task_state(failure.context)) is None:
-            return Abstention(Cause.NO_STORE, "there is no task state store here")
-        counting = partial(count_repeats, state, fingerprint(failure), failure.try_number, failure.max_tries)
-        try:
-            count, _ = run_until(Deadline(_LONGEST_WAIT, within=scope().deadline), counting)
-        except Exception as error:
-            return Abstention(Cause.NO_STORE, f"the task state store failed: {message_of(error)}")
-        if count is None:
-            return Abstention(Cause.TIMED_OUT, "the task state store gave no answer in time")
+        count = count_repeats(failure).tries
+        if trouble := memory().trouble:
+            return Abstention(Cause.TIMED_OUT if memory().is_slow else Cause.NO_STORE, trouble)
         if count < self.times:
             return Abstention(Cause.NO_MATCH, f"seen {count} of {self.times} times")
         return Decision.fail(f"the same {failure.exception_type}, {count} tries in a row")
 
     def _facts(self) -> Facts:
-        return Facts(0, (self,), _LONGEST_WAIT.total_seconds(), keeps_state=True)
+        return Facts(0, (self,), keeps_state=True)
 
 
 @builds(FailOnRepeat)

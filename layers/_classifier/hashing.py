@@ -23,6 +23,13 @@ def features(text: str) -> set[int]:
     return {_hashed(feature) for feature in found}.union(*map(_of_word, set(own + said)))
 
 
+def words_in(text: str) -> dict[str, tuple[int, ...]]:
+    """Each word of three letters or more, with its own feature and then those of its pieces."""
+    words = _words(re.sub(_NOISE, " ", text))
+    words = words if len(words) <= _HEAD + _TAIL else words[:_HEAD] + words[-_TAIL:]
+    return {word: _of_word(word) for word in words if len(word) > 2}
+
+
 @lru_cache(maxsize=20_000)  # training and replay meet the same words a million times
 def _of_word(word: str) -> tuple[int, ...]:
     marked = f"<{word}>" if word.isalpha() else ""

@@ -12,7 +12,8 @@ from ..._support import Call, Frozen
 from ...combinators import Abstention, Cause, Decision, Facts, Layer, longest
 from .._categories import DEFAULT_CATEGORIES, ErrorCategory, answer_for, checked_categories
 from .._models import DEFAULT_TIMEOUT, ModelLayer, Reply
-from .scoring import guess
+from .scoring import chain_text, guess
+from .telling import telling_words
 from .weights import load_weights
 
 if TYPE_CHECKING:
@@ -49,14 +50,16 @@ class OfflineClassifier(Frozen, Layer):
     path: str | None  # of a model that a team trained
 
     def _decide(self, failure: TaskFailure) -> Decision | Abstention:
-        table = dict(self.categories)
-        confidence, name, root = guess(load_weights(self.path), table, failure._diagnosis)
+        table, weights, errors = dict(self.categories), load_weights(self.path), failure._diagnosis
+        confidence, name, root = guess(weights, table, errors)
         if confidence < 0.5:
             return Abstention(Cause.NO_MATCH, "the text does not say what went wrong")
         answer = answer_for(name, table[name], round(confidence, 3))
         if isinstance(answer, Abstention):
             return answer
-        return replace(answer, reason=with_quote(answer.reason or "", failure._diagnosis[root]))
+        words = " ".join(f'"{word}"' for word in telling_words(weights, chain_text(errors, root), name))
+        reason = f"{answer.reason}{words and f', from the words {words}'}"
+        return replace(answer, reason=with_quote(reason, errors[root]))
 
     def _facts(self) -> Facts:
         return Facts(longest(category.delay for _, category in self.categories), ())

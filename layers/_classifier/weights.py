@@ -57,6 +57,11 @@ class Weights(NamedTuple):
         totals = (sum(map(mul, emphases, rows[column::width])) for column in range(width))
         return [bias + total * self.scale / length for bias, total in zip(self.biases, totals, strict=True)]
 
+    def pull(self, wanted: set[int], label: str) -> int:
+        """How far these features raise that label's score."""
+        table, width, column = memoryview(self.table).cast("b"), len(self.labels), self.labels.index(label)
+        return sum(self.emphases[i] * table[i * width + column] for i in self.positions(wanted))
+
     def to_bytes(self) -> bytes:
         count = len(self.hashes)
         header = {"format": _FORMAT, "version": _VERSION, "count": count}

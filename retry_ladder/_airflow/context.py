@@ -1,11 +1,12 @@
 """What Airflow's context says of a task."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from .._support import attribute, lookup
+from .._support import attribute, log, lookup, seconds
 
 _IDENTITY = {"dag_id": str, "task_id": str, "run_id": str, "map_index": int}
 
@@ -33,3 +34,37 @@ def is_running_task(context: Mapping[str, Any]) -> bool:
 def task_state(context: Mapping[str, Any] | None) -> Any:
     """The store that outlives a task's tries, if there is one."""
     return lookup(context, "task_state_store")
+
+
+def reschedules(context: Mapping[str, Any] | None) -> int:
+    """How often this try has run before."""
+    count = lookup(context, "task_reschedule_count")
+    return count if isinstance(count, int) else 0
+
+
+def is_after_a_failure(context: Mapping[str, Any]) -> bool:
+    """As in a failure's or a retry's callback."""
+    return lookup(context, "exception") is not None
+
+
+def task_settings(context: Mapping[str, Any] | None) -> dict[str, Any]:
+    """What rules commonly read and a log lacks, as JSON's values. What is unknown is left out."""
+    task, tags = lookup(context, "task"), attribute(lookup(context, "dag"), "tags")
+    found = {name: attribute(task, name, str) for name in ("owner", "pool", "queue")}
+    found |= {name: seconds(attribute(task, name, timedelta)) for name in ("retry_delay", "max_retry_delay")}
+    found["retries"] = attribute(task, "retries", int)
+    growth = attribute(task, "retry_exponential_backoff")
+    found["retry_exponential_backoff"] = growth if isinstance(growth, int | float) else None
+    found["tags"] = sorted(map(str, tags)) if isinstance(tags, set | frozenset | list | tuple) else None
+    return {name: value for name, value in found.items() if value is not None}
+
+
+@contextmanager
+def in_plain_sight(context: Mapping[str, Any] | None) -> Iterator[None]:
+    """Airflow asks a policy inside a group of log lines that its UI collapses. This steps out of it."""
+    is_in_a_group = context is not None and is_running_task(context)
+    if is_in_a_group:
+        log.info("::endgroup::")
+    yield
+    if is_in_a_group:
+        log.info("::group::Post Execute")

@@ -9,6 +9,7 @@ import typer
 
 from .._redaction import redact_line
 from .._review import mistakes
+from .._stores import LONGEST_STATE_WAIT
 from .loading import POLICY_FORM, load_policy
 
 
@@ -20,8 +21,10 @@ def check(policy: Annotated[str, typer.Argument(metavar=POLICY_FORM, help="The l
     own, delay = ", ".join(rung._label for rung in facts.untimed), facts.longest_delay
     delays = {0: "the task's own", math.inf: "unknown, as your own code sets it; with_backoff would cap it"}
     print(f"{ladder._outline()}\n")
-    wait = f"Worst-case wait for a decision: {facts.longest_wait:g} s"
+    seconds = facts.longest_wait + LONGEST_STATE_WAIT.total_seconds() * facts.keeps_state
+    wait = f"Worst-case wait for a decision: {seconds:g} s"
     print(redact_line(wait + (own and f", plus {own}, untimed")))
-    print(f"Longest retry delay: {delays.get(delay, f'{delay:.10g} s')}\n")
+    more = ", or what is left of the task's own retry window" * facts.keeps_window
+    print(f"Longest retry delay: {delays.get(delay, f'{delay:.10g} s')}{more}\n")
     print("\n".join(f"Warning: {redact_line(warning)}" for warning in warnings) or "No mistakes found.")
     raise typer.Exit(1 if warnings else 0)

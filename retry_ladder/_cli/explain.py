@@ -17,13 +17,14 @@ from .._redaction import redact_line
 from .._support import seconds
 from ..combinators import Decision, Layer, Trace, action, bounds_of, verdict
 from .loading import POLICY_FORM, load_policy
+from .outlook import Outlook, outlook
 
 _LONGEST_INPUT = 100_000_000
 _TEXT_HELP = (
     "An error line, a traceback, or a file such as a task's log. With - it is read from standard input."
 )
 _POLICY_HELP = "The policy to ask, if not default_ladder()."
-_NOTHING = dict.fromkeys(("exception_type", "delay_seconds", "category", "confidence", "trace")) | {
+_NOTHING = dict.fromkeys(("exception_type", "delay_seconds", "category", "confidence", "if_repeated", "trace")) | {
     "action": "default",
     "reason": "no failure found: this log holds no exception that a policy would be asked about",
 }
@@ -41,11 +42,11 @@ def explain(
         return
     with redirect_stdout(sys.stderr):  # DAG files print, and Airflow logs there
         ladder = default_ladder() if policy is None else load_policy(policy)
-        trace = ladder.explain(failure)
+        seen = outlook(ladder, failure)
     if as_json:
-        print(json.dumps(_report(ladder, failure, trace), indent=2))
+        print(json.dumps(_report(ladder, failure, seen), indent=2))
     else:
-        _show(failure, trace)
+        _show(failure, seen)
 
 
 def _input(text: str | None) -> str:
@@ -69,8 +70,8 @@ def _read(source: BinaryIO) -> str:
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
-def _show(failure: TaskFailure, trace: Trace) -> None:
-    decision = trace.decision.value_or(None)
+def _show(failure: TaskFailure, seen: Outlook) -> None:
+    decision = seen.first.decision.value_or(None)
     if decision is None:
         headline = Text("DEFAULT: no rung decided, so the task's own settings apply", "bold yellow")
     else:
@@ -85,10 +86,13 @@ def _show(failure: TaskFailure, trace: Trace) -> None:
         caveat = "          That class is not loaded, so it is matched by name, without its bases."
         console.print(Text(caveat, "dim"))
     console.print(Text.assemble(("Decision  ", "dim"), headline))
-    console.print(Text(f"\n{trace}"))
+    for sentence in filter(None, [seen.now, seen.if_repeated]):
+        console.print(Text(f"          {sentence}"))
+    console.print(Text(f"\n{seen.first}"))
 
 
-def _report(ladder: Layer, failure: TaskFailure, trace: Trace) -> dict[str, Any]:
+def _report(ladder: Layer, failure: TaskFailure, seen: Outlook) -> dict[str, Any]:
+    trace = seen.first
     decision: Decision | None = trace.decision.value_or(None)
     return {
         "exception_type": redact_line(failure.exception_type),
@@ -98,6 +102,7 @@ def _report(ladder: Layer, failure: TaskFailure, trace: Trace) -> dict[str, Any]
         "reason": ladder._reason(trace),
         "category": decision and decision.category,
         "confidence": decision and decision.confidence,
+        "if_repeated": seen.if_repeated and {"action": verdict(seen.later), "try_number": seen.later_try},
         "trace": _step(trace),
     }
 

@@ -19,6 +19,7 @@ class Replayer:
     # One for each distinct failure.
     questions: dict[object, Reply | Exception | None] = field(default_factory=dict)
     crashes: int = 0
+    is_live: bool = True
     store: Store = field(default_factory=EmptyStore)  # past failures did not all come at once
 
     def traces(self, policy: Layer, story: Story) -> Iterator[Trace | None]:

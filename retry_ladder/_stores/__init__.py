@@ -2,7 +2,7 @@
 
 from .keys import digest, identity, is_unsure
 from .redis import RedisStore
-from .repeats import count_repeats
 from .session import Session, StoreLost
 from .sqlite import LocalStore
 from .store import PATIENCE_SECONDS, EmptyStore, MemoryStore, Store, Write, checked_store
+from .task_memory import LONGEST_STATE_WAIT, Run, TaskMemory

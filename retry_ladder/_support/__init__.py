@@ -9,10 +9,11 @@ from .arguments import (
     positive_int,
     probability,
     require_function,
+    whole_number,
 )
 from .attributes import attribute, lookup
 from .clock import Deadline, run_until, utc_now
 from .frozen import NEW, Frozen
 from .logger import log, quietly
-from .spelling import Built, Call, Code, builds, constructor, seconds, spell
+from .spelling import Built, Call, Code, builds, constructor, in_words, seconds, spell
 from .tree import Tree, html_table

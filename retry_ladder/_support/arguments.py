@@ -40,12 +40,16 @@ def positive_duration(value: object, name: str) -> timedelta:
     raise ValueError(f"{name} must be more than 0 seconds")
 
 
-def positive_int(value: object, name: str) -> int:
+def whole_number(value: object, name: str, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, int):
         raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
-    if value < 1:
-        raise ValueError(f"{name} must be positive, not {value}")
+    if value < least:
+        raise ValueError(f"{name} must be {'positive' if least else '0 or more'}, not {value}")
     return value
+
+
+def positive_int(value: object, name: str) -> int:
+    return whole_number(value, name, least=1)
 
 
 def optional_text(value: object, name: str) -> str | None:

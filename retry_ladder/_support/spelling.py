@@ -100,6 +100,13 @@ def seconds(span: timedelta | None) -> float | None:
     return span.total_seconds() if span.microseconds and span.days < 36_500 else span // timedelta(seconds=1)
 
 
+def in_words(span: timedelta) -> str:
+    """Such as "12 s" or "1 h 5 min"."""
+    minutes, rest = divmod(round(span.total_seconds()), 60)
+    parts = zip((*divmod(minutes, 60), rest * (minutes < 60)), ("h", "min", "s"), strict=True)
+    return " ".join(f"{count} {unit}" for count, unit in parts if count) or "0 s"
+
+
 def spell(value: object) -> str:
     """Never the repr of a function, policy or model: that of a partial or a client may hold a key."""
     match value:

@@ -9,12 +9,14 @@ from .._failure import UNCLEAR, TaskFailure
 from ..layers import DEFAULT_CATEGORIES
 
 LABELS = (*DEFAULT_CATEGORIES, UNCLEAR)
+KINDS = ("certain", "doubtful", "late")
 
 
 class Example(NamedTuple):
     library: str
     label: str
     failure: TaskFailure
+    kind: str = ""  # of a lasting error, where it is labelled: one of KINDS
 
 
 def corpus() -> list[Example]:
@@ -25,13 +27,14 @@ def corpus() -> list[Example]:
 def read(path: Path) -> Iterator[Example]:
     for number, line in enumerate(path.read_text("utf-8").rstrip("\n").split("\n"), 1):
         fields = line.split("\t")
-        if len(fields) != 3 or fields[1] not in LABELS:
+        label, _, kind = "".join(fields[1:2]).partition(":")
+        if len(fields) != 3 or label not in LABELS or kind not in ("", *KINDS):
             where = f"{path.name}:{number}"
             raise ValueError(f"{where}: expected a library, a label and an error, with tabs between")
-        library, label, error = fields
+        library, _, error = fields
         dotted, _, message = error.replace("\\n", "\n").partition(":")
         name, message = dotted.rpartition(".")[2], message.strip()  # logs keep only the bare name
-        yield Example(library, label, TaskFailure(exception_type=name, message=message))
+        yield Example(library, label, TaskFailure(exception_type=name, message=message), kind)
 
 
 def read_outputs(path: Path) -> Iterator[Example]:

@@ -32,6 +32,8 @@ _ARGUMENTS: dict[str, st.SearchStrategy[object]] = {
     "cap": st.sampled_from([3600, 60]),
     "ttl": st.just(1e-6),
     "per": st.just(1),
+    "share": st.sampled_from([0.05, 1]),
+    "retries": st.integers(0, 3),
     **dict.fromkeys(("calls", "failures"), st.just(10**6)),
 }
 

@@ -65,7 +65,7 @@ def _as_combinator(subject: Any) -> Combinator | None:
 
 def _problem_in(case: Case) -> AssertionError | None:
     before = _state(case.failure)
-    first = run(scripted(case.a, case.behaviour), case.failure)
+    first = run(scripted(case.a, case.behaviour), case.failure, is_live=True)
     if crash := first.crash():
         return first.problem(f'The law "a layer does not crash" is broken: {crash}')
     if _state(case.failure) != before:
@@ -83,7 +83,7 @@ def _equations(case: Case) -> Iterator[tuple[str, object, object]]:
     a, b, c = case[:3]
 
     def on(layer: Callable[[TaskFailure], T]) -> T:
-        with Script(lambda model, prompt: case.behaviour, Record()).playing(case.failure) as failure:
+        with Script(lambda model, prompt: case.behaviour, Record(), is_live=True).playing(case.failure) as failure:
             return layer(failure)
 
     def evaluated(layer: Any) -> object:
@@ -116,14 +116,14 @@ def _loses_something(combinator: Combinator, failure: TaskFailure) -> AssertionE
         raise ConnectionError("an outage")
 
     wrapped = lift(combinator(lift(down))).__call__  # as a function, even a foreign policy may be redacted
-    outcome = run(lift(wrapped), failure)
+    outcome = run(lift(wrapped), failure, is_live=True)
     if any(given.task_id is None for given, _ in seen):
         return outcome.problem(
             f'The law "a combinator passes its failure on" is broken by {spell(combinator)}: a new '
             "TaskFailure loses the task and its try. Change one with dataclasses.replace"
         )
     seen.clear()
-    outcome = run(with_timeout(redactor() >> cached(with_breaker(wrapped)), 60), failure)
+    outcome = run(with_timeout(redactor() >> cached(with_breaker(wrapped)), 60), failure, is_live=True)
     shows_the_outage = any(step._cause is Cause.CRASHED for step in outcome.trace._walk())
     if all(is_guarded and shows_the_outage for _, is_guarded in seen):
         return None

@@ -56,7 +56,7 @@ def check_policy(
 
     def problem_in(case: Case) -> AssertionError | None:
         def once(subject: Layer) -> Run:
-            return run(scripted(subject, *case.behaviours), case.failure)
+            return run(scripted(subject, *case.behaviours), case.failure, is_live=True)
 
         first, again = once(layer), once(layer)
         copied = first if twin is layer else once(twin)  # a ladder's copy is itself

@@ -85,8 +85,8 @@ def as_failure(failure: AnyFailure) -> TaskFailure:
     return replace(failure, **task_facts(task_context(failure.try_number, failure.max_tries)))
 
 
-def run(layer: Layer, failure: TaskFailure, store: MemoryStore | None = None) -> Run:
-    script = Script(lambda model, prompt: None, Record(), store or MemoryStore())
+def run(layer: Layer, failure: TaskFailure, store: MemoryStore | None = None, is_live: bool = False) -> Run:
+    script = Script(lambda model, prompt: None, Record(), store or MemoryStore(), is_live)
     with script.playing(failure) as played:
         return Run(failure, layer.explain(played), script.record)
 

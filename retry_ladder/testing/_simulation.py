@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import repeat
-from math import ceil
+from math import inf
 from typing import Any, Literal
 
+from .._airflow import OwnDelays
 from .._failure import TaskFailure, ending_without_policy
 from .._redaction import redact_line
 from .._stand_ins import START, TaskState, task_context
@@ -17,7 +18,6 @@ from .._support import Duration, duration, html_table, number
 from ..combinators import Cause, Decision, Liftable, Trace, as_applied, verdict
 from ._run import AnyFailure, as_failure, as_layer, run
 
-_AIRFLOWS_LONGEST = timedelta(hours=24)  # the default of [core] max_task_retry_delay
 _MOST_RESCHEDULES = 10_000
 _CRASHES = (Cause.CRASHED, Cause.CALL_FAILED)
 
@@ -93,6 +93,7 @@ def simulate(
         wanted = "an exception instance, its text or a TaskFailure, or a list of them"
         raise TypeError(f"failures must be {wanted}")
     coming = repeat(failures) if isinstance(failures, AnyFailure) else iter(failures)
+    own = OwnDelays(base.total_seconds(), factor, cap.total_seconds() if cap else inf)
     tries: list[Try] = []
     now = timedelta(0)
     store, state = MemoryStore(lambda: now.total_seconds()), TaskState()
@@ -112,7 +113,7 @@ def simulate(
         is_free = verdict(decision) == "reschedule"
         delay = decision.delay if decision else None
         if delay is None:
-            delay = base if is_free else _tasks_own(base, factor, cap, n)
+            delay = base if is_free else timedelta(seconds=own.least(n))
         last = not is_free and (n > retries or verdict(decision) == "fail")
         tries.append(Try(n, now, verdict(decision), None if last else delay, outcome.failure, outcome.trace))
         if last:
@@ -130,15 +131,6 @@ def _within_bounds(decision: Decision | None, earlier: list[timedelta], now: tim
     count, timeout = decision._bounds
     is_spent = (count and len(earlier) >= count) or (timeout and now - earlier[0] >= timeout)
     return None if is_spent else decision
-
-
-def _tasks_own(base: timedelta, factor: float, cap: timedelta | None, try_number: int) -> timedelta:
-    """With exponential backoff, the least that Airflow waits: it adds up to as much again, by a hash."""
-    if factor in (0, 1):
-        return base
-    grown = base.total_seconds() * min(factor ** min(try_number - 1, 100), 1e12)
-    longest = min(cap or _AIRFLOWS_LONGEST, _AIRFLOWS_LONGEST).total_seconds()
-    return timedelta(seconds=min(max(ceil(grown), 1), longest))
 
 
 def _what_follows(one: Try) -> str:

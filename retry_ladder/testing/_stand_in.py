@@ -40,6 +40,7 @@ class Script:
     behaviour: Callable[[ModelLayer, str], Behaviour | None]
     record: Record
     store: MemoryStore = field(default_factory=MemoryStore)
+    is_live: bool = False
 
     @contextmanager
     def playing(self, failure: TaskFailure) -> Iterator[TaskFailure]:

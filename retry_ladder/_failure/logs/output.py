@@ -23,7 +23,7 @@ _AIRFLOWS_SOURCES = frozenset(
 # Airflow's lines where their source does not tell, and echoed commands, which can hold any word.
 _NOT_THE_JOBS = re.compile(
     r"::(?:end)?group::|\*\*\* |DAG bundles loaded|Filling up the DagBag|Running <TaskInstance"
-    r"|Retry ladder trace:|Retry policy |Pausing task as|Tmp dir root location|Running command: |Output:\s*$"
+    r"|Retry ladder |Retry policy |Pausing task as|Tmp dir root location|Running command: |Output:\s*$"
     r"|Executing cmd: |Command exited with return code|Spark-(?:Submit|Sql) cmd: |Running statement: "
     r"|\[DAG TEST\]|Task instance (?:is )?in \w+ state| Previous state of the Task instance"
     r"|Current task name:|Dag name:|ECS Task started:|EcsOperator overrides:"

@@ -1,0 +1,50 @@
+"""Seeing a failure again before giving up on the task."""
+
+from collections.abc import Callable
+from dataclasses import field, replace
+
+from .._failure import TaskFailure
+from .._support import builds, positive_int, require_function
+from ._decision import Answer, annotated
+from ._facts import Facts
+from ._layer import Layer, Liftable
+from ._lift import lift
+from ._remembering import Remembering, count_repeats, memory
+from ._scope import call_with_scope
+
+
+class Confirmed(Remembering):
+    times: int
+    unless: Callable[[TaskFailure], object] | None = field(hash=False)
+
+    def _decide(self, failure: TaskFailure) -> Answer:
+        decision = self.layer(failure).value_or(None)
+        if decision is None or decision.should_retry or self.times == 1:
+            return decision
+        if self.unless and call_with_scope(self.unless, failure):
+            return decision
+        seen = count_repeats(failure).runs
+        if seen >= self.times:
+            return annotated(decision, f"the same failure {seen} times in a row")
+        retry, more = replace(decision, should_retry=True), self.times - seen
+        if memory().trouble:
+            return annotated(retry, f"this can pass, and repeats cannot be counted: {memory().trouble}")
+        again = "comes back" if more == 1 else f"comes back {more} more times"
+        return annotated(retry, f"this can pass, so the task is failed only if it {again}")
+
+    def _facts(self) -> Facts:
+        inner = super()._facts()
+        return inner._replace(mentions=(*inner.mentions, *filter(None, [self.unless])))
+
+
+@builds(Confirmed)
+def confirmed(
+    layer: Liftable, times: int = 2, *, unless: Callable[[TaskFailure], object] | None = None
+) -> Layer:
+    """Let the layer's FAIL stand once look-alike failures have ended `times` tries in a row.
+
+    Until then the task is retried, with its own delay. A failure for which `unless` holds is failed at once.
+    """
+    if unless is not None:
+        require_function(unless, "unless", of="the failure")
+    return Confirmed(lift(layer), positive_int(times, "times"), unless)

@@ -1,0 +1,26 @@
+"""Leaving a task to wait for its input."""
+
+from .._failure import TaskFailure, may_be_late
+from .._support import builds
+from ._decision import Answer
+from ._facts import Facts
+from ._layer import Layer, Liftable, Wrapper
+from ._lift import lift
+from ._trace import Abstention, Cause
+
+
+class UnlessLate(Wrapper):
+    def _decide(self, failure: TaskFailure) -> Answer | Abstention:
+        decision = self.layer(failure).value_or(None)
+        if decision and not decision.should_retry and may_be_late(failure):
+            return Abstention(Cause.VETOED, "the input may only be late, and retries are how a task waits")
+        return decision
+
+    def _facts(self) -> Facts:
+        return self.layer._facts()._replace(claims=())
+
+
+@builds(UnlessLate)
+def unless_late(layer: Liftable) -> Layer:
+    """Drop the layer's FAIL where an input file, object, partition or dated table is missing."""
+    return UnlessLate(lift(layer))

@@ -1,0 +1,48 @@
+"""What the layers that go by a task's earlier tries have in common."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from .._failure import TaskFailure, fingerprint
+from .._stores import Run, TaskMemory
+from ._facts import Facts
+from ._layer import Wrapper
+from ._scope import scope
+from ._trace import Kind
+
+
+class Remembering(Wrapper):
+    _kind = Kind.TASK_STATE
+
+    def _facts(self) -> Facts:
+        return self.layer._facts()._replace(keeps_state=True)
+
+
+class Repeats(NamedTuple):
+    tries: int
+    runs: int  # a reschedule is another run of the same try
+
+
+def memory() -> TaskMemory:
+    return scope().memory or TaskMemory(None, Run(0, 0, 0), 0)
+
+
+def recall(name: str, **kinds: Any) -> Mapping[str, Any] | None:
+    return memory().recall(name, scope().deadline, **kinds)
+
+
+def with_its_context(failure: TaskFailure) -> TaskFailure:
+    """As it was above a redactor. What is read from it must not be sent."""
+    return failure if failure.context else scope().unprepared or failure
+
+
+def count_repeats(failure: TaskFailure) -> Repeats:
+    """How often in a row, this time included, a look-alike failure has ended the task."""
+    last, repeats = recall("repeats", likeness=str, try_number=int, tries=int, runs=int), Repeats(1, 1)
+    if memory().trouble:
+        return repeats
+    likeness = fingerprint(with_its_context(failure))
+    if last and last["likeness"] == likeness and (since := failure.try_number - last["try_number"]) in (0, 1):
+        repeats = Repeats(last["tries"] + since, last["runs"] + 1)
+    memory().note("repeats", likeness=likeness, try_number=failure.try_number, **repeats._asdict())
+    return repeats

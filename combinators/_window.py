@@ -1,0 +1,95 @@
+"""Never giving up sooner than the task's own settings would."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import NamedTuple
+
+from .._airflow import OwnDelays, own_delays
+from .._failure import TaskFailure
+from .._support import builds
+from ._backoff import instance_share
+from ._decision import Answer, Decision, annotated, as_applied, verdict
+from ._facts import Facts
+from ._layer import Layer, Liftable
+from ._lift import lift
+from ._remembering import Remembering, memory, recall, with_its_context
+
+_JITTER = 0.1
+_HORIZON = 200  # tries that are counted, back and ahead. Some tasks have a million retries
+_WHY = "it waits longer, so that the last try comes no sooner than the task's own settings would put it"
+
+
+def emphasis(place: int) -> float:
+    """On the retry in this place, from 0: the window is shared out in proportion to this times its own delay.
+
+    benchmarks/window.py compares it with other spreads.
+    """
+    return place
+
+
+class Window(NamedTuple):
+    """A task's retries since its last clear. Its shortfall is how much less it has waited than they would."""
+
+    own: OwnDelays
+    first: int  # the numbers of the tries that a retry follows
+    last: int
+
+    def floor(self, number: int, shortfall: float) -> float:
+        """The shortest delay after this try."""
+        later = range(number + 1, min(self.last, number + _HORIZON) + 1)
+        rest = shortfall + self.own.most(number) + sum(map(self.own.most, later))
+        if not later:
+            return min(rest, self.own.cap)
+        mine, *theirs = (self.own.most(one) * emphasis(one - self.first) for one in (number, *later))
+        spread = rest * mine / (mine + sum(theirs) or 1)
+        # What later delays cannot make up, beneath max_retry_delay, has to be waited now.
+        return min(max(spread, rest - self.own.cap * len(later), 0), self.own.cap)
+
+    def worst_shortfall(self, tries: range, shortfall: float) -> float:
+        """After tries of which nothing is known."""
+        for number in tries[-_HORIZON:]:
+            shortfall += max(self.own.most(number) - self.floor(number, shortfall), 0)
+        return shortfall
+
+
+class KeepWindow(Remembering):
+    def _decide(self, failure: TaskFailure) -> Answer:
+        decision, number = self.layer(failure).value_or(None), failure.try_number
+        own = own_delays(with_its_context(failure).context)
+        if own is None or number > failure.max_tries or verdict(as_applied(decision)) in ("fail", "reschedule"):
+            return decision
+        first = 1 if own.retries is None else failure.max_tries - own.retries + 1
+        window = Window(own, max(min(first, number), 1), failure.max_tries)
+        asked = None if decision is None or decision.delay is None else decision.delay.total_seconds()
+        shortfall = _shortfall(window, number, has_delay=asked is not None)
+        floor, waited = window.floor(number, shortfall), own.most(number) if asked is None else asked
+        if floor > waited + 1e-6:
+            waited = min(floor * (1 + _JITTER * instance_share(failure)), own.cap)
+            decision = annotated(replace(decision or Decision.retry(), delay=timedelta(seconds=waited)), _WHY)
+        memory().note("window", next_try=number + 1, shortfall=shortfall + own.most(number) - waited)
+        return decision
+
+    def _facts(self) -> Facts:
+        return super()._facts()._replace(keeps_window=True)
+
+
+def _shortfall(window: Window, number: int, has_delay: bool) -> float:
+    """A try with no note never reached this layer, or its note was lost.
+
+    Only the second can have been cut short. That is reason to lengthen a delay, but to overrule the task's
+    own only when the state is known to be in trouble.
+    """
+    last = recall("window", next_try=int, shortfall=int | float)
+    if not last or last["next_try"] > number:
+        last = {"next_try": window.first, "shortfall": 0}
+    unknown = range(last["next_try"], number) if has_delay or memory().trouble else range(0)
+    return window.worst_shortfall(unknown, last["shortfall"])
+
+
+@builds(KeepWindow)
+def keep_window(layer: Liftable) -> Layer:
+    """Lengthen later delays, so that the last try comes no sooner than the task's own settings would put it.
+
+    A first retry may still be quick. Only a FAIL, or the task's `max_retry_delay`, ends things earlier.
+    """
+    return KeepWindow(lift(layer))

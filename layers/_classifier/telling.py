@@ -1,0 +1,21 @@
+"""The words that weighed most in an answer, so that a person can check it."""
+
+from ..._redaction import redact
+from .hashing import words_in
+from .weights import Weights
+
+_MOST = 3
+_FILLER = frozenset(
+    "the and for with was has have are that this from your you been not can exception error".split()  # noqa: SIM905
+)
+
+
+def telling_words(weights: Weights, text: str, label: str) -> list[str]:
+    """In the text's order. They are whole words that the model has learnt, so none is a name or a secret."""
+    if label not in weights.labels:
+        return []
+    candidates = {word: found for word, found in words_in(redact(text)).items() if word not in _FILLER}
+    known = {word: found for word, found in candidates.items() if weights.positions({found[0]})}
+    pulls = {word: weights.pull(set(found), label) for word, found in known.items()}
+    strongest = sorted(pulls, key=pulls.__getitem__)[-_MOST:]
+    return [word for word, pull in pulls.items() if word in strongest and pull > 0]

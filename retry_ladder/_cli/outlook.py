@@ -1,0 +1,53 @@
+"""What a ladder decides about an error now and if it comes back, and how to say so."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from .._failure import TaskFailure
+from .._history import Replayer
+from .._stand_ins import TaskState
+from .._support import in_words
+from ..combinators import Decision, Layer, Trace, scope, verdict, within
+
+
+class Outlook(NamedTuple):
+    first: Trace
+    later: Decision | None  # the first FAIL among the repeats, or else what the first repeat gets
+    later_try: int
+
+    @property
+    def now(self) -> str:
+        return f"The task {_fate(self.first.decision.value_or(None))}."
+
+    @property
+    def if_repeated(self) -> str | None:
+        if verdict(self.first.decision.value_or(None)) == "fail":
+            return None
+        tries = "try 2" if self.later_try == 2 else f"tries 2 to {self.later_try}"
+        return f"If the same error ends {tries}, the task {_fate(self.later)}."
+
+
+def outlook(ladder: Layer, failure: TaskFailure) -> Outlook:
+    """Its models are asked once, and its stores not at all."""
+    context, models = {"task_state_store": TaskState()}, Replayer(may_ask=True)
+
+    def on_try(number: int) -> Trace:
+        with within(scope()._replace(stand_in=models)):
+            return ladder.explain(replace(failure, try_number=number, context=context))
+
+    first, repeats = on_try(1), {}
+    last = failure.max_tries if ladder._facts().keeps_state else 2
+    for number in range(2, last + 1) if verdict(first.decision.value_or(None)) != "fail" else ():
+        repeats[number] = on_try(number).decision.value_or(None)
+        if verdict(repeats[number]) == "fail":
+            return Outlook(first, repeats[number], number)
+    return Outlook(first, repeats.get(2), 2)
+
+
+def _fate(decision: Decision | None) -> str:
+    if decision is None:
+        return "is left to its own retries and delay"
+    if not decision.should_retry:
+        return "is failed, and its remaining retries are skipped"
+    when = "after its own delay" if decision.delay is None else f"in {in_words(decision.delay)}"
+    return f"runs again {when}, without using a retry" if decision._bounds else f"is retried {when}"

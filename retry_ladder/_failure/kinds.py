@@ -1,0 +1,55 @@
+"""How sure a lasting-looking failure is to come back."""
+
+import re
+from collections.abc import Sequence
+
+from .cause import MOST_READ, cause_text, root_causes, wrappers_of
+from .diagnosis import JobError
+from .error import Error
+from .record import TaskFailure
+from .vendors.places import RETRYABLE_WORDS
+
+
+def is_certain(failure: TaskFailure) -> bool:
+    """Whether it says in so many words what no retry mends: a bug, bad SQL, a refused password, no credit.
+
+    >>> [is_certain(TaskFailure.from_text(text)) for text in ("NameError: rows", "KeyError: 'rows'")]
+    [True, False]
+    """
+    chains = _chains(failure)
+    return bool(chains) and len(failure._diagnosis) <= MOST_READ and all(map(_is_certain, chains))
+
+
+def may_be_late(failure: TaskFailure) -> bool:
+    """Whether an input is missing that something upstream may still deliver."""
+    from .vendors.kinds import LATE, NOT_INPUT
+
+    texts = ("\n".join(map(cause_text, chain)) for chain in _chains(failure) if not _is_settled(chain))
+    return any(re.search(LATE, text) and not re.search(NOT_INPUT, text) for text in texts)
+
+
+def _is_certain(chain: Sequence[Error]) -> bool:
+    from .vendors.kinds import CERTAIN, DOUBTFUL, MISSING, PLAINLY_WRONG  # most tasks never fail
+
+    def says(pattern: str) -> bool:
+        return any(re.search(pattern, text) for text in texts)
+
+    if _is_settled(chain):
+        return True
+    texts = [cause_text(error) for error in chain]
+    if says(DOUBTFUL):
+        return False
+    return says(CERTAIN) or (says(PLAINLY_WRONG) and not says(MISSING) and not says(RETRYABLE_WORDS))
+
+
+def _is_settled(chain: Sequence[Error]) -> bool:
+    """dbt reported a failed test or a broken project, or the shell could not run a command."""
+    is_reported = isinstance(chain[0], JobError) and chain[0].category in ("permanent", "data")
+    return is_reported or any(error.exit_code in (126, 127) for error in chain)
+
+
+def _chains(failure: TaskFailure) -> list[list[Error]]:
+    """Each root cause, followed by the errors that it caused."""
+    errors = failure._diagnosis[:MOST_READ]
+    roots = (root for root in root_causes(errors) if not errors[root]._place.only_handled)
+    return [[errors[one] for one in (root, *wrappers_of(errors, root))] for root in roots]
