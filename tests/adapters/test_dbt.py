@@ -82,7 +82,9 @@ def test_a_run_is_judged_by_its_errors(name):
     assert_decides(under_bash(captured(f"dbt/{name}")), *RUNS[name])
 
 
-@pytest.mark.parametrize("stamp", ["[base] ", "[2026-01-05 10:00:00,123] "], ids=["pod", "cloudwatch"])
+@pytest.mark.parametrize(
+    "stamp", ["[base] ", "[base] logs: ", "[2026-01-05 10:00:00,123] "], ids=["pod", "deferred", "cloudwatch"]
+)
 @pytest.mark.parametrize("name", [name for name in RUNS if name not in ("debug_refused", "bad_flag")])
 def test_a_label_before_each_line_changes_nothing(name, stamp):
     output = "\n".join(stamp + line for line in printed(name).splitlines())

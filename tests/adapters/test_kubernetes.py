@@ -26,6 +26,7 @@ from container_failures import (
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kubernetes.client import ApiClient
+from returns.maybe import Nothing
 
 from retry_ladder import TaskFailure, redactor, retry_on
 
@@ -278,6 +279,12 @@ def test_a_pod_that_was_unschedulable_only_at_first():
     assert verdict(later, "Waiting 120s to get the POD running...").action == FAIL
 
 
+@pytest.mark.parametrize(("output", "action"), [(LASTING, FAIL), (PASSING, RETRY), (HARMLESS, LEFT)])
+def test_a_deferred_pods_lines_have_a_longer_label(output, action):
+    logged = from_base(output).replace("[base] ", "[base] logs: ")
+    assert verdict(error(TODAYS(pod_with(ended(1))), during=error("pod failed")), logged).action == action
+
+
 def test_losing_sight_of_a_running_pod_is_never_failed():
     assert verdict(while_pending(None), from_base(LASTING)).action == LEFT
     assert verdict(while_pending(api_error(401, "Unauthorized", "")), from_base(HARMLESS)).action == LEFT
@@ -402,6 +409,8 @@ def test_a_model_is_shown_the_evidence_and_no_dump(worded):
 
 
 def test_a_redacted_dump_is_still_read(worded):
-    hidden = redactor()(TaskFailure.of(error(worded(pod_with(ended(1))))))
+    seen = []
+    redactor()(TaskFailure.of(error(worded(pod_with(ended(1))))), lambda one: seen.append(one) or Nothing)
+    (hidden,) = seen
     assert "dummy-password" not in hidden.message
     assert verdict_of(replace(hidden, output=from_base(LASTING))).action == FAIL

@@ -11,7 +11,10 @@ Fate = tuple[Complaint, ...]  # empty if the platform did nothing to the job, wh
 
 # Each phrase has a space in it, so that no name of an image, a host or a secret can be taken for one.
 _OBSTACLES = (
-    ("rate_limit", r"toomanyrequests: |too many requests|rate limit|(?:qps|rate|quota|data limit) exceeded"),
+    (
+        "rate_limit",
+        r"(?<![\w:/.-])toomanyrequests: |too many requests|rate limit|(?:qps|rate|quota|data limit) exceeded",
+    ),
     (
         "network",
         r"i/o timeout|(?:handshake|client\.) ?timeout\b(?: |$)|timed out|deadline exceeded|timeout waiting"
