@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import time
 from contextlib import ExitStack
@@ -11,8 +12,8 @@ from unittest.mock import patch
 
 import sqlalchemy
 from families import Case
-from processes import wait_for
-from services.deployment import deployed
+from processes import running, wait_for
+from services.deployment import AIRFLOW, deployed
 
 HERE = Path(__file__).parent
 DAG_FILE = """\
@@ -64,9 +65,14 @@ def run_families(families, home):
             connections |= setup.connections
             os.environ.update(setup.environment)
             _write_dag(dags, family, cases)
-        airflow = stack.enter_context(deployed(home, connections, triggerer=True, **SETTINGS))
-        count = sum(map(len, families.values()))
-        wait_for(lambda: _count_ended(airflow) == count, "the first tries", home, seconds=1800)
+        airflow = stack.enter_context(deployed(home, connections, **SETTINGS))
+        names = {case.name for cases in families.values() for case in cases}
+        # If a trigger fires before the scheduler has heard that its task deferred, Airflow takes that news
+        # for a task that died. These triggers fire at once, so the triggerer starts last.
+        wait_for(lambda: _ended(airflow) | _heard_of(home) == names, "the first tries", home, seconds=1800)
+        command, env = [*AIRFLOW, "triggerer", "--skip-serve-logs"], os.environ | {"AIRFLOW_HOME": str(home)}
+        stack.enter_context(running(command, env, home / "triggerer.out"))
+        wait_for(lambda: _ended(airflow) == names, "the deferred tasks", home)
         return {
             case.name: _first_try(airflow, _dag_id(family), case)
             for family, cases in families.items()
@@ -95,7 +101,11 @@ def _write_dag(dags, family, cases):
     (dags / f"{_dag_id(family)}_dag.py").write_text(text)
 
 
-def _count_ended(airflow):
+def _heard_of(home):
+    return set(re.findall(r"Received executor event .*task_id='(\w+)'", (home / "scheduler.out").read_text()))
+
+
+def _ended(airflow):
     time.sleep(1)  # the tasks need the cores, and the database's lock
     broken = airflow.query("SELECT stacktrace FROM import_error")
     assert not broken, broken[0].stacktrace
@@ -105,8 +115,9 @@ def _count_ended(airflow):
                 "UPDATE task_instance SET state = 'skipped' WHERE state = 'up_for_retry'"
             )
     except sqlalchemy.exc.OperationalError:
-        return None  # locked
-    return len(airflow.query("SELECT 1 FROM task_instance WHERE state IN ('skipped', 'failed', 'success')"))
+        return set()  # locked
+    rows = airflow.query("SELECT task_id FROM task_instance WHERE state IN ('skipped', 'failed', 'success')")
+    return {row.task_id for row in rows}
 
 
 def _first_try(airflow, dag_id, case):
