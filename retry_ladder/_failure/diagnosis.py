@@ -46,7 +46,7 @@ def diagnose(errors: tuple[Error, ...], output: str) -> tuple[Error, ...]:
     def links(node: Error | Complaint) -> _Links:
         if isinstance(node, Complaint):
             return node.links
-        printed = "" if node._place.only_handled else output
+        printed = "" if node._place.only_handled and not _was_hidden(node, errors) else output
         if node._job:
             is_wrapper, found = True, _behind_wrapper(node, held[id(node)], printed, searched)
         elif node is errors[0]:
@@ -59,6 +59,12 @@ def diagnose(errors: tuple[Error, ...], output: str) -> tuple[Error, ...]:
 
     root: Error | Complaint = errors[0]
     return tuple(_error_of(node, place, id(node) in wrappers) for node, place in walk_errors(root, links))
+
+
+def _was_hidden(error: Error, errors: tuple[Error, ...]) -> bool:
+    """Whether it is the real cause, which only looks handled because an operator's clean-up raised too."""
+    job = errors[0]._job
+    return error._place.parent == 0 and job is not None and job.behind == "cause"
 
 
 def _is_bare(error: Error) -> bool:

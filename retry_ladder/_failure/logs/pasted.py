@@ -62,7 +62,7 @@ def _without_labels(lines: list[Line]) -> list[Line]:
     """Drop what a container or a quote puts before each line, as seen on a traceback's first."""
     headers = (_HEADER.fullmatch(line.text) for line in lines)
     label = next((header[1] for header in headers if header and re.search(r"[\w>]", header[1])), "")
-    if not label or label.endswith("Exception Group "):
+    if not label or label.endswith(("Exception Group ", "Exception: ")):  # which may quote a traceback
         return lines
     alike = re.compile("^" + re.sub(r"\d", r"\\d", re.escape(label.rstrip())) + " ?")
     return [line._replace(text=alike.sub("", line.text)) for line in lines]
