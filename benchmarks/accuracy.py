@@ -143,7 +143,9 @@ def report_errors(models):
     results = {name: figures(rows) for name, rows in sets.items()}
     table("Set", results)
     judged = ("Sealed", "Held-out libraries")
-    kinds = {f"{name}, {kind}": [r for r in sets[name] if r["kind"] == kind] for name in judged for kind in KINDS}
+    kinds = {
+        f"{name}, {kind}": [r for r in sets[name] if r["kind"] == kind] for name in judged for kind in KINDS
+    }
     table("Kind", {name: fates(rows) for name, rows in kinds.items()})
     table("Claimed / right (errors)", {name: dict(calibration(sets[name])) for name in judged})
     yield from shortfalls("Sealed", results["Sealed"], 0.88, 0.97, at_once=0.4)

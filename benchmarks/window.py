@@ -29,7 +29,9 @@ OTHER_SPREADS = {
 def starts(ladder, settings, spread=None):
     """In seconds, of the tries of a task whose connection is refused."""
     with patch("retry_ladder.combinators._window.emphasis", spread) if spread else nullcontext():
-        return [one.start.total_seconds() for one in simulate(ladder, ConnectionRefusedError(), **settings).tries]
+        return [
+            one.start.total_seconds() for one in simulate(ladder, ConnectionRefusedError(), **settings).tries
+        ]
 
 
 def rows_for(name, settings):
@@ -44,7 +46,13 @@ def rows_for(name, settings):
     for policy, tries in schedules.items():
         waits = [min(at for at in tries if at >= end) - end for end in outlasted if end <= tries[-1]]
         lost = 1 - len(waits) / len(outlasted)
-        cells = name, policy, f"{lost:.0%}", f"{statistics.median(waits):,.0f}", f"{statistics.mean(waits):,.0f}"
+        cells = (
+            name,
+            policy,
+            f"{lost:.0%}",
+            f"{statistics.median(waits):,.0f}",
+            f"{statistics.mean(waits):,.0f}",
+        )
         yield cells, lost == 0 or policy != "`default_ladder()`"
 
 

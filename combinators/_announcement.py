@@ -93,7 +93,9 @@ def _sentence(failure: TaskFailure, outcome: _Outcome) -> str:
 def _deed(decision: Decision, left: int) -> str:
     retries = f"{left} {'retry' if left == 1 else 'retries'}"
     if not decision.should_retry:
-        return f"failed this task and skipped {retries}" if left else "failed this task, which had no retry left"
+        return (
+            f"failed this task and skipped {retries}" if left else "failed this task, which had no retry left"
+        )
     if decision._bounds:
         return f"runs this task again {_when(decision)}, without using a retry"
     if not left:

@@ -25,7 +25,9 @@ class AtMost(Remembering):
         name = f"retries.{digest((self._identity(), category))}"
         used = last["count"] if (last := recall(name, count=int)) else 0
         if used >= (limit := limits[category] if category else self.retries):
-            return as_fail(decision, f"its limit of {limit} {'retry' if limit == 1 else 'retries'} is used up")
+            return as_fail(
+                decision, f"its limit of {limit} {'retry' if limit == 1 else 'retries'} is used up"
+            )
         memory().note(name, count=used + 1)
         return decision
 

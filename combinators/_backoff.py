@@ -21,15 +21,16 @@ class Backoff(Wrapper):
         decision = self.layer(failure).value_or(None)
         if decision is None or not decision.should_retry:
             return decision
-        waits = {error.retry_after for error in (*failure._errors, *failure._diagnosis)} - {None}
-        asked = max((wait.total_seconds() for wait in waits if wait is not None), default=None)
-        if decision.delay is None and asked is None:
+        errors = (*failure._errors, *failure._diagnosis)
+        waits = [error.retry_after.total_seconds() for error in errors if error.retry_after is not None]
+        if decision.delay is None and not waits:
             return decision
-        cap = min(self.cap, self.cap if failure.max_retry_delay is None else failure.max_retry_delay)
-        # A server's wait is obeyed as it is. A delay of our own stops short of the cap, to leave room for jitter.
-        own = 0 if decision.delay in {None, *waits} else self._grow(decision.delay or timedelta(0), failure.try_number)
-        least = min(max(min(own, cap.total_seconds() / (1 + self.jitter)), asked or 0), cap.total_seconds())
-        room = min(least * self.jitter, cap.total_seconds() - least)
+        longest = self.cap if failure.max_retry_delay is None else min(self.cap, failure.max_retry_delay)
+        cap, delay = longest.total_seconds(), decision.delay or timedelta(0)
+        # A server's wait is obeyed as it is. Any other grows, and stops short of the cap, for the jitter.
+        grown = 0 if delay.total_seconds() in waits else self._grow(delay, failure.try_number)
+        least = min(max([min(grown, cap / (1 + self.jitter)), *waits]), cap)
+        room = min(least * self.jitter, cap - least)
         return replace(decision, delay=timedelta(seconds=least + room * instance_share(failure)))
 
     def _grow(self, delay: timedelta, try_number: int) -> float:

@@ -25,7 +25,9 @@ def to_airflow(decision: Decision | None, reason: str | None) -> RetryDecision:
 
 def count(trace: Trace, latency: timedelta) -> None:
     record_latency(latency)
-    shadowed = [inner for step in trace._walk() if step._cause in SHADOWED and step.why for inner in step.steps]
+    shadowed = [
+        inner for step in trace._walk() if step._cause in SHADOWED and step.why for inner in step.steps
+    ]
     for step in (trace, *shadowed):
         decision = as_applied(step.decision.value_or(None))
         rung, category = (_name(step._decider()), decision.category) if decision else (None, None)
@@ -58,7 +60,10 @@ def _rungs(trace: Trace) -> list[Trace]:
     rungs = [rung for step in trace.steps for rung in _rungs(step)]
     if rungs and (trace.decision or not trace.why):
         return rungs
-    overrules = trace._kind in (Kind.COMBINATOR, Kind.TASK_STATE) and trace._cause in (*ANSWERS, Cause.TIMED_OUT)
+    overrules = trace._kind in (Kind.COMBINATOR, Kind.TASK_STATE) and trace._cause in (
+        *ANSWERS,
+        Cause.TIMED_OUT,
+    )
     return [*rungs[:-1], replace(trace, layer=rungs[-1].layer)] if rungs and overrules else [*rungs, trace]
 
 
@@ -71,7 +76,11 @@ def _account(rungs: list[Trace], room: int) -> str:
     whole = "; ".join(map(_headline, rungs))
     if len(whole) <= room:
         return whole
-    troubled = [rung for rung in rungs if rung._cause not in (Cause.NO_MATCH, Cause.DEFAULT_RULE, Cause.IDLE_IN_SHADOW)]
+    troubled = [
+        rung
+        for rung in rungs
+        if rung._cause not in (Cause.NO_MATCH, Cause.DEFAULT_RULE, Cause.IDLE_IN_SHADOW)
+    ]
     told = troubled[-(room // _SHORTEST_ACCOUNT) :]
     counts = {"no match": len(rungs) - len(troubled), "see the task log": len(troubled) - len(told)}
     tallies = [f"{count} rung{'s' * (count > 1)}: {what}" for what, count in counts.items() if count]

@@ -102,7 +102,9 @@ def _source(kind: Kind, decision: Decision, steps: tuple[Trace, ...]) -> Trace |
         one = step.decision.value_or(None)
         if one is None:
             continue
-        is_passed_on = kind is Kind.COMBINATOR or (kind is Kind.TASK_STATE and one.should_retry == decision.should_retry)
+        is_passed_on = kind is Kind.COMBINATOR or (
+            kind is Kind.TASK_STATE and one.should_retry == decision.should_retry
+        )
         if is_passed_on or replace(one, delay=None) == replace(decision, delay=None):
             return step
     return None

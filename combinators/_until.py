@@ -42,11 +42,15 @@ class Until(Remembering):
 
     def _facts(self) -> Facts:
         inner = self.layer._facts()
-        return inner._replace(mentions=(*inner.mentions, self.limit)) if callable(self.limit) else super()._facts()
+        return (
+            inner._replace(mentions=(*inner.mentions, self.limit))
+            if callable(self.limit)
+            else super()._facts()
+        )
 
 
 def _wait(decision: Decision, step: Trace, failure: TaskFailure) -> float:
-    """The least that passes before a try that can work. A cap may have cut the wait that a server asked for."""
+    """The least time until a try that can work. A cap may have cut the wait that a server asked for."""
     own = own_delays(with_its_context(failure).context)
     usual = 0 if own is None else own.base if decision._bounds else own.least(failure.try_number)
     asked, first = failure.retry_after, step._decider().decision.unwrap().delay
@@ -62,7 +66,9 @@ def until(layer: Liftable, limit: Duration | Callable[[TaskFailure], datetime]) 
     """
     if not callable(limit):
         if hasattr(limit, "hour"):
-            raise TypeError("a fixed time would hold for every run; pass a function of the failure that gives it")
+            raise TypeError(
+                "a fixed time would hold for every run; pass a function of the failure that gives it"
+            )
         return Until(lift(layer), positive_duration(limit, "limit"))
     require_function(limit, "limit", of="the failure")
     return Until(lift(layer), limit)

@@ -56,7 +56,11 @@ class KeepWindow(Remembering):
     def _decide(self, failure: TaskFailure) -> Answer:
         decision, number = self.layer(failure).value_or(None), failure.try_number
         own = own_delays(with_its_context(failure).context)
-        if own is None or number > failure.max_tries or verdict(as_applied(decision)) in ("fail", "reschedule"):
+        if (
+            own is None
+            or number > failure.max_tries
+            or verdict(as_applied(decision)) in ("fail", "reschedule")
+        ):
             return decision
         first = 1 if own.retries is None else failure.max_tries - own.retries + 1
         window = Window(own, max(min(first, number), 1), failure.max_tries)

@@ -3,7 +3,19 @@
 from ._failure import TaskFailure
 from ._stores import Store, checked_store
 from ._support import Call
-from .combinators import (Layer, cached, confirmed, gated_by, is_certain, keep_window, unless_late, when, with_backoff, with_breaker, with_timeout)
+from .combinators import (
+    Layer,
+    cached,
+    confirmed,
+    gated_by,
+    is_certain,
+    keep_window,
+    unless_late,
+    when,
+    with_backoff,
+    with_breaker,
+    with_timeout,
+)
 from .layers import classifier, confidence_gate, llm, signals
 
 RETRY_BAR, FAIL_BAR = 0.7, 0.9

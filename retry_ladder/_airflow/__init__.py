@@ -1,10 +1,18 @@
 """The boundary with Airflow. Building a ladder and deciding offline never import Airflow itself."""
 
-from .context import in_plain_sight, is_after_a_failure, is_running_task, reschedules, task_facts, task_settings, task_state
+from .context import (
+    in_plain_sight,
+    is_after_a_failure,
+    is_running_task,
+    reschedules,
+    task_facts,
+    task_settings,
+    task_state,
+)
+from .delays import OwnDelays, own_delays
 from .log_file import END_OF_OUTPUT, read_own_log
 from .masker import register_secret, registered_secrets
 from .metrics import count_decision, count_model_error, record_latency
-from .own_delays import OwnDelays, own_delays
 from .policy import (
     action_name,
     ask_policy,

@@ -24,7 +24,9 @@ _TEXT_HELP = (
     "An error line, a traceback, or a file such as a task's log. With - it is read from standard input."
 )
 _POLICY_HELP = "The policy to ask, if not default_ladder()."
-_NOTHING = dict.fromkeys(("exception_type", "delay_seconds", "category", "confidence", "if_repeated", "trace")) | {
+_NOTHING = dict.fromkeys(
+    ("exception_type", "delay_seconds", "category", "confidence", "if_repeated", "trace")
+) | {
     "action": "default",
     "reason": "no failure found: this log holds no exception that a policy would be asked about",
 }

@@ -32,7 +32,12 @@ def _opened(stored: object, run: Run) -> tuple[_Notes, _Notes]:
         case {"likeness": likeness, "count": count, "max_tries": run.max_tries, "try_number": number}:
             repeats = {"likeness": likeness, "try_number": number, "tries": count, "runs": count}
             return {"repeats": repeats}, {"repeats": repeats}
-        case {"version": 2, "run": [run.max_tries, int(), int()] as last, "before": {**before}, "after": {**after}}:
+        case {
+            "version": 2,
+            "run": [run.max_tries, int(), int()] as last,
+            "before": {**before},
+            "after": {**after},
+        }:
             if Run(*last) <= run:
                 return dict(before if Run(*last) == run else after), dict(after)  # type: ignore[arg-type]
     return {}, {}

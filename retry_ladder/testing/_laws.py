@@ -83,7 +83,9 @@ def _equations(case: Case) -> Iterator[tuple[str, object, object]]:
     a, b, c = case[:3]
 
     def on(layer: Callable[[TaskFailure], T]) -> T:
-        with Script(lambda model, prompt: case.behaviour, Record(), is_live=True).playing(case.failure) as failure:
+        with Script(lambda model, prompt: case.behaviour, Record(), is_live=True).playing(
+            case.failure
+        ) as failure:
             return layer(failure)
 
     def evaluated(layer: Any) -> object:

@@ -80,7 +80,7 @@ _MISUSE = r"""
     \bplease (?:use|set|specify|provide|pass|install|upgrade)\b | misconfig
     \bexpected \S+(?: \S+){0,6},? (?:but )?(?:got|found|received)\b | not an? (?:executable|allowed)
     reserved
-    \b(?:invalid|illegal) (?!json|token|start|continuation|response|grant|session|char|control|\w+ (?:key|byte))
+    \b(?:invalid|illegal) (?!json|token|start|contin|response|grant|session|char|control|\w+ (?:key|byte))
     host key verification failed | no matching (?:host key|cipher|key exchange)
 """
 # A whole value of the wrong type or size.
@@ -129,7 +129,7 @@ LATE = _any_of(rf"""
     FileNotFound | FILE_NOT_FOUND | PATH_NOT_FOUND | NoSuchFile | NoSuchKey | BlobNotFound | PathNotFound
     NoFilesFound | ENOENT | no such (?:file|object|key|partition) | cannot find the (?:file|path) specified
     \b{_INPUT}\b.{{0,200}}{_NOT_THERE} | not found: (?:uri|files?) | no urls matched | specified key does not
-    \bno (?:\w+ ){{0,2}}(?:files?|objects?|blobs?|partitions?) (?:\w+ )?(?:found|match|in\b|at\b|under|for\b|of\b)
+    \bno (?:\w+ ){{0,2}}(?:file|object|blob|partition)s? (?:\w+ )?(?:found|match|under|(?:in|at|for|of)\b)
     (?:cannot|could not|unable to|failed to) find (?:\w+ ){{0,3}}{_INPUT}\b | matched no (?:file|obj)
     missing (?:input |source )?(?:file|partition)s?\b | \b(?:file|partition) (?:\S+ )?is missing(?! \w)
     \(404\) when calling the (?:Head|Get)Object | (?:s3[an]?|gs|abfss?|wasbs?|hdfs)://.{{0,200}}{_NOT_THERE}
