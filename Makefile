@@ -30,7 +30,7 @@ test-package: .venv/installed-dev
 
 # What differs with the next Airflow, on a full one too, and with the oldest redis-py.
 NEXT_AIRFLOW ?= 3.4.0b2
-NEXT_TESTS ?= tests/test_reschedule.py tests/test_protocol.py tests/test_laws.py tests/test_combinators.py \
+NEXT_TESTS ?= tests/test_reschedule.py tests/limits tests/test_protocol.py tests/test_laws.py tests/test_combinators.py \
 	tests/test_rules.py tests/test_pickles.py tests/test_metrics.py tests/released \
 	tests/services/test_rescheduling.py tests/storms/test_redis_connections.py
 test-next: .venv/installed-dev

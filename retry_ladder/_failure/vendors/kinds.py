@@ -105,8 +105,9 @@ MISSING = _any_of(r"""
 
 # Missing or partial data, and credentials that come and go. These stay doubtful beside any other words.
 DOUBTFUL = _any_of(r"""
-    NoneType | \b(?-i:None|NaT|NaN|nan)\b | ^(?:Key|Index)Error | NullPointer | of undefined | non-finite
-    UnboundLocal | referenced before | indices must be | '(?:bool|int|float)' object is not (?:subs|iter)
+    NoneType | (?<!': )(?<!=)\b(?-i:None|NaT|NaN|nan)\b | ^(?:Key|Index)Error | NullPointer | of undefined
+    non-finite | UnboundLocal | referenced before | indices must be
+    '(?:bool|int|float)' object is not (?:subs|iter)
     '(?:str|list|bytes|bool|int)' object has no attribute '(?:get|items|keys|values|json)'
     '(?:DataFrame|Series|Row)' object has no | \w(?:Error|Exception|Timeout)['"]\)? (?:object|has no|to str)
     ^TypeError: (?:terminated|fetch failed|Failed to) | <!doctype | <html | '<'(?! not supp)

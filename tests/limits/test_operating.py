@@ -1,0 +1,142 @@
+"""The switch, spot checks, and what the task's log says of a decision."""
+
+import json
+import logging
+import threading
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from airflow.sdk import Variable
+from timelines import REFUSED, Task, actions
+
+from retry_ladder import (
+    Decision,
+    TaskFailure,
+    always,
+    classifier,
+    default_ladder,
+    lift,
+    retry_on,
+    shadow,
+    spot_check,
+    switchable,
+)
+from retry_ladder.combinators import EVENT, _switch
+from retry_ladder.testing import check_policy
+
+FAIL = always(Decision.fail("hopeless"))
+BUG = NameError("name 'rows' is not defined")
+
+
+@pytest.fixture
+def logged(caplog):
+    """The event and the sentence of one failed try."""
+
+    def log_of(ladder, error=BUG, retries=3):
+        caplog.clear()
+        with caplog.at_level(logging.INFO, "retry_ladder"):
+            Task(retries).fails(ladder, error)
+        *_, event, sentence = (one.getMessage() for one in caplog.records if one.name == "retry_ladder")
+        return json.loads(event.removeprefix(EVENT)), sentence
+
+    return log_of
+
+
+@pytest.mark.parametrize(
+    ("value", "mode", "applied"),
+    [
+        ("live", "live", "fail"),
+        (" Live\n", "live", "fail"),
+        ("shadow", "shadow", "default"),
+        ("true", "shadow", "default"),
+        (None, "shadow", "default"),
+        ("off", "off", "default"),
+    ],
+)
+def test_the_variable_sets_the_mode(logged, monkeypatch, value, mode, applied):
+    if value:
+        monkeypatch.setenv("AIRFLOW_VAR_RETRY_LADDER", value)
+    event, _ = logged(switchable(FAIL))
+    assert (event["mode"], event["applied"]) == (mode, applied)
+    assert event["action"] == ("default" if mode == "off" else "fail")
+    assert actions(switchable(FAIL), [BUG]).split()[0] == applied
+
+
+def test_a_variable_that_cannot_be_read_is_shadow(monkeypatch):
+    monkeypatch.setattr(_switch, "_LONGEST_WAIT", timedelta(seconds=0.05))
+    released = threading.Event()
+    for get in (lambda *_, **__: 1 / 0, lambda *_, **__: released.wait(60) and "live"):
+        monkeypatch.setattr(Variable, "get", get)
+        assert (
+            "is in shadow, as the Variable retry_ladder could not be read"
+            in switchable(FAIL).explain(TaskFailure.of(BUG)).why
+        )
+    released.set()
+
+
+def test_check_policy_tests_the_ladder_as_it_will_be_live():
+    with pytest.raises(AssertionError, match="exceeds the bound"):
+        check_policy(switchable(retry_on(Exception, delay=600)), max_delay=60, examples=1)
+
+
+def test_a_spot_check_takes_its_share_and_always_the_same_tasks():
+    tasks = [replace(TaskFailure.of(BUG), dag_id="etl", map_index=index) for index in range(1000)]
+    spared = [task for task in tasks if not spot_check(FAIL, 0.1)(task)]
+    assert 70 <= len(spared) <= 130
+    assert not any(spot_check(FAIL, 0.1)(replace(task, try_number=2)) for task in spared)
+    assert all(spot_check(always(Decision.retry()), 1)(task) for task in spared)
+    assert all(spot_check(FAIL, 0)(task) for task in spared)
+
+
+def test_the_event_tells_a_spot_check_from_a_shadow(logged):
+    held = [logged(one)[0] for one in (spot_check(FAIL, 1), shadow(spot_check(FAIL, 1)), spot_check(FAIL, 0))]
+    assert [(one["mode"], one["action"], one["applied"]) for one in held] == [
+        ("spot_check", "fail", "default"),
+        ("shadow", "fail", "default"),
+        ("live", "fail", "fail"),
+    ]
+
+
+def test_the_event_holds_the_decision_and_the_tasks_settings(logged):
+    event, _ = logged(retry_on(OSError, delay=5), REFUSED)
+    assert (event["version"], event["delay_seconds"], event["rung"]) == (1, 5, "retry_on(OSError, delay=5)")
+    assert event["task"].items() >= {"operator": "PythonOperator", "retry_delay": 300, "retries": 3}.items()
+
+
+@pytest.mark.parametrize(
+    ("ladder", "error", "retries", "words"),
+    [
+        (
+            default_ladder(),
+            BUG,
+            3,
+            "failed this task and skipped 3 retries: a bug or a wrong setting, from NameError",
+        ),
+        (default_ladder(), BUG, 0, "which had no retry left"),
+        (default_ladder(), REFUSED, 3, "network trouble"),
+        (default_ladder(), KeyError("id"), 3, "failed only if it comes back"),
+        (default_ladder(), FileNotFoundError(2, "No such file or directory", "a.csv"), 3, "may only be late"),
+        (classifier(), RuntimeError("the server is busy"), 3, 'sure), from the words "server" "busy"'),
+        (shadow(FAIL), BUG, 3, "would fail this task, but it is in shadow"),
+        (spot_check(FAIL, 1), BUG, 3, "is a spot check"),
+        (lift(lambda failure: None), BUG, 3, "left this task to its own retry settings"),
+    ],
+)
+def test_one_sentence_says_what_was_decided_and_why(logged, ladder, error, retries, words):
+    _, sentence = logged(ladder, error, retries)
+    assert words in sentence
+    assert "category=" not in sentence
+
+
+def test_neither_holds_a_secret(logged):
+    ladder = lift(lambda failure: Decision.fail(failure.message, category=failure.message))
+    assert "hunter2" not in str(logged(ladder, OSError("postgres://etl:hunter2-secret@db")))
+
+
+def test_the_classifier_names_no_word_that_was_a_secret():
+    reason = (
+        classifier()(TaskFailure.of(RuntimeError("login refused with password=unauthorized"))).unwrap().reason
+    )
+    assert "from the words" in reason
+    assert "unauthorized" not in reason
