@@ -88,7 +88,7 @@ def _entry(decision: Decision | None, failure: TaskFailure) -> dict[str, Any]:
         "confidence": decision.confidence,
         **bounds_of(decision),
     }
-    # If it followed the server's wait, a hit follows its own.
+    # If the delay was a Retry-After, a hit uses its own failure's Retry-After.
     return {"decision": kept, "obeyed": decision.delay is not None and decision.delay == failure.retry_after}
 
 

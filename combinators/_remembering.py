@@ -32,7 +32,7 @@ def recall(name: str, **kinds: Any) -> Mapping[str, Any] | None:
 
 
 def with_its_context(failure: TaskFailure) -> TaskFailure:
-    """As it was above a redactor. What is read from it must not be sent."""
+    """The failure before any redactor withheld its context. Never send what is read from it."""
     return failure if failure.context else scope().unprepared or failure
 
 

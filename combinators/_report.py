@@ -56,7 +56,7 @@ def summarize(trace: Trace) -> str:
 
 
 def _rungs(trace: Trace) -> list[Trace]:
-    """The steps that are worth a word, in order. A combinator that overruled a rung speaks for it."""
+    """The steps to name in a reason, in order. A combinator that overruled a rung is named in its place."""
     rungs = [rung for step in trace.steps for rung in _rungs(step)]
     if rungs and (trace.decision or not trace.why):
         return rungs

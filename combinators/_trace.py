@@ -23,7 +23,7 @@ class Kind(Enum):
     RUNG = auto()
     OWN_CODE = auto()  # the author's function, or a policy from elsewhere
     MODEL = auto()  # a remote one
-    TASK_STATE = auto()  # it decides by this task: its earlier tries, or the lot that it drew
+    TASK_STATE = auto()  # its answer is for this task alone, as with a count of tries
     COMBINATOR = auto()
     STORE = auto()
 
@@ -97,7 +97,7 @@ class Trace:
 
 
 def _source(kind: Kind, decision: Decision, steps: tuple[Trace, ...]) -> Trace | None:
-    """The step whose decision this is. A function that changes more than the delay makes its own."""
+    """The step whose decision this is. A function that changes more than the delay counts as the source."""
     for step in reversed(steps):
         one = step.decision.value_or(None)
         if one is None:

@@ -50,7 +50,7 @@ class Until(Remembering):
 
 
 def _wait(decision: Decision, step: Trace, failure: TaskFailure) -> float:
-    """The least time until a try that can work. A cap may have cut the wait that a server asked for."""
+    """Seconds until the next try, or until the server's Retry-After ends if a cap cut that short."""
     own = own_delays(with_its_context(failure).context)
     usual = 0 if own is None else own.base if decision._bounds else own.least(failure.try_number)
     asked, first = failure.retry_after, step._decider().decision.unwrap().delay

@@ -20,7 +20,7 @@ _WHY = "it waits longer, so that the last try comes no sooner than the task's ow
 
 
 def emphasis(place: int) -> float:
-    """On the retry in this place, from 0: the window is shared out in proportion to this times its own delay.
+    """The weight of a retry, by its place from 0. Its share of the window is this times its own delay.
 
     benchmarks/window.py compares it with other spreads.
     """
@@ -46,7 +46,7 @@ class Window(NamedTuple):
         return min(max(spread, rest - self.own.cap * len(later), 0), self.own.cap)
 
     def worst_shortfall(self, tries: range, shortfall: float) -> float:
-        """After tries of which nothing is known."""
+        """The shortfall if each of these unrecorded tries waited as little as it could."""
         for number in tries[-_HORIZON:]:
             shortfall += max(self.own.most(number) - self.floor(number, shortfall), 0)
         return shortfall
@@ -78,10 +78,10 @@ class KeepWindow(Remembering):
 
 
 def _shortfall(window: Window, number: int, has_delay: bool) -> float:
-    """A try with no note never reached this layer, or its note was lost.
+    """How much less the task has waited so far than its own delays would have.
 
-    Only the second can have been cut short. That is reason to lengthen a delay, but to overrule the task's
-    own only when the state is known to be in trouble.
+    A try with no note either skipped this layer or lost its note, and then its delay may have been short.
+    That is assumed if the layer gave a delay now, or if the state store is known to be failing.
     """
     last = recall("window", next_try=int, shortfall=int | float)
     if not last or last["next_try"] > number:

@@ -39,7 +39,7 @@ def _odds(weights: Weights, error: Error, text: str) -> Mapping[str, float]:
 
 
 def guess(weights: Weights, categories: Mapping[str, ErrorCategory], errors: tuple[Error, ...]) -> Guess:
-    """One chain of causes is enough to retry. To fail, every chain has to agree, and no wrapper object."""
+    """One retryable chain of causes is enough to retry. To fail, all must be lasting, wrappers too."""
     read = errors[:MOST_READ]
     chains = {root: _odds(weights, read[root], chain_text(read, root)) for root in root_causes(read)}
 

@@ -19,7 +19,7 @@ def is_retryable(finding: Finding) -> bool:
 
 
 def strongest_finding(error: Error) -> Finding | None:
-    """The heaviest evidence decides. Between general signs a retry wins, and specific ones cancel out."""
+    """The most specific evidence decides. In a tie, general signs retry, and vendor codes give None."""
     findings = _findings(error)
     if not findings:
         return None

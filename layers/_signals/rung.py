@@ -48,7 +48,7 @@ class Signals(Frozen, Layer):
         retryable = [i for i, finding in found.items() if is_retryable(finding) and i not in overruled]
         if retries := [i for i in retryable if not (fatal and errors[i]._place.only_handled)]:
             decisions = {i: _decision(found[i], errors[i], failure) for i in retries}
-            # A server's own word comes first.
+            # An error with a Retry-After comes first.
             chosen = max(retries, key=lambda i: (errors[i].retry_after is not None, decisions[i].delay))
             return decisions[chosen]
         if not fatal:

@@ -40,7 +40,7 @@ def answers(
     delay: Duration | None = None,
     reasoning: str | None = None,
 ) -> Behaviour:
-    """A classifier reads `category` and `confidence`, and an LLM the rest, by default the category's own.
+    """A classifier reads `category` and `confidence`, and an LLM the rest, which default to the category's.
 
     The numbers are not checked, as a real model's are not.
     """
