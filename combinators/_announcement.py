@@ -10,15 +10,16 @@ from .._failure import TaskFailure
 from .._redaction import redact_line
 from .._support import in_words, log, seconds
 from ._decision import Decision, as_applied, verdict
-from ._trace import Cause, Trace
+from ._trace import OUTAGES, Cause, Trace
 
 EVENT, EVENT_VERSION = "Retry ladder decision: ", 1
 
 _MODES = {Cause.IN_SHADOW: "shadow", Cause.IDLE_IN_SHADOW: "shadow", Cause.SPOT_CHECK: "spot_check"}
+_TROUBLE = OUTAGES | {Cause.NOT_CONFIGURED}
 _CATEGORIES = {
     "rate_limit": "a rate limit",
     "network": "network trouble",
-    "transient": "trouble that passes",
+    "transient": "a temporary fault",
     "auth": "a refused login or permission",
     "resource": "something that does not exist",
     "data": "bad data",
@@ -118,6 +119,8 @@ def _evidence(decision: Decision) -> str:
 
 
 def _why_not(trace: Trace) -> str:
-    told = (step for step in trace._walk() if step.why and not step.decision)
+    """Trouble in a rung is the likeliest thing to need a person."""
+    told = [step for step in trace._walk() if step.why and not step.decision]
+    troubled = (f"{step.layer} {step.outcome}, {step.why}" for step in told if step._cause in _TROUBLE)
     plain = (step.why for step in told if step._cause in (Cause.VETOED, Cause.NO_MATCH))
-    return next(plain, "no rung had an answer for this failure")
+    return next(troubled, None) or next(plain, "no rule had an answer for this failure")

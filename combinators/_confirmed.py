@@ -28,9 +28,11 @@ class Confirmed(Remembering):
             return annotated(decision, f"the same failure {seen} times in a row")
         retry, more = replace(decision, should_retry=True), self.times - seen
         if memory().trouble:
-            return annotated(retry, f"this can pass, and repeats cannot be counted: {memory().trouble}")
+            return annotated(
+                retry, f"this may be temporary, and repeats cannot be counted: {memory().trouble}"
+            )
         again = "comes back" if more == 1 else f"comes back {more} more times"
-        return annotated(retry, f"this can pass, so the task is failed only if it {again}")
+        return annotated(retry, f"this may be temporary, so the task is failed only if it {again}")
 
     def _facts(self) -> Facts:
         inner = super()._facts()

@@ -173,7 +173,7 @@ def _save(memory: TaskMemory, failure: TaskFailure, trace: Trace, deadline: Dead
     note_decision(memory, failure.try_number, as_applied(trace.decision.value_or(None)))
     memory.save()
     if memory.trouble:
-        log.warning("This try may be forgotten: %s", memory.trouble)
+        log.warning("Retry counts may be off, as this try was not recorded: %s", memory.trouble)
 
 
 class Wrapper(Frozen, Layer):

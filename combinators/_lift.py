@@ -74,8 +74,8 @@ class Foreign(Frozen, Layer):
 
 def lift(x: Liftable) -> Layer:
     """A function of the failure, or any Airflow `RetryPolicy`, as a layer. Also a decorator."""
-    if isinstance(x, Layer):  # a subclass with its own evaluate must be asked through it
-        return x if type(x).evaluate is Layer.evaluate else Foreign(x)
+    if isinstance(x, Layer):  # a mock, or a subclass with its own evaluate, must be asked through that
+        return x if getattr(type(x), "evaluate", None) is Layer.evaluate else Foreign(x)
     if is_policy(x):
         return Foreign(x)
     if isinstance(x, type):

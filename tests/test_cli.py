@@ -59,7 +59,10 @@ def test_explain_reads_standard_input_and_prints_json(dash):
         "rate_limit",
     )
     assert 8 <= report["delay_seconds"] <= 10
-    assert report["trace"]["steps"][0]["steps"][0]["layer"] == "signals()"
+    leaf = report["trace"]
+    while leaf["steps"]:
+        (leaf,) = leaf["steps"]
+    assert leaf["layer"] == "signals()"
 
 
 @pytest.mark.parametrize(

@@ -248,7 +248,7 @@ def test_backoff_leaves_alone_what_has_no_delay_to_grow(decision):
 def test_a_layer_that_changes_or_passes_on_a_decision_keeps_the_step_that_made_it(ladder):
     trace = ladder.explain(FAILURE)
     assert trace.steps == (RETRY.explain(FAILURE),)
-    assert "changed" not in trace.why  # a reason is printed once, at its leaf
+    assert str(trace).count("changed") == (trace.decision.unwrap().reason == "changed")
 
 
 def test_an_inner_timeout_cannot_outlast_the_outer():

@@ -15,6 +15,7 @@ from retry_ladder._failure import cause_text
 from retry_ladder._training.examples import corpus, read
 from retry_ladder._training.fit import by_library, fit
 from retry_ladder.layers._classifier.weights import BUILT_IN, Weights, load_weights
+from retry_ladder.testing import simulate
 
 HELD_OUT = Path(__file__).parents[1] / "benchmarks" / "errors"
 BUSY = "the reporting server is overloaded, try again shortly"
@@ -150,12 +151,14 @@ def test_held_out_errors_are_held_out():
 
 
 def test_the_default_ladder_meets_its_targets_on_the_tuning_set():
-    clear = [example for example in read(HELD_OUT / "tuning.tsv") if example.label in DEFAULT_CATEGORIES]
-    wanted = [DEFAULT_CATEGORIES[example.label].retry for example in clear]
-    got = [
-        getattr(default_ladder()(example.failure).value_or(None), "should_retry", None) for example in clear
-    ]
-    pairs = [pair for pair in zip(wanted, got, strict=True) if pair[1] is not None]
-    assert len(pairs) >= 0.85 * len(clear)
-    assert sum(want == have for want, have in pairs) >= 0.97 * len(pairs)
-    assert pairs.count((True, False)) <= 0.02 * wanted.count(True)
+    outcomes = {True: [], False: []}  # by whether a retry is right
+    for example in read(HELD_OUT / "tuning.tsv"):
+        if example.label in DEFAULT_CATEGORIES and example.kind != "late":
+            tries = simulate(default_ladder(), [example.failure] * 2).tries[:2]
+            outcomes[DEFAULT_CATEGORIES[example.label].retry].append([one.action for one in tries])
+    first, last = ({retry: [one[at] for one in some] for retry, some in outcomes.items()} for at in (0, -1))
+    decided = [action for action in last[True] + last[False] if action != "default"]
+    assert len(decided) >= 0.88 * len(last[True] + last[False])
+    assert last[True].count("retry") + last[False].count("fail") >= 0.97 * len(decided)
+    assert first[True].count("fail") <= 0.01 * len(first[True])
+    assert first[False].count("fail") >= 0.4 * len(first[False])

@@ -2,9 +2,10 @@
 
 import asyncio
 from datetime import timedelta
+from unittest.mock import MagicMock
 
 import pytest
-from airflow.sdk import Connection, RetryRule
+from airflow.sdk import Connection, RetryDecision, RetryRule
 from airflow.sdk.log import mask_secret
 from model_server import MODELS, Reply
 from support import Unprintable, context, outcome, python
@@ -121,3 +122,19 @@ print(isinstance(ladder, RetryPolicy), answer.action.value, "pydantic_ai" in sys
 """
     printed = python(code).splitlines()
     assert (printed[:2], printed[-1]) == (["True True", "set()"], "True retry False")
+
+
+def test_a_model_sees_the_members_of_a_group(server, connect):
+    mask_secret("hunter2-secret")
+    members = [ConnectionResetError("reset by db, with hunter2-secret"), KeyError("id")]
+    ask(LLMRetryPolicy(connect()), ExceptionGroup("two jobs", members))
+    sent = server.requests[0].body.decode()
+    assert "- ConnectionResetError: reset by db, with ***" in sent
+    assert "- KeyError: 'id'" in sent
+
+
+def test_a_mock_of_a_policy_is_a_fallback_policy():
+    mock = MagicMock(spec=LLMRetryPolicy)
+    mock.evaluate.return_value = RetryDecision.retry(timedelta(seconds=7), "mocked")
+    answer = ask(ClassifierRetryPolicy("missing", fallback_policy=mock))
+    assert answer == ("retry", timedelta(seconds=7), "escalated (model_error); mocked")

@@ -341,7 +341,11 @@ def test_ladders_generates_every_combinator():
         seen.update(part._call().function.__name__ for part in ladder._walk())
 
     note()
-    functions = {name for name in combinators.__all__ if name.islower() and name != "abstain"}
+    functions = {name for name in combinators.__all__ if name.islower()} - {
+        "abstain",
+        "decision_of",
+        "is_certain",
+    }
     assert seen >= {*functions, "rshift", "fail_on_repeat"}
 
 

@@ -40,7 +40,7 @@ def strongest_finding(error: Error) -> Finding | None:
 
 def _findings(error: Error) -> list[Finding]:
     if isinstance(error, JobError) and error.category:
-        return [Finding(error.category, DECISIVE, "the job's status")]
+        return [Finding(error.category, DECISIVE, "the job's own report")]
     found = vendor_findings(error, cause_text(error))
     if error.retry_after:
         retryable = filter(is_retryable, found)

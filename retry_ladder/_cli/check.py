@@ -24,7 +24,7 @@ def check(policy: Annotated[str, typer.Argument(metavar=POLICY_FORM, help="The l
     seconds = facts.longest_wait + LONGEST_STATE_WAIT.total_seconds() * facts.keeps_state
     wait = f"Worst-case wait for a decision: {seconds:g} s"
     print(redact_line(wait + (own and f", plus {own}, untimed")))
-    more = ", or what is left of the task's own retry window" * facts.keeps_window
+    more = ", or what is left of the task's own retry window" * (facts.keeps_window and delay < math.inf)
     print(f"Longest retry delay: {delays.get(delay, f'{delay:.10g} s')}{more}\n")
     print("\n".join(f"Warning: {redact_line(warning)}" for warning in warnings) or "No mistakes found.")
     raise typer.Exit(1 if warnings else 0)

@@ -12,7 +12,7 @@ _LAST_LINES = 20
 def brief_message(failure: TaskFailure) -> str:
     """It holds nothing of the job's output, but what the message itself quotes."""
     if failure._job is None or (failure._job.summary is None and not failure._job.complaints):
-        return failure.message
+        return "\n".join([failure.message, *_members(failure)])
     behind = (error for error in failure.causes[:_MOST_TOLD] if failure._job.behind == "cause")
     return "\n".join([_brief(failure), *(f"Caused by {one.exception_type}: {_brief(one)}" for one in behind)])
 
@@ -35,6 +35,12 @@ def telling_output(failure: TaskFailure, limit: int) -> str:
     # Whole lines only: a secret that was registered since the text was redacted must not be split.
     kept = last if len(last) < limit // 2 else last[-limit // 2 :].partition("\n")[2]
     return f"{causes}\n[...]\n{kept}" if kept else causes
+
+
+def _members(failure: TaskFailure) -> list[str]:
+    """A group's own message only counts them."""
+    members = (one for one in failure.causes if one._place.link == "member" and not one._place.only_handled)
+    return list(dict.fromkeys(f"- {one.exception_type}: {_brief(one)}" for one in members))[:_MOST_TOLD]
 
 
 def _brief(error: Error) -> str:

@@ -52,4 +52,7 @@ def _chains(failure: TaskFailure) -> list[list[Error]]:
     """Each root cause, followed by the errors that it caused."""
     errors = failure._diagnosis[:MOST_READ]
     roots = (root for root in root_causes(errors) if not errors[root]._place.only_handled)
+    # An HTTP hook logs the body of its client's error. Read from a log, that error is a bare repeat.
+    told = {error.http_status for error in errors if isinstance(error, JobError)} - {None}
+    roots = (one for one in roots if isinstance(errors[one], JobError) or errors[one].http_status not in told)
     return [[errors[one] for one in (root, *wrappers_of(errors, root))] for root in roots]

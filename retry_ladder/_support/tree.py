@@ -33,12 +33,14 @@ class Tree(NamedTuple):
 
 
 def html_table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    def cell(tag: str, text: str) -> str:
-        style = "text-align:left;white-space:pre-wrap;font-family:monospace"
+    def cell(tag: str, text: str, wraps: bool = False) -> str:
+        style = f"text-align:left;white-space:{'pre-wrap' if wraps else 'pre'};font-family:monospace"
         tint = f";background:{_TINTS[text]}" if text in _TINTS else ""
         # The code element keeps a notebook from reading text between dollar signs as mathematics.
         return f'<{tag} style="{style}{tint}"><code style="all:unset">{escape(text)}</code></{tag}>'
 
     head = "".join(cell("th", name) for name in header)
-    body = "".join(f"<tr>{''.join(cell('td', text) for text in row[: len(header)])}</tr>" for row in rows)
+    # A wrapped line would break the tree in the first column.
+    cells = ((cell("td", text, place > 1) for place, text in enumerate(row[: len(header)])) for row in rows)
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in cells)
     return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"

@@ -82,7 +82,11 @@ def as_failure(failure: AnyFailure) -> TaskFailure:
         failure = TaskFailure.of(failure)
     if failure.task_id is not None:
         return failure
-    return replace(failure, **task_facts(task_context(failure.try_number, failure.max_tries)))
+    facts = task_facts(task_context(failure.try_number, failure.max_tries))
+    own = (
+        {"operator": failure.operator, "_operator_bases": failure._operator_bases} if failure.operator else {}
+    )
+    return replace(failure, **facts | own)
 
 
 def run(layer: Layer, failure: TaskFailure, store: MemoryStore | None = None, is_live: bool = False) -> Run:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import repeat
@@ -67,10 +67,12 @@ def simulate(
     retry_delay: Duration = 300,
     retry_exponential_backoff: float = 0,
     max_retry_delay: Duration | None = None,
+    context: Mapping[str, Any] | None = None,
 ) -> Timeline:
     """Play a task that meets `failures` in turn, and succeeds at a None or when they run out.
 
-    A single failure happens on every try. The keywords are the task's own settings, as in Airflow.
+    A single failure happens on every try. The keywords are the task's own settings, as in Airflow, and
+    `context` adds to its context.
 
     >>> from retry_ladder import retry_on
     >>> print(simulate(retry_on(OSError, delay=10), [OSError("down"), KeyError("id")]))
@@ -101,10 +103,10 @@ def simulate(
     while True:
         if (error := next(coming, None)) is None:
             return Timeline((*tries, Try(n, now, "success")))
-        context = {**task_context(n, retries, **settings), "task_state_store": state}
-        context["task_reschedule_count"] = len(rescheduled)
+        own_context = {**task_context(n, retries, **settings), "task_state_store": state, **(context or {})}
+        own_context["task_reschedule_count"] = len(rescheduled)
         facts: dict[str, Any] = {"try_number": n, "max_tries": retries, "max_retry_delay": cap}
-        failure = replace(as_failure(error), **facts, failed_at=START + now, context=context)
+        failure = replace(as_failure(error), **facts, failed_at=START + now, context=own_context)
         if ending := ending_without_policy(failure):
             return Timeline((*tries, Try(n, now, ending, None, failure)))
         outcome = run(layer, failure, store)

@@ -22,8 +22,8 @@ def check(tmp_path):
 @pytest.mark.parametrize(
     ("ladder", "wait"),
     [
-        ("default_ladder()", "0 s"),
-        ("default_ladder('gpt')", "47 s"),
+        ("default_ladder()", "5 s"),
+        ("default_ladder('gpt')", "52 s"),
         (f"with_timeout(llm('a') | llm('b'), 5) | llm('c') | {FLOOR}", "35 s"),
         (f"with_timeout(with_timeout(llm('a'), 5) | {FLOOR}, 8)", "5 s"),
         ("redactor(hide) >> (llm('a') | llm('b')) | classifier()", "60 s"),

@@ -24,7 +24,9 @@ class NeedsMore(Exception):
 @given(data=st.data())
 def test_a_category_means_what_the_default_ladder_takes_it_to(category, data):
     decision = default_ladder()(data.draw(failures(category))).value_or(None)
-    assert decision is None or decision.should_retry == DEFAULT_CATEGORIES[category].retry
+    assert (
+        decision is None or DEFAULT_CATEGORIES[decision.category].retry == DEFAULT_CATEGORIES[category].retry
+    )
 
 
 @pytest.mark.parametrize("cls", [OSError, requests.HTTPError, NeedsMore, ExceptionGroup, SystemExit])

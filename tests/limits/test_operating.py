@@ -118,6 +118,7 @@ def test_the_event_holds_the_decision_and_the_tasks_settings(logged):
         (default_ladder(), KeyError("id"), 3, "failed only if it comes back"),
         (default_ladder(), FileNotFoundError(2, "No such file or directory", "a.csv"), 3, "may only be late"),
         (classifier(), RuntimeError("the server is busy"), 3, 'sure), from the words "server" "busy"'),
+        (default_ladder("nope"), RuntimeError(), 3, "connection 'nope' was not found"),
         (shadow(FAIL), BUG, 3, "would fail this task, but it is in shadow"),
         (spot_check(FAIL, 1), BUG, 3, "is a spot check"),
         (lift(lambda failure: None), BUG, 3, "left this task to its own retry settings"),
@@ -140,3 +141,10 @@ def test_the_classifier_names_no_word_that_was_a_secret():
     )
     assert "from the words" in reason
     assert "unauthorized" not in reason
+
+
+def test_simulate_keeps_a_failures_operator_and_takes_more_context():
+    by_ssh = "AirflowException: SSH operator error: exit status = 9"
+    assert actions(retry_on(operator="SSHOperator"), [by_ssh]) == "retry success"
+    by_param = lift(lambda failure: Decision.fail() if failure.context["params"].get("once") else None)
+    assert actions(by_param, BUG, context={"params": {"once": True}}) == "fail"

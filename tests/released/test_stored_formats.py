@@ -18,18 +18,23 @@ from retry_ladder import (
     TaskFailure,
     cached,
     classifier,
-    default_ladder,
+    confidence_gate,
     fail_on,
     fail_on_repeat,
+    gated_by,
     llm,
     redactor,
     rules,
     shadow,
+    signals,
     truncator,
+    when,
+    with_backoff,
     with_breaker,
     with_budget,
     with_timeout,
 )
+from retry_ladder._default import retries_remain
 from retry_ladder._stand_ins import TaskState
 
 HERE = Path(__file__).parent
@@ -47,13 +52,17 @@ def sharing(store):
 
 
 def every_kind_of_layer():
-    rule = RetryRule(KeyError, RetryAction.FAIL)
+    rule, store = RetryRule(KeyError, RetryAction.FAIL), RedisStore("fleet")
+    model = when(
+        retries_remain, cached(with_breaker(with_timeout(llm("model"), 30), store=store), store=store)
+    )
     return (
         fail_on(PermissionError, matching="denied")
         | rules(rule)
         | ExceptionRetryPolicy([rule])
         | shadow(fail_on_repeat())
-        | default_ladder("model", store=RedisStore("fleet"))
+        # What default_ladder("model", store=store) was when it was stored.
+        | with_backoff(signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9)) | model)
         | sharing(LocalStore("store.sqlite"))[2]
         | ClassifierRetryPolicy("model", min_confidence=0.5, fallback_policy=LLMRetryPolicy("model"))
     )

@@ -8,6 +8,7 @@ from airflow.sdk.exceptions import AirflowException
 from support import category, caused, decided, error_from, while_handling
 
 from retry_ladder import DEFAULT_CATEGORIES, TaskFailure, default_ladder, signals
+from retry_ladder.testing import simulate
 from retry_ladder._failure.vendors.codes import TABLES
 from retry_ladder._failure.vendors.table import Phrases
 
@@ -114,4 +115,4 @@ def test_a_throttle_in_the_body_of_any_member_that_is_weighed_is_a_retry(before)
 @pytest.mark.parametrize(("count", "action"), [(10, "fail"), (20, "default")])
 def test_a_group_is_failed_only_if_all_of_it_was_read(count, action):
     group = ExceptionGroup("batch", [forbidden("No access. " * 700) for _ in range(count)])
-    assert default_ladder().evaluate(group, 1, 3).action.value == action
+    assert simulate(default_ladder(), group).tries[-1].action == action
