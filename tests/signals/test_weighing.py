@@ -8,9 +8,9 @@ from airflow.sdk.exceptions import AirflowException
 from support import category, caused, decided, error_from, while_handling
 
 from retry_ladder import DEFAULT_CATEGORIES, TaskFailure, default_ladder, signals
-from retry_ladder.testing import simulate
 from retry_ladder._failure.vendors.codes import TABLES
 from retry_ladder._failure.vendors.table import Phrases
+from retry_ladder.testing import simulate
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,9 @@ def read_log(text: str) -> Reading:
     if any(record.event or (record.level and _WHOLE.match(record.text)) for record in records):
         return Reading(None)
     before, lines = split_at_failure(pasted := around_the_failure(near))
-    return Reading(read_chain(lines), pasted.strip(), bounded_output(before))
+    raised = read_chain(lines)
+    job = job_of(Raised(raised.name, raised.text))
+    return Reading(raised, pasted.strip(), bounded_output(before), job.operator if job else None)
 
 
 def read_events(events: Iterable[Mapping[str, Any]]) -> Reading:
