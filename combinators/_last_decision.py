@@ -46,7 +46,8 @@ def decision_of(context: Mapping[str, Any]) -> Option[Decision]:
     if not isinstance(number, int):
         return Nothing
     noted = TaskMemory(task_state(context), Run(most, number, reschedules(context)), 0).latest("decision")
-    tries = (number,) if is_after_a_failure(context) else (number, number - 1)
+    has_succeeded = context.get("exception", False) is None  # Airflow sets it so for the callbacks
+    tries = (number,) if is_after_a_failure(context) or has_succeeded else (number, number - 1)
     with suppress(KeyError, TypeError, ValueError):  # no note, no decision in it, or a damaged one
         if noted["try_number"] in tries:
             kept = dict(noted["decision"])

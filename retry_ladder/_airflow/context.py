@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
+from traceback import walk_stack
 from typing import Any
 
 from .._support import attribute, log, lookup, seconds
@@ -33,7 +34,8 @@ def is_running_task(context: Mapping[str, Any]) -> bool:
 
 def task_state(context: Mapping[str, Any] | None) -> Any:
     """The store that outlives a task's tries, if there is one."""
-    return lookup(context, "task_state_store")
+    store = lookup(context, "task_state_store")
+    return None if store is None or _is_in_the_dag_processor() else store
 
 
 def reschedules(context: Mapping[str, Any] | None) -> int:
@@ -45,6 +47,15 @@ def reschedules(context: Mapping[str, Any] | None) -> int:
 def is_after_a_failure(context: Mapping[str, Any]) -> bool:
     """As in a failure's or a retry's callback."""
     return lookup(context, "exception") is not None
+
+
+def _is_in_the_dag_processor() -> bool:
+    """It runs a DAG's callbacks, and those of a task whose process died.
+
+    It never answers a request for a task's state, and every later request, as for a Variable, then waits.
+    """
+    modules = (frame.f_globals.get("__name__") for frame, _ in walk_stack(sys._getframe()))
+    return "airflow.dag_processing.processor" in modules
 
 
 def task_settings(context: Mapping[str, Any] | None) -> dict[str, Any]:
