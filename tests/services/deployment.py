@@ -6,11 +6,13 @@ import subprocess
 import sys
 import urllib.request
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import sqlalchemy
 from processes import free_port, running, wait_for
 
 AIRFLOW = [sys.executable, "-m", "airflow"]
+IMPORTABLE = {"PYTHONPATH": str(Path(__file__).with_name("importable"))}  # triggers and secrets backends
 COLUMNS = "try_number, state, retry_delay_override, retry_reason, start_date, end_date, hostname"
 
 
@@ -44,14 +46,16 @@ class Deployment:
         with urllib.request.urlopen(f"{self.url}/auth/token", timeout=60) as response:
             return json.load(response)["access_token"]
 
-    def post(self, path, body):
+    def post(self, path, body, method="POST"):
         headers = {"Authorization": f"Bearer {self.token()}", "Content-Type": "application/json"}
-        request = urllib.request.Request(f"{self.url}/api/v2/{path}", json.dumps(body).encode(), headers)
+        url, data = f"{self.url}/api/v2/{path}", json.dumps(body).encode()
+        request = urllib.request.Request(url, data, headers, method=method)
         return urllib.request.urlopen(request, timeout=60).read()
 
     def wait_for_runs(self, count):
         def finished():
-            assert self.query("SELECT stacktrace FROM import_error") == []
+            broken = self.query("SELECT stacktrace FROM import_error")
+            assert not broken, broken[0].stacktrace
             return len(self.query("SELECT 1 FROM dag_run WHERE state IN ('success', 'failed')")) == count
 
         wait_for(finished, "the DAG runs", self.home, seconds=1200)
@@ -74,6 +78,7 @@ def deployed(home, connections, workers=(), triggerer=False, **settings):
     } | settings
     env = (
         os.environ
+        | IMPORTABLE
         | {"AIRFLOW_HOME": str(home)}
         | {f"AIRFLOW__{key}": value for key, value in settings.items()}
     )

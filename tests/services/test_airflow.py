@@ -19,7 +19,7 @@ def install_dags(folder):
     shutil.copytree(
         Path(__file__).with_name("dags"),
         folder,
-        ignore=shutil.ignore_patterns("fleet", "history", "rescheduling"),
+        ignore=shutil.ignore_patterns("fleet", "history", "production", "rescheduling"),
     )
     source = (folder / "written_for_the_peer.py").read_text()
     moved = source.replace("airflow.providers.common.ai.policies.retry", "retry_ladder.policies")

@@ -8,9 +8,9 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
+from after_deferral import AfterDeferral
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, BaseOperator, task
-from airflow.triggers.testing import SuccessTrigger
 
 from retry_ladder import default_ladder, lift
 
@@ -28,7 +28,7 @@ def save(failure):
 class Deferring(BaseOperator):
     def execute(self, context):
         self.log.info("before the deferral")
-        self.defer(trigger=SuccessTrigger(), method_name="resume")
+        self.defer(trigger=AfterDeferral(self.task_id, context["ti"].try_number), method_name="resume")
 
     def resume(self, context, event):
         self.log.info("after the deferral")

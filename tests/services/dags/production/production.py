@@ -1,0 +1,88 @@
+"""Only `switched` is left to the cluster policy. It and `chat` come from the docs."""
+
+import json
+import os
+from datetime import datetime
+from pathlib import Path
+
+from after_deferral import AfterDeferral
+from airflow.sdk import DAG, BaseOperator, Connection, task
+from airflow.sdk.exceptions import AirflowFailException
+from chat import tell_chat
+
+from retry_ladder import at_most, decision_of, default_ladder, retry_on, until
+
+ONCE = {"schedule": "@once", "start_date": datetime(2025, 1, 1)}
+
+
+def noting(moment):
+    def note(context):
+        ti, decision = context["ti"], decision_of(context).value_or(None)
+        path = Path(os.environ["AIRFLOW_HOME"], f"{ti.task_id}.{ti.map_index}.{ti.try_number}.{moment}.json")
+        path.write_text(json.dumps(decision and [decision.should_retry, decision.reason]))
+
+    return note
+
+
+CALLBACKS = {f"on_{moment}_callback": noting(moment) for moment in ("execute", "retry", "failure", "success")}
+
+
+class Refused(BaseOperator):
+    def __init__(self, defers, **options):
+        super().__init__(**options)
+        self.defers = defers
+
+    def execute(self, context):
+        if self.defers:
+            ti = context["ti"]
+            self.defer(trigger=AfterDeferral(ti.task_id, ti.try_number, ti.map_index), method_name="resume")
+        self.resume(context)
+
+    def resume(self, context, event=None):
+        raise ConnectionRefusedError(111, "Connection refused")
+
+
+CAREFUL = {"retry_policy": default_ladder(), "retry_delay": 1, **CALLBACKS}
+
+# A DAG's own callback runs in the DAG processor, which has no task state.
+with DAG("careful", default_args=CAREFUL, on_failure_callback=tell_chat, **ONCE):
+
+    @task(retries=2, retry_delay=15, priority_weight=10)
+    def throttled(ti):
+        if ti.try_number < 3:
+            raise RuntimeError("HTTP 429, Retry-After: 1")
+
+    @task(retries=5, on_failure_callback=[noting("failure"), tell_chat])
+    def doubtful():
+        return {}["order_id"]
+
+    @task(retries=5)
+    def looks_up_a_secret():
+        assert Connection.get("warehouse").host == "db"
+
+    @task(retries=1, on_failure_callback=[noting("failure"), tell_chat])
+    def not_asked(ti):
+        if ti.try_number == 1:
+            raise KeyError("order_id")
+        raise AirflowFailException("no orders today")
+
+    throttled(), doubtful(), looks_up_a_secret(), not_asked()
+
+with DAG("limited", default_args={"retries": 5, **CALLBACKS}, **ONCE):
+    # One delay fits into the 3 seconds and two do not, however slow the machine is.
+    again = retry_on(OSError, delay=2)
+    for name, policy in {"counted": at_most(again, 1), "timed": until(again, 3)}.items():
+        Refused.partial(task_id=name, retry_policy=policy).expand(defers=[False, True])
+
+with DAG("switched", default_args={"retries": 1, "retry_delay": 1}):
+
+    @task
+    def mistyped(part):
+        raise NameError("name 'rows' is not defined")
+
+    @task
+    def mid_deploy(ti):
+        if ti.try_number == 1:
+            raise ModuleNotFoundError("No module named 'orders_sdk'")
+
+    mistyped.expand(part=[0]), mid_deploy()
