@@ -14,17 +14,19 @@ from retry_ladder import ErrorCategory, Nothing, TaskFailure, classifier, fail_o
 from retry_ladder._cli import app
 from retry_ladder._history import log_folder
 from retry_ladder._history.calibration import Share
+from retry_ladder._training import team
+from retry_ladder._training.examples import corpus
 
 ROWS = [
     ["task_id", "error", "later_try_succeeded"],
     ["café", "ConnectionResetError: [Errno 104] Connection reset by peer", "true"],
-    ["late", "FileNotFoundError: no file; tried 'a, b'", "true"],
+    ["late", "ImportError: no driver; tried 'a, b'", "true"],
     ["hopeless", 'Traceback (most recent call last):\n  File "a.py", line 1\nNameError: no "x"', "false"],
     ["new", "RuntimeError: step 4 failed", ""],
 ]
 EXPECTED = [
     ("café", "ConnectionResetError", True, "retry"),
-    ("late", "FileNotFoundError", True, "fail"),
+    ("late", "ImportError", True, "fail"),
     ("hopeless", "NameError", False, "fail"),
     ("new", "RuntimeError", None, "default"),
 ]
@@ -214,7 +216,8 @@ def test_the_bound_is_wilsons():
         assert (Share(part, whole).bound(-1), Share(part, whole).bound(1)) == pytest.approx(tuple(interval))
 
 
-def test_train_learns_own_categories_and_history(saved, tmp_path):
+def test_train_learns_own_categories_and_history(saved, tmp_path, monkeypatch):
+    monkeypatch.setattr(team, "corpus", lambda: corpus()[::20])  # fitting all of it takes a minute
     things = [
         "orders",
         "stock",

@@ -80,6 +80,8 @@ def api():
         if path.endswith("/tries"):
             undated = {"start_date": None, "end_date": None}
             return {"task_instances": [undated | {"try_number": n, "state": s} for n, s in api.tries]}
+        if "/logs/" not in path:
+            return {"tags": [{"name": "finance"}]}
         api.chunks_read += 1
         chunks, position = api.logs.get(int(path.rpartition("/")[2]), [[]]), int(query.get("token", 0))
         token = str(position + 1) if position + 1 < len(chunks) else None

@@ -22,6 +22,8 @@ def calibrate(
     since: sources.Since = None,
     until: sources.Until = None,
     token: sources.Token = None,
+    columns: sources.Columns = None,
+    encoding: sources.Encoding = None,
 ) -> None:
     """Pick the offline classifier's confidence bars from past outcomes. Exits with 1 if it cannot."""
     limit = _share(max_wrong_fails)
@@ -30,7 +32,8 @@ def calibrate(
     except ValueError as error:
         raise BadParameter(str(error), param_hint="--model") from None
     with sources.refusing_bad_sources():
-        tasks = observe(sources.stories(source, token, sources.wanted(dags, since, until)), layer)
+        only, layout = sources.wanted(dags, since, until), sources.layout(columns, encoding)
+        tasks = observe(sources.stories(source, token, only, layout), layer)
     recovered = [task for task in tasks if task.recovered]
     distinct = len({task.fingerprint for task in recovered})
     lost = len(tasks) - len(recovered)

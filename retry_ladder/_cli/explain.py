@@ -1,5 +1,6 @@
 """`retry-ladder explain`."""
 
+import io
 import json
 import os
 import re
@@ -13,6 +14,7 @@ from typer import Argument, BadParameter, Option
 
 from .._default import default_ladder
 from .._failure import TaskFailure
+from .._history import read_try, unknown_in_words
 from .._redaction import redact_line
 from .._support import seconds
 from ..combinators import Decision, Layer, Trace, action, bounds_of, verdict
@@ -24,9 +26,11 @@ _TEXT_HELP = (
     "An error line, a traceback, or a file such as a task's log. With - it is read from standard input."
 )
 _POLICY_HELP = "The policy to ask, if not default_ladder()."
+_CAVEAT = "A live run may decide differently."
 _NOTHING = dict.fromkeys(
     ("exception_type", "delay_seconds", "category", "confidence", "if_repeated", "trace")
 ) | {
+    "unknown_facts": list[str](),
     "action": "default",
     "reason": "no failure found: this log holds no exception that a policy would be asked about",
 }
@@ -38,13 +42,16 @@ def explain(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show what a policy decides about an error, and how."""
-    failure = TaskFailure.from_text(_input(text))
+    failure = TaskFailure.from_text(text := _input(text))
     if not failure.traceback:
         print(json.dumps(_NOTHING, indent=2) if as_json else f"{_NOTHING['reason']}.")
         return
     with redirect_stdout(sys.stderr):  # DAG files print, and Airflow logs there
         ladder = default_ladder() if policy is None else load_policy(policy)
-        seen = outlook(ladder, failure)
+        seen = outlook(ladder, failure, read_try(io.StringIO(text)).ending.facts)
+    if seen.unknown:
+        names = unknown_in_words(seen.unknown)
+        print(f"Warning: the policy reads {names}, which this text does not tell. {_CAVEAT}", file=sys.stderr)
     if as_json:
         print(json.dumps(_report(ladder, failure, seen), indent=2))
     else:
@@ -106,6 +113,7 @@ def _report(ladder: Layer, failure: TaskFailure, seen: Outlook) -> dict[str, Any
         "confidence": decision and decision.confidence,
         "if_repeated": seen.if_repeated and {"action": verdict(seen.later), "try_number": seen.later_try},
         "trace": _step(trace),
+        "unknown_facts": sorted(seen.unknown),
     }
 
 

@@ -1,19 +1,21 @@
 """What a ladder decides about an error now and if it comes back, and how to say so."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from .._failure import TaskFailure
-from .._history import Replayer
+from .._history import Instance, PastFailure, Replayer, TaskFacts, Waste, as_it_was
 from .._stand_ins import TaskState
 from .._support import in_words
 from ..combinators import Decision, Layer, Trace, scope, verdict, within
+
+_MOST_REPEATS = 1000
 
 
 class Outlook(NamedTuple):
     first: Trace
     later: Decision | None  # the first FAIL among the repeats, or else what the first repeat gets
     later_try: int
+    unknown: set[str]  # facts about the task that the ladder used, and the text does not hold
 
     @property
     def now(self) -> str:
@@ -27,21 +29,25 @@ class Outlook(NamedTuple):
         return f"If the same error ends {tries}, the task {_fate(self.later)}."
 
 
-def outlook(ladder: Layer, failure: TaskFailure) -> Outlook:
+def outlook(ladder: Layer, failure: TaskFailure, facts: TaskFacts) -> Outlook:
     """Its models are asked once, and its stores not at all."""
-    context, models = {"task_state_store": TaskState()}, Replayer(may_ask=True)
+    state, models, unknown = TaskState(), Replayer(may_ask=True), set[str]()
+    # It is played as a first try, so that one from late in a task's life is still told what a repeat brings.
+    retries = min(facts.get("retries") or failure.max_tries, _MOST_REPEATS)
+    facts = {**facts, "max_tries": retries}
 
     def on_try(number: int) -> Trace:
+        past = PastFailure(number, failure, None, Waste(), facts=facts)
         with within(scope()._replace(stand_in=models)):
-            return ladder.explain(replace(failure, try_number=number, context=context))
+            return ladder.explain(as_it_was(past, Instance(None, None, None), retries, state, unknown))
 
     first, repeats = on_try(1), {}
-    last = failure.max_tries if ladder._facts().keeps_state else 2
+    last = max(retries, 2) if ladder._facts().keeps_state else 2
     for number in range(2, last + 1) if verdict(first.decision.value_or(None)) != "fail" else ():
         repeats[number] = on_try(number).decision.value_or(None)
         if verdict(repeats[number]) == "fail":
-            return Outlook(first, repeats[number], number)
-    return Outlook(first, repeats.get(2), 2)
+            return Outlook(first, repeats[number], number, unknown)
+    return Outlook(first, repeats.get(2), 2, unknown)
 
 
 def _fate(decision: Decision | None) -> str:

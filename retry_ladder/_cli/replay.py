@@ -18,6 +18,7 @@ from .loading import POLICY_FORM, load_policy
 
 _POLICY_HELP = "If not default_ladder(). Repeat it to compare."
 _ASK_HELP = "Ask remote models, once per distinct failure."
+_URL_HELP = "Link each try to its page in this Airflow 3, and not to its log file."
 _JSON_HELP = "Print one JSON object, or write it to the file that follows."
 
 
@@ -29,7 +30,10 @@ def replay(
     since: sources.Since = None,
     until: sources.Until = None,
     token: sources.Token = None,
+    columns: sources.Columns = None,
+    encoding: sources.Encoding = None,
     ask_models: Annotated[bool, Option("--ask-models", help=_ASK_HELP)] = False,
+    airflow_url: Annotated[str | None, Option(metavar="URL", help=_URL_HELP)] = None,
     html: Annotated[Path | None, Option(metavar="FILE", help="Also write one self-contained page.")] = None,
     as_json: Annotated[bool, Option("--json", help=_JSON_HELP)] = False,
 ) -> None:
@@ -38,15 +42,20 @@ def replay(
         raise BadParameter(f"give one SOURCE; {json_file} may only be a .json file that follows --json")
     sources.writable(html, source, "--html")
     sources.writable(json_file, source, "--json")
-    only = sources.wanted(dags, since, until)
+    if airflow_url and not airflow_url.startswith(("http://", "https://")):
+        raise BadParameter("it must begin with http:// or https://", param_hint="--airflow-url")
+    only, layout = sources.wanted(dags, since, until), sources.layout(columns, encoding)
     with redirect_stdout(sys.stderr), quietly(), sources.refusing_bad_sources():  # DAG files print
         named = {name: load_policy(name) for name in policy or ()}
         policies = named or {"default_ladder()": default_ladder()}
 
         def replayed(may_ask: bool) -> dict[str, Any]:
             report = Report(Replayer(may_ask))
-            parts = parts_of(source, token, only, report.problems)
-            return replay_into(report, parts, policies, sources.tracked).as_json()
+            parts = parts_of(source, token, only, layout, report.problems)
+            replay_into(report, parts, policies, sources.tracked).problems.require_something_read()
+            if airflow_url:
+                report.link_to(airflow_url)
+            return report.as_json()
 
         result = replayed(may_ask=False)
         sources.warn_of_absent_dags(only, (failure["dag_id"] for failure in result["failures"]))
@@ -56,10 +65,12 @@ def replay(
                 typer.confirm("Go on?", abort=True, err=True)
             result = replayed(may_ask=True)
     if html:
-        html.write_text(page(result["summary"]), "utf-8")
+        html.write_text(page(result), "utf-8")
     if json_file:
         json_file.write_text(json.dumps(result))
     if as_json and not json_file:
         print(json.dumps(result))
+        for warning in result["summary"]["warnings"]:
+            typer.echo(f"Warning: {warning}", err=True)
     else:
-        show(result["summary"], Console())
+        show(result, Console())

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from typer import Argument, BadParameter, Option
 
-from .._history import Filter, Problems, SourceError, Story, parts_of, stories_of
+from .._history import COLUMNS, Filter, Layout, Problems, SourceError, Story, parts_of, stories_of
 from .._redaction import redact_line
 
 T = TypeVar("T")
@@ -26,6 +26,24 @@ Dags = Annotated[list[str] | None, Option("--dag", help="Only this DAG. May be r
 Since = Annotated[datetime | None, _date_option(help="Tasks last tried from then, UTC.")]
 Until = Annotated[datetime | None, _date_option(help="Tasks last tried before then.")]
 Token = Annotated[str | None, Option(envvar="AIRFLOW_API_TOKEN", help="For the REST API.")]
+_COLUMN_HELP = "Which of a file's columns holds what, as in error=Details. May be repeated."
+Columns = Annotated[list[str] | None, Option("--column", metavar="NAME=HEADER", help=_COLUMN_HELP)]
+Encoding = Annotated[str | None, Option(help="A file's, such as cp1252, if it is not UTF-8 or UTF-16.")]
+
+
+def layout(columns: list[str] | None, encoding: str | None) -> Layout:
+    named = {name.strip(): header for name, _, header in (one.partition("=") for one in columns or ())}
+    if not all(name in COLUMNS and header for name, header in named.items()):
+        raise BadParameter(
+            f"write NAME=HEADER, where NAME is one of {', '.join(COLUMNS)}", param_hint="--column"
+        )
+    try:
+        b"text".decode(encoding or "utf-8", "replace")
+    except (LookupError, UnicodeError):
+        raise BadParameter(
+            f"{encoding!r} is no encoding that Python knows", param_hint="--encoding"
+        ) from None
+    return Layout(named, encoding)
 
 
 def wanted(dags: list[str] | None, since: datetime | None, until: datetime | None) -> Filter:
@@ -35,13 +53,14 @@ def wanted(dags: list[str] | None, since: datetime | None, until: datetime | Non
     return Filter(frozenset(dags or ()), start, end)
 
 
-def stories(place: str, token: str | None, only: Filter) -> Iterator[Story]:
+def stories(place: str, token: str | None, only: Filter, laid_out: Layout) -> Iterator[Story]:
     """With a progress bar, and at the end a word on what was not read."""
     problems, failing = Problems(), set()
-    for story in tracked(stories_of(parts_of(place, token, only, problems), problems), None):
+    for story in tracked(stories_of(parts_of(place, token, only, laid_out, problems), problems), None):
         if story.failures:
             failing.add(story.instance.dag_id)
         yield story
+    problems.require_something_read()
     if problems.count:
         named = "".join(f"\n  {redact_line(name)}" for name in problems.named[:10])
         typer.echo(f"{problems.count:,} files or rows could not be read in full:{named}", err=True)

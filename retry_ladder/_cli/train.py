@@ -19,6 +19,8 @@ def train(
     since: sources.Since = None,
     until: sources.Until = None,
     token: sources.Token = None,
+    columns: sources.Columns = None,
+    encoding: sources.Encoding = None,
 ) -> None:
     """Fit the offline classifier to your own labelled errors or history, on top of the built-in corpus."""
     if find_spec("sklearn") is None:
@@ -27,7 +29,9 @@ def train(
 
     sources.writable(output, source, "--output")
     with sources.refusing_bad_sources():
-        stories = sources.stories(source, token, sources.wanted(dags, since, until))
+        stories = sources.stories(
+            source, token, sources.wanted(dags, since, until), sources.layout(columns, encoding)
+        )
         failures = [past for story in stories for past in story.failures]
         for label, meant in likely_slips(failures):
             typer.echo(f"Warning: {label!r} is taken as a new category. Did you mean {meant!r}?", err=True)

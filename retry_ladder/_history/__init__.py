@@ -1,8 +1,23 @@
 """A deployment's past failures: reading them, and what a policy would have made of them."""
 
 from .calibration import Row, Share, choose, fewest_recoveries, observe, trade_off
+from .cautions import unknown_in_words
+from .columns import COLUMNS
 from .parallel import parts_of, replay_into
-from .records import Filter, PastFailure, Problems, SourceError, Story, stories_of
+from .past_context import as_it_was
+from .records import (
+    Filter,
+    Instance,
+    Layout,
+    PastFailure,
+    Problems,
+    SourceError,
+    Story,
+    TaskFacts,
+    Waste,
+    stories_of,
+)
 from .replaying import Replayer
 from .report import Report
+from .try_logs import read_try
 from .views import page, show, table

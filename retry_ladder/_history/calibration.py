@@ -29,12 +29,17 @@ class Share(NamedTuple):
     part: int
     whole: int
 
-    def bound(self, side: int) -> float:
+    def bound(self, side: int, z: float = _Z) -> float:
         """Wilson's one-sided 95% bound: the upper for 1, the lower for -1."""
         if not self.whole:
             return float(side > 0)
-        spread = _Z * math.sqrt(self.part * (self.whole - self.part) / self.whole + _Z**2 / 4)
-        return (self.part + _Z**2 / 2 + side * spread) / (self.whole + _Z**2)
+        spread = z * math.sqrt(self.part * (self.whole - self.part) / self.whole + z**2 / 4)
+        return (self.part + z**2 / 2 + side * spread) / (self.whole + z**2)
+
+    def interval(self) -> tuple[float, float]:
+        """Wilson's two-sided 95% interval."""
+        z = NormalDist().inv_cdf(0.975)
+        return max(self.bound(-1, z), 0), min(self.bound(1, z), 1)
 
 
 class Row(NamedTuple):

@@ -1,13 +1,17 @@
-"""How a try ended, from the events of its log."""
+"""How a try ended, from the events of its Airflow 3 log."""
 
 import re
 from collections import deque
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
 from .._failure import TaskFailure
 from .._support import lookup
-from .records import State
+from ..combinators import EVENT
+from .logged import read_decision
+from .moments import moment
+from .records import NO_FACTS, Logged, State, TaskFacts
 
 Event: TypeAlias = Mapping[str, Any]
 
@@ -36,10 +40,19 @@ _STATE_SO_FAR: dict[str, State] = {
     _WAITING: "unfinished",
     "DagRun finished with allowed state": "success",
 }
-_ALL = (_RAISED, _EXITED, _TRIGGERED_RUN_FAILED, _TRIGGERED_RUN_EXISTS, _RETURNED, *_DIED, *_STATE_SO_FAR)
+# Before Airflow 3.2 a log has no groups, so a success shows only in what comes after the task's work.
+_WORK_IS_DONE = (
+    _RETURNED,
+    "Pushing xcom",
+    "Command exited with return code 0",
+    "Success criteria met",
+    "Task instance in success state",  # the example listener's
+)
+_FAILED = (_RAISED, _TRIGGERED_RUN_FAILED, _TRIGGERED_RUN_EXISTS)
+_ALL = (*_FAILED, _EXITED, *_WORK_IS_DONE, *_DIED, *_STATE_SO_FAR, EVENT)
 LAST_EVENTS = 2500  # of a failed try, from which its output is read
-_MARK = re.compile(rf'"event": ?"(?:\\n\*+ )?(?:{"|".join(map(re.escape, _ALL))})'.encode())
-_FAILURE = re.compile(rf'"event": ?"(?:{_RAISED}|{_EXITED})"'.encode())
+_MARK = re.compile(rf'"event": ?"(?:\\n\*+ )?(?:{"|".join(map(re.escape, _ALL))})')
+_FAILURE = re.compile(rf'"event": ?"(?:{_RAISED}|{_EXITED})"')
 
 
 class Ending(NamedTuple):
@@ -47,40 +60,51 @@ class Ending(NamedTuple):
     failure: TaskFailure | None = None
     runs_python: bool = False  # it failed inside PythonOperator.execute
     returned: bool = False  # and this is what that logs when it does not
+    failed_at: datetime | None = None
+    facts: TaskFacts = NO_FACTS
+    logged: Logged | None = None
+    trouble: str = ""
 
 
-def may_matter(line: bytes) -> bool:
+def may_matter(line: str) -> bool:
     """Most lines of a log need no parsing."""
     return _MARK.search(line) is not None
 
 
-def is_failure(line: bytes) -> bool:
+def is_failure(line: str) -> bool:
     return _FAILURE.search(line) is not None
 
 
 def ending(events: Iterable[Event]) -> Ending:
     """A log has no mark of success. Deferrals and reschedules append to it, so the last stretch counts."""
-    mark, has_died, returned = _STARTED, False, False
+    mark, has_died, returned, has_groups, is_done, decision = _STARTED, False, False, False, False, ""
     failed: Event | None = None
     before: deque[Event] = deque(maxlen=LAST_EVENTS)
     after: list[Event] = []
     for event in events:
-        text, logger = str(event.get("event")), str(event.get("logger"))
+        text, logger = str(event.get("event")), "print" if event.get("chan") else str(event.get("logger"))
+        if logger == "retry_ladder" and text.startswith(EVENT):
+            decision = text
+        if not (failed or has_groups) and text.startswith(_WORK_IS_DONE):
+            is_done = returned = True
         if failed and not (logger == "task" and text.startswith(_RESCHEDULED)):
             after += [event] * (len(after) < LAST_EVENTS)
         elif failed:  # the try goes on
-            failed, mark, after = None, _RESCHEDULED, []
+            failed, mark, after, decision = None, _RESCHEDULED, [], ""
             before.clear()
         elif logger != "task":
             returned = returned or text.startswith(_RETURNED)
         elif text.startswith(_STARTED):
-            mark, has_died = _STARTED, False
+            mark, has_died, has_groups = _STARTED, False, True
         elif has_died or text.lstrip("\n* ").startswith(_DIED):  # a segfault's line is a banner
             has_died = True
-        elif text == _EXITED or text.startswith((_RAISED, _TRIGGERED_RUN_FAILED, _TRIGGERED_RUN_EXISTS)):
+        elif text == _EXITED or text.startswith(_FAILED):
             failed = _with_exception(event)
         else:
             mark = next(filter(text.startswith, _STATE_SO_FAR), mark)
+        if is_done and not has_groups and mark != _STARTED and _STATE_SO_FAR[mark] == "unfinished":
+            # It paused or waits: only what is logged after that tells of its end.
+            is_done, mark = (True, _STARTED) if text.startswith(_WORK_IS_DONE) else (False, mark)
         if not failed:
             before.append(event)
     if failed:
@@ -88,9 +112,13 @@ def ending(events: Iterable[Event]) -> Ending:
         failure = TaskFailure._of_events([*before, failed, *after]) if is_known else None
         if is_known and failure is None:
             raise ValueError("its error_detail is not a list of exceptions")
-        return Ending("failed", failure, _ran_python(failed))
+        logged, facts, trouble = read_decision(decision)
+        at = moment(failed.get("timestamp"))
+        return Ending("failed", failure, _ran_python(failed), False, at, facts, logged, trouble)
     if has_died:  # after its work, it depends on whether the outcome had been sent, which is not logged
-        return Ending("failed" if mark in (_STARTED, _WAITING) else "unfinished")
+        return Ending("failed" if mark in (_STARTED, _WAITING) and not is_done else "unfinished")
+    if is_done and mark == _STARTED and not has_groups:
+        return Ending("success", returned=True)
     return Ending(_STATE_SO_FAR[mark], returned=returned)
 
 

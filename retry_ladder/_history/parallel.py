@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..combinators import Layer
-from .records import Filter, Part, Problems, SourceError, stories_of
+from .records import Filter, Layout, Part, Problems, SourceError, stories_of
 from .report import Report
 
 # Shows progress. It is given the steps, and their number if that is known.
@@ -20,15 +20,18 @@ _MOST_WORKERS = 4
 _policies: dict[str, Layer] = {}  # a worker's. It gets them by forking, as a ladder may not pickle
 
 
-def parts_of(place: str, token: str | None, only: Filter, problems: Problems) -> list[Part]:
+def parts_of(place: str, token: str | None, only: Filter, layout: Layout, problems: Problems) -> list[Part]:
     from . import log_folder, rest_api, table_file  # requests is slow to load
 
-    if place.startswith(("http://", "https://")):
+    is_url = place.startswith(("http://", "https://"))
+    if any(layout) and (is_url or Path(place).is_dir()):
+        raise SourceError("--column and --encoding are for a CSV or JSON Lines file")
+    if is_url:
         return [partial(rest_api.read, place, token, only)]
     if Path(place).is_dir():
         return log_folder.parts(Path(place), only, problems)
     if Path(place).exists():
-        return [partial(table_file.read, Path(place), only)]
+        return [partial(table_file.read, Path(place), only, layout)]
     raise SourceError(f"{place} is no file, folder or http(s) URL")
 
 

@@ -1,15 +1,19 @@
 """What every source of history yields."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from .._failure import TaskFailure, ending_without_policy
 from ..layers import should_retry
 
+# "unfinished" is also a try whose log does not say how it ended.
 State: TypeAlias = Literal["success", "failed", "skipped", "unfinished"]
+# What is known of the task, named as in a logged decision, with `max_tries` and `logical_date`.
+TaskFacts: TypeAlias = Mapping[str, Any]
+NO_FACTS: TaskFacts = {}
 
 
 class SourceError(Exception):
@@ -23,6 +27,17 @@ class Instance(NamedTuple):
     map_index: int = -1
 
 
+class Logged(NamedTuple):
+    """What a ladder really decided."""
+
+    mode: str
+    action: str
+    applied: str
+    delay_seconds: float | None
+    rung: str | None
+    reason: str | None
+
+
 class Attempt(NamedTuple):
     number: int
     state: State
@@ -30,6 +45,10 @@ class Attempt(NamedTuple):
     start: datetime | None = None
     end: datetime | None = None
     is_unread: bool = False  # it failed, but its log does not say how
+    failed_at: datetime | None = None
+    facts: TaskFacts = NO_FACTS
+    logged: Logged | None = None
+    link: str | None = None  # where a person can read it
 
 
 class Waste(NamedTuple):
@@ -46,6 +65,23 @@ class PastFailure(NamedTuple):
     label: str | None = None
     should_retry: bool | None = None  # as the label's author says
     is_unread: bool = False
+    failed_at: datetime | None = None
+    facts: TaskFacts = NO_FACTS
+    logged: Logged | None = None
+    link: str | None = None
+    tries: tuple[Attempt, ...] = ()  # this one and the later ones, where the source has them
+
+    @property
+    def operator(self) -> str | None:
+        return self.facts.get("operator") or (self.failure.operator if self.failure else None)
+
+    @property
+    def is_followed_by_an_unread_try(self) -> bool:
+        return self.later_try_succeeded is None and len(self.tries) > 1
+
+    @property
+    def had_no_retry_left(self) -> bool:
+        return bool(self.try_number > self.facts.get("max_tries", self.try_number))
 
     @property
     def is_shown_to_policies(self) -> bool:
@@ -63,7 +99,7 @@ class Story(NamedTuple):
 
     instance: Instance
     failures: tuple[PastFailure, ...]
-    max_tries: int
+    max_tries: int  # for a try whose facts do not say
 
 
 @dataclass(frozen=True)
@@ -78,12 +114,21 @@ class Filter:
         return (not self.dags or dag_id in self.dags) and not (too_early or too_late)
 
 
+class Layout(NamedTuple):
+    """What the user says of a file of errors."""
+
+    columns: Mapping[str, str] = {}  # our name for a column, and its header there
+    encoding: str | None = None
+
+
 @dataclass
 class Problems:
     """What could not be read: how much, and the first of it by name."""
 
     count: int = 0
     named: list[str] = field(default_factory=list)
+    logs: int = 0
+    foreign_logs: int = 0  # of those, the ones of which nothing was understood
 
     def add(self, where: object, why: object) -> None:
         self.absorb(Problems(1, [f"{where}: {why}"]))
@@ -91,6 +136,12 @@ class Problems:
     def absorb(self, other: "Problems") -> None:
         self.count += other.count
         self.named += other.named[: 1000 - len(self.named)]
+        self.logs += other.logs
+        self.foreign_logs += other.foreign_logs
+
+    def require_something_read(self) -> None:
+        if self.logs and self.foreign_logs == self.logs:
+            raise SourceError(f"none of its {self.logs:,} task logs could be read; {self.named[0]}")
 
 
 # A share of a source, not yet read, that another process can be given.
@@ -101,20 +152,24 @@ def stories_of(parts: Iterable[Part], problems: Problems) -> Iterator[Story]:
     return (story for part in parts for story in part(problems))
 
 
-def story(instance: Instance, attempts: Sequence[Attempt], max_tries: int | None = None) -> Story:
-    failures = tuple(_past(attempts[at:]) for at, one in enumerate(attempts) if one.state == "failed")
-    # A log does not say how many retries the task had, only how many it used.
-    return Story(instance, failures, attempts[-1].number - 1 if max_tries is None else max_tries)
+def story(instance: Instance, attempts: Sequence[Attempt]) -> Story:
+    # A try that was killed says little of its task, so the others speak for it. A clear raises max_tries.
+    shared = {name: value for one in attempts for name, value in one.facts.items() if name != "max_tries"}
+    tries = tuple(one._replace(facts={**shared, **one.facts}) for one in attempts)
+    failures = tuple(_past(tries[at:]) for at, one in enumerate(tries) if one.state == "failed")
+    # Some logs do not say how many retries the task had, only how many it used.
+    return Story(instance, failures, attempts[-1].number - 1)
 
 
-def _past(attempts: Sequence[Attempt]) -> PastFailure:
+def _past(tries: tuple[Attempt, ...]) -> PastFailure:
     """The first of these, in the light of the rest."""
-    failed, *later = attempts
+    failed, *later = tries
     states = {one.state for one in later}
     is_over = bool(later) and later[-1].state != "unfinished"
     succeeded = True if "success" in states else False if is_over else None
-    waste = _waste(attempts) if is_over and states <= {"failed", "unfinished"} else Waste()
-    return PastFailure(failed.number, failed.failure, succeeded, waste, is_unread=failed.is_unread)
+    waste = _waste(tries) if is_over and states <= {"failed", "unfinished"} else Waste()
+    same = {name: getattr(failed, name) for name in ("is_unread", "failed_at", "facts", "logged", "link")}
+    return PastFailure(failed.number, failed.failure, succeeded, waste, **same, tries=tries)
 
 
 def _waste(attempts: Sequence[Attempt]) -> Waste:

@@ -1,15 +1,16 @@
 """Asking a policy about the past, without touching its stores, or its models unless allowed."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 from .._failure import TaskFailure, fingerprint
-from .._stand_ins import TaskState, task_context
+from .._stand_ins import TaskState
 from .._stores import EmptyStore, Store, identity
 from .._support import Deadline
-from ..combinators import Layer, Trace, scope, within
+from ..combinators import Layer, Trace, scope, until, within
 from ..layers._models import CallFailed, ModelLayer, NotConfigured, Reply
+from .past_context import as_it_was
 from .records import Story
 
 
@@ -21,19 +22,30 @@ class Replayer:
     crashes: int = 0
     is_live: bool = True
     store: Store = field(default_factory=EmptyStore)  # past failures did not all come at once
+    _timed: dict[int, bool] = field(default_factory=dict)
 
-    def traces(self, policy: Layer, story: Story) -> Iterator[Trace | None]:
-        """One for each failed try; None where Airflow would not have asked."""
-        state, ids = TaskState(), story.instance._asdict()
+    def traces(self, policy: Layer, story: Story, unknown: Counter[str]) -> Iterator[Trace | None]:
+        """One for each failed try; None where Airflow would not have asked. `unknown` counts facts missed."""
+        state = TaskState()
         for past in story.failures:
             if past.failure is None or not past.is_shown_to_policies:
                 yield None
                 continue
-            facts: dict[str, Any] = {**ids, "try_number": past.try_number, "max_tries": story.max_tries}
-            context = {**task_context(**facts), "task_state_store": state}
+            missed: set[str] = set()
+            failure = as_it_was(past, story.instance, story.max_tries, state, missed)
             with within(scope()._replace(stand_in=self, is_metered=True)):
-                trace = policy.explain(replace(past.failure, **facts, context=context))
+                trace = policy.explain(failure)
+            if past.failed_at is None and self._goes_by_time(policy):
+                missed.add("failed_at")
+            unknown.update(missed)
             yield trace
+
+    def _goes_by_time(self, policy: Layer) -> bool:
+        if id(policy) not in self._timed:
+            self._timed[id(policy)] = any(
+                node._parts and node._call().function is until for node in policy._walk()
+            )
+        return self._timed[id(policy)]
 
     def ask(self, model: ModelLayer, failure: TaskFailure, deadline: Deadline) -> Reply | None:
         key = identity(model, exact=False), fingerprint(failure)

@@ -3,12 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain
 from typing import Any, Self
 
 from .._redaction import redact_line
-from ..combinators import Layer
+from ..combinators import Layer, Trace
+from .breakdown import breakdown
+from .cautions import warnings_in
+from .places import page_of
+from .real_decisions import fail_outcomes, real_decisions
 from .records import Instance, PastFailure, Problems, Story
 from .replaying import Replayer
+from .shorter_delays import hurried
 from .tally import Tally, action_of
 
 NOTES = (
@@ -25,18 +32,36 @@ class Report:
     tallies: dict[str, Tally] = field(default_factory=dict)
     failures: list[dict[str, Any]] = field(default_factory=list)
     instances: int = 0
+    unread_outcomes: int = 0
 
     def replay(self, stories: Iterable[Story], policies: Mapping[str, Layer]) -> Self:
         self.tallies = {name: Tally(redact_line(name)) for name in policies}
         for story in stories:
-            traces = [list(self.replayer.traces(policy, story)) for policy in policies.values()]
-            for tally, some in zip(self.tallies.values(), traces, strict=True):
-                tally.add(story, some)
-            self.instances += bool(story.failures)
-            for position, past in enumerate(story.failures):
+            if not story.failures:
+                continue
+            traces = [self._tallied(story, policy, self.tallies[name]) for name, policy in policies.items()]
+            self.instances += 1
+            for position, (past, outcome) in enumerate(
+                zip(story.failures, fail_outcomes(story), strict=True)
+            ):
                 actions = [action_of(past, some[position]) for some in traces]
-                self.failures.append(_row(story.instance, past, actions))
+                self.failures.append(_row(story.instance, past, actions) | {"fail_outcome": outcome})
+                self.unread_outcomes += past.is_followed_by_an_unread_try
         return self
+
+    def _tallied(self, story: Story, policy: Layer, tally: Tally) -> list[Trace | None]:
+        traces = list(self.replayer.traces(policy, story, tally.unknown_facts))
+        tally.add(story, traces)
+        if too_soon := hurried(story, traces, policy, self.replayer):
+            tally.add_hurried(story, too_soon)
+        return traces
+
+    def link_to(self, airflow: str) -> None:
+        """To each try's page in that Airflow, in place of its log."""
+        listed = (one.wrongly_failed + one.lost_to_shorter_delay for one in self.tallies.values())
+        for row in chain(self.failures, *listed):
+            instance = Instance(*(row[name] for name in Instance._fields))
+            row["link"] = page_of(airflow, instance, row["try_number"]) or row["link"]
 
     def absorb(self, other: Self) -> None:
         for name, tally in other.tallies.items():
@@ -46,6 +71,7 @@ class Report:
         self.replayer.crashes += other.replayer.crashes
         self.failures += other.failures
         self.instances += other.instances
+        self.unread_outcomes += other.unread_outcomes
 
     def as_json(self) -> dict[str, Any]:
         outcomes = Counter(failure["later_try_succeeded"] for failure in self.failures)
@@ -62,16 +88,31 @@ class Report:
             "rung_crashes": self.replayer.crashes,
             "policies": [tally.summary() for tally in self.tallies.values()],
             "notes": list(NOTES),
+            "outcome_unreadable": self.unread_outcomes,
+            "decided": real_decisions(self.failures),
+            "by_dag": breakdown(self.failures, "dag_id"),
+            "by_operator": breakdown(self.failures, "operator"),
         }
-        return {"version": 1, "summary": summary, "failures": self.failures}
+        return {
+            "version": 1,
+            "summary": summary | {"warnings": list(warnings_in(summary))},
+            "failures": self.failures,
+        }
+
+
+_name = lru_cache(redact_line)  # a few names make up most rows
 
 
 def _row(instance: Instance, past: PastFailure, actions: list[str]) -> dict[str, Any]:
     return {
         **instance._asdict(),
         "try_number": past.try_number,
-        "exception_type": past.failure and past.failure.exception_type,
+        "exception_type": past.failure and _name(past.failure.exception_type),
         "later_try_succeeded": past.later_try_succeeded,
         "action": actions[0],
         "actions": actions,
+        "operator": past.operator and _name(past.operator),
+        "failed_at": past.failed_at and past.failed_at.isoformat(),
+        "link": past.link,
+        "decided": past.logged and past.logged._asdict(),
     }

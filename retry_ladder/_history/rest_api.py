@@ -1,6 +1,7 @@
 """A running Airflow's REST API, which has each try's true state."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
@@ -10,7 +11,9 @@ from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
 from .events import Ending, Event, ending
-from .records import Attempt, Filter, Instance, Problems, SourceError, State, Story, story
+from .moments import moment
+from .places import page_of
+from .records import Attempt, Filter, Instance, Problems, SourceError, State, Story, TaskFacts, story
 
 PAGE = 100
 MOST_CHUNKS = 1000  # of one log. Elasticsearch gives 1,000 lines a chunk
@@ -26,18 +29,18 @@ _BAD_ANSWER = (requests.RequestException, ValueError, KeyError, TypeError, Attri
 def read(url: str, token: str | None, wanted: Filter, problems: Problems) -> Iterator[Story]:
     with _Api(url, token) as api:
         seen = set()  # a retry or a clear gives a task a later ID, so it may be listed again
-        for instance, max_tries in api.suspects(wanted):
+        for instance, listed in api.suspects(wanted):
             if instance in seen:
                 continue
             seen.add(instance)
             try:
-                if attempts := list(_attempts(api, instance, problems)):
-                    yield story(instance, attempts, max_tries)
+                if attempts := list(_attempts(api, instance, listed, problems)):
+                    yield story(instance, attempts)
             except _BAD_ANSWER as error:
                 problems.add(_name(*instance), _brief(error))
 
 
-def _attempts(api: "_Api", instance: Instance, problems: Problems) -> Iterator[Attempt]:
+def _attempts(api: "_Api", instance: Instance, listed: TaskFacts, problems: Problems) -> Iterator[Attempt]:
     has_failed = False
     for number, row in api.tries(instance):
         end, trouble = Ending(_STATES.get(row["state"], "unfinished")), ""
@@ -47,10 +50,17 @@ def _attempts(api: "_Api", instance: Instance, problems: Problems) -> Iterator[A
         elif end.state == "success" and has_failed:  # a person may have marked a failed try successful
             logged, doubt = _failure(api, instance, number)
             end = end if doubt else logged
-        if trouble:
-            problems.add(_name(*instance, number), trouble)
+        if trouble or end.trouble:
+            problems.add(_name(*instance, number), trouble or end.trouble)
         start, stop = (row[name] and datetime.fromisoformat(row[name]) for name in ("start_date", "end_date"))
-        yield Attempt(number, end.state, end.failure, start, stop, is_unread=bool(trouble))
+        then = _known({name: row.get(name) for name in ("operator", "pool", "queue", "max_tries")})
+        facts = {**api.settings(instance), **listed, **then, **end.facts} if end.state == "failed" else {}
+        told = bool(trouble), end.failed_at or stop, facts, end.logged, page_of(api.url, instance, number)
+        yield Attempt(number, end.state, end.failure, start, stop, *told)
+
+
+def _known(facts: TaskFacts) -> TaskFacts:
+    return {name: value for name, value in facts.items() if value is not None}
 
 
 def _failure(api: "_Api", instance: Instance, number: int) -> tuple[Ending, str]:
@@ -65,7 +75,9 @@ def _failure(api: "_Api", instance: Instance, number: int) -> tuple[Ending, str]
 class _Api(requests.Session):
     def __init__(self, url: str, token: str | None) -> None:
         super().__init__()
-        self._root = url.rstrip("/").removesuffix("/api/v2") + "/api/v2/"
+        self.url = url.rstrip("/").removesuffix("/api/v2")
+        self._root = self.url + "/api/v2/"
+        self._described: dict[tuple[object, ...], Any] = {}
         busy = (429, 502, 503, 504)
         retries = Retry(3, backoff_factor=0.5, status_forcelist=busy, respect_retry_after_header=False)
         self.mount(url.partition("//")[0], HTTPAdapter(max_retries=retries))
@@ -73,17 +85,41 @@ class _Api(requests.Session):
         if token:
             self.headers["Authorization"] = f"Bearer {token.strip()}"
 
-    def suspects(self, wanted: Filter) -> Iterator[tuple[Instance, int]]:
-        """The tasks that may have a failed try, as a cleared one may, each with its `max_tries`."""
+    def suspects(self, wanted: Filter) -> Iterator[tuple[Instance, TaskFacts]]:
+        """The tasks that may have a failed try, as a cleared one may, each with what its row says."""
         for dag_id in sorted(wanted.dags) or ["~"]:
             try:
                 for row in self._instances(dag_id, wanted):
                     clean_tries = 1 if row["state"] in ("success", "skipped") else 0
                     if row["try_number"] > clean_tries:
                         ids = row["dag_id"], row["dag_run_id"], row["task_id"], row["map_index"]
-                        yield Instance(*ids), row["max_tries"]
+                        listed = {"max_tries": row["max_tries"], "operator": row.get("operator")}
+                        yield (
+                            Instance(*ids),
+                            _known(listed | {"logical_date": moment(row.get("logical_date"))}),
+                        )
             except _BAD_ANSWER as error:
                 raise SourceError(f"listing the tasks of {dag_id!r} failed: {_brief(error)}") from None
+
+    def settings(self, instance: Instance) -> TaskFacts:
+        """As they are today: the API does not keep those of the past."""
+        dag = self._description("dags", instance.dag_id)
+        task = self._description("dags", instance.dag_id, "tasks", instance.task_id)
+        facts = {name: task.get(name) for name in ("owner", "retry_exponential_backoff")}
+        with suppress(KeyError, TypeError):
+            facts["tags"] = sorted(tag["name"] for tag in dag["tags"])
+        with suppress(KeyError, TypeError):
+            facts["retries"] = int(task["retries"])
+            facts["retry_delay"] = task["retry_delay"]["days"] * 86400 + task["retry_delay"]["seconds"]
+        return _known(facts)
+
+    def _description(self, *path: object) -> Any:
+        """Empty for a DAG or a task that has since been removed, or that the token may not see."""
+        if path not in self._described:
+            self._described[path] = {}
+            with suppress(*_BAD_ANSWER):
+                self._described[path] = dict(self._get(*path))
+        return self._described[path]
 
     def tries(self, instance: Instance) -> list[tuple[int, Any]]:
         """By number. A task that was cleared or marked has its last number twice, the real try first."""

@@ -6,30 +6,60 @@ from contextlib import suppress
 from pathlib import Path
 
 from .._failure import TaskFailure
-from .records import Filter, Instance, PastFailure, Problems, SourceError, Story, Waste
+from . import log_export
+from .moments import moment
+from .records import Filter, Instance, Layout, PastFailure, Problems, SourceError, Story, Waste
 from .rows import rows_of
 
 _YES = {"true", "t", "yes", "y", "1", "1.0", "success", "succeeded", "recovered", "retry"}
 _NO = {"false", "f", "no", "n", "0", "0.0", "failed", "failure", "fail"}
 _BLANK = {"", "unknown", "null", "none", "n/a", "na", "nan", "-"}
+_NOT_FAILURES = {
+    "success",
+    "skipped",
+    "upstream_failed",
+    "removed",
+    "running",
+    "queued",
+    "scheduled",
+    "deferred",
+}
 
 
-def read(path: Path, wanted: Filter, problems: Problems) -> Iterator[Story]:
+def read(path: Path, wanted: Filter, layout: Layout, problems: Problems) -> Iterator[Story]:
     if wanted.since or wanted.until:
         raise SourceError("--since and --until need a logs folder or an API; a file of errors has no dates")
+    rows = list(rows_of(path, layout))
+    sound = [row for _, row in rows if not isinstance(row, str)]
+    for line, row in rows:
+        if isinstance(row, str):
+            problems.add(f"{path.name}:{line}", row)
+        elif any("\ufffd" in cell for cell in row.values()):
+            advice = (
+                "was read with a byte replaced; if the file is not UTF-8, give --encoding, such as cp1252"
+            )
+            problems.add(f"{path.name}:{line}", advice)
+    if log_export.holds_log_lines(sound, layout):
+        return log_export.stories(sound, wanted, problems)
+    return _stories(path, [(line, row) for line, row in rows if not isinstance(row, str)], wanted, problems)
+
+
+def _stories(
+    path: Path, rows: list[tuple[int, dict[str, str]]], wanted: Filter, problems: Problems
+) -> Iterator[Story]:
     instances: dict[object, tuple[Instance, list[PastFailure]]] = {}
-    for line, row in rows_of(path):
+    for line, row in rows:
         try:
-            if isinstance(row, str):
-                raise ValueError(row)
             instance, failure = _parsed(row)
         except ValueError as error:
             problems.add(f"{path.name}:{line}", error)
         else:
             if wanted.admits(instance.dag_id):
                 is_identified = instance.run_id and instance.task_id
-                instances.setdefault(instance if is_identified else line, (instance, []))[1].append(failure)
-    if not instances:
+                instances.setdefault(instance if is_identified else line, (instance, []))[1].append(
+                    failure._replace(link=f"{path.name}:{line}")
+                )
+    if not any(past.failure for _, some in instances.values() for past in some):
         raise SourceError(f"{path} holds no errors" + "".join(f"; {first}" for first in problems.named[:1]))
     for instance, failures in instances.values():
         yield _story(instance, failures)
@@ -38,12 +68,17 @@ def read(path: Path, wanted: Filter, problems: Problems) -> Iterator[Story]:
 def _story(instance: Instance, rows: list[PastFailure]) -> Story:
     last = max(row.try_number for row in rows)
     last_success = max((row.try_number for row in rows if row.later_try_succeeded), default=0)
+    # With no numbers to order them by, a row of success is taken to be the task's last.
+    ends_well = any(row.later_try_succeeded and not row.failure and row.try_number == last for row in rows)
+    ends_badly = any(row.facts.get("state") == "failed" and row.try_number == last for row in rows)
 
     def in_hindsight(row: PastFailure) -> PastFailure:
-        if row.try_number < last_success:
+        if row.try_number < last_success or ends_well:
             return row._replace(later_try_succeeded=True)
-        if row.later_try_succeeded is False:
-            return row._replace(waste=Waste(retries=max(last - row.try_number, 1)))
+        if row.later_try_succeeded is False or (
+            ends_badly and not row.later_try_succeeded and row.try_number < last
+        ):
+            return row._replace(later_try_succeeded=False, waste=Waste(retries=max(last - row.try_number, 1)))
         return row
 
     failed = (row for row in rows if row.failure)  # a row with no error only tells of the success
@@ -52,8 +87,9 @@ def _story(instance: Instance, rows: list[PastFailure]) -> Story:
 
 
 def _parsed(row: Mapping[str, str]) -> tuple[Instance, PastFailure]:
-    failure, succeeded = _failure(row), _answer(row, "later_try_succeeded")
-    if not (failure or (succeeded and row.get("try_number"))):
+    failure, state = _failure(row), re.sub(r"[\s-]+", "_", row.get("state", "").lower())
+    succeeded = _answer(row, "later_try_succeeded") if "later_try_succeeded" in row else _by_state(row, state)
+    if not (failure or state in _NOT_FAILURES or (succeeded and row.get("try_number"))):
         raise ValueError("it has no error")
     ids = row.get("dag_id"), row.get("run_id"), row.get("task_id")
     number, should_retry = _number(row, "try_number", 1), _answer(row, "should_retry")
@@ -62,7 +98,22 @@ def _parsed(row: Mapping[str, str]) -> tuple[Instance, PastFailure]:
         label, should_retry = "", label == "retry"
     category = None if label.strip("_") in _BLANK else label
     past = PastFailure(number, failure, succeeded, Waste(), category, should_retry)
+    past = past._replace(failed_at=moment(row.get("failed_at")), facts=_facts(row) | {"state": state})
     return Instance(*ids, _number(row, "map_index", -1)), past
+
+
+def _by_state(row: Mapping[str, str], state: str) -> bool | None:
+    """With a try's number, `failed` is said of that try alone. With none, it is how the task ended."""
+    if state in ("success", "succeeded"):
+        return True
+    return False if state == "failed" and row.get("try_number", "").lower() in _BLANK else None
+
+
+def _facts(row: Mapping[str, str]) -> dict[str, object]:
+    facts: dict[str, object] = (
+        {"tags": re.findall(r"[^\s,;|\[\]'\"][^,;|\[\]'\"]*", row["tags"])} if "tags" in row else {}
+    )
+    return facts if row.get("operator", "").lower() in _BLANK else facts | {"operator": row["operator"]}
 
 
 def _failure(row: Mapping[str, str]) -> TaskFailure | None:
@@ -80,7 +131,9 @@ def _answer(row: Mapping[str, str], column: str) -> bool | None:
 
 
 def _number(row: Mapping[str, str], column: str, default: int) -> int:
+    if row.get(column, "").lower() in _BLANK:
+        return default
     with suppress(ValueError):
-        if (value := float(row.get(column, str(default)).replace(",", "."))).is_integer():
+        if (value := float(row[column].replace(",", "."))).is_integer():
             return int(value)
     raise ValueError(f"{column} is {row[column]!r}, not a whole number")

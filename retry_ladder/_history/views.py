@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from .._redaction import redact_line
+from .sections import Section, link_to, sections, task_name
 
 _HEADLINE = (
     "{failed_tries:,} failed tries in {task_instances:,} task instances. After {later_try_succeeded:,} "
@@ -16,6 +16,8 @@ _HEADLINE = (
     "and {outcome_unknown:,} have no known outcome."
 )
 _WRONG = "Tasks that recovered, but would have been failed"
+_NO_RULE = "No rule: the log shows no cause, and a rule on the wrapper would match every failure."
+_CLEARED = " (It had no retry left, and recovered after a clear.)"
 _ACTIONS = {
     "retry": "Retry",
     "reschedule": "Reschedule",
@@ -33,40 +35,67 @@ _COUNTED = {
 _MOST_IN_TERMINAL, _MOST_ON_PAGE = 10, 500
 
 
-def page(summary: dict[str, Any]) -> str:
+def page(report: dict[str, Any]) -> str:
     import jinja2
 
-    source = Path(__file__).with_name("page.html").read_text("utf-8")
+    summary, source = report["summary"], Path(__file__).with_name("page.html").read_text("utf-8")
     template = jinja2.Environment(autoescape=True).from_string(source)
     headline, comparison, notes = _HEADLINE.format_map(summary), _comparison(summary), _notes(summary)
-    fixed = {"actions": _ACTIONS, "wrong": _WRONG, "most": _MOST_ON_PAGE, "task_name": _task_name}
-    return template.render(summary | fixed, headline=headline, comparison=comparison, notes=notes)
+    fixed = {
+        "actions": _ACTIONS,
+        "wrong": _WRONG,
+        "most": _MOST_ON_PAGE,
+        "link_to": link_to,
+        "no_rule": _NO_RULE,
+        "cleared": _CLEARED,
+    }
+    parts = {"headline": headline, "comparison": comparison, "notes": notes, "sections": sections(report)}
+    return template.render(summary | fixed | parts)
 
 
-def show(summary: dict[str, Any], console: Console) -> None:
+def show(report: dict[str, Any], console: Console) -> None:
+    summary = report["summary"]
     console.print(Text(_HEADLINE.format_map(summary)))
     names = [policy["policy"] for policy in summary["policies"]]
     console.print(table("", ["", *names], [[title, *cells] for title, cells in _comparison(summary)]))
     for policy in summary["policies"]:
         _show_policy(policy, console)
+    for section in sections(report):
+        _show_section(section, console)
     console.print()
     for note in (*_notes(summary), *summary["unreadable"]["named"][:_MOST_IN_TERMINAL]):
         console.print(Text(note, "dim"), soft_wrap=True)
+    for warning in summary["warnings"]:
+        console.print(Text(f"Warning: {warning}", "yellow"), soft_wrap=True)
+
+
+def _show_section(section: Section, console: Console) -> None:
+    """Links stand below the table, where they are not folded and so can be copied."""
+    rows = section.rows[:_MOST_IN_TERMINAL]
+    cut = f" ({len(rows)} of {len(section.rows)})" * (len(rows) < len(section.rows))
+    console.print(table(section.title + cut, section.header, [row.cells for row in rows]))
+    if section.note:
+        console.print(Text(f" {section.note}"))
+    for link in (link for row in rows for link in row.tries[:1] if link.place):
+        console.print(Text(f" {link.name}: {link.place}", "dim"), soft_wrap=True)
 
 
 def _show_policy(policy: dict[str, Any], console: Console) -> None:
     name = policy["policy"]
     if wrong := policy["wrongly_failed"]:
-        rows = [[_task_name(task), task["error"], task["reason"]] for task in wrong[:_MOST_IN_TERMINAL]]
+        rows = [
+            [task_name(task), task["error"], task["reason"] + _CLEARED * task["had_no_retry_left"]]
+            for task in wrong[:_MOST_IN_TERMINAL]
+        ]
         title = f"{name}: {_WRONG.lower()} ({len(rows)} of {len(wrong)})"
         console.print(table(title, ["Task", "Error", "Why"], rows, "bold red"))
     if rows := [list(rung.values()) for rung in policy["rungs"]]:
         console.print(table(f"{name}: what each rung decided", ["Rung", "Action", "Tries"], rows))
     if policy["undecided"]:
-        console.print(Text(f"\n{name}: the commonest undecided errors, each with a rule to paste", "bold"))
+        console.print(Text(f"\n{name}: the commonest undecided errors, with rules to paste", "bold"))
     for alike in policy["undecided"]:
         counts = "tries: {count}, recovered: {recovered}, never did: {never_recovered}".format_map(alike)
-        console.print(Text(f" {alike['error']} ({counts})\n   {alike['rule']}"), soft_wrap=True)
+        console.print(Text(f" {alike['error']} ({counts})\n   {alike['rule'] or _NO_RULE}"), soft_wrap=True)
 
 
 def table(title: str, header: list[str], rows: list[list[Any]], style: str = "bold") -> Table:
@@ -87,6 +116,8 @@ def _comparison(summary: dict[str, Any]) -> list[tuple[str, list[str]]]:
             "Task time saved": timedelta(seconds=round(policy["task_seconds_saved"])),
             "Waiting saved": timedelta(seconds=round(policy["waiting_seconds_saved"])),
             _WRONG: len(policy["wrongly_failed"]),
+            "Tasks lost to a shorter delay": len(policy["lost_to_shorter_delay"]),
+            "Tasks that a shorter delay may have lost": policy["at_risk_from_shorter_delay"],
             "Tasks failed whose outcome is unknown": policy["failed_with_unknown_outcome"],
             **{title: policy["actions"].get(action, 0) for action, title in _ACTIONS.items()},
         }
@@ -98,8 +129,3 @@ def _comparison(summary: dict[str, Any]) -> list[tuple[str, list[str]]]:
 def _notes(summary: dict[str, Any]) -> list[str]:
     counts = summary | {"unreadable": summary["unreadable"]["count"]}
     return [*summary["notes"], *(note.format(counts[key]) for key, note in _COUNTED.items() if counts[key])]
-
-
-def _task_name(task: dict[str, Any]) -> str:
-    name = " / ".join(filter(None, (task["dag_id"], task["run_id"], task["task_id"]))) or "(unnamed)"
-    return redact_line(name + (f" [{task['map_index']}]" if task["map_index"] >= 0 else ""))

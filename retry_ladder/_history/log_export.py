@@ -1,0 +1,57 @@
+"""A log collector's export, such as CloudWatch's, in which a row is a line of a log and not a failure."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from .places import LAYOUT, instance_at, try_number_of
+from .records import Filter, Instance, Layout, Problems, SourceError, Story
+from .try_logs import TryLog, story_of
+
+_CHATTER = re.compile(
+    r"""[\[\d].{0,120}?\b(?:INFO|DEBUG|\[info *\])|\[?(?:INFO|DEBUG)\b|\{.*"level": ?"info\""""
+)
+_WAYS_OUT = (
+    "its rows are lines of a log, not one failure each. Export them with their log stream (@logStream), "
+    f"named as {LAYOUT}; or, if each row is a failure, say so with --column error=HEADER"
+)
+
+
+def holds_log_lines(rows: Sequence[Mapping[str, str]], layout: Layout) -> bool:
+    if "error" in layout.columns and "log_stream" not in layout.columns:
+        return False
+    if any("log_stream" in row or "ingested" in row for row in rows):
+        return True
+    return sum(map(_is_chatter, rows)) > len(rows) / 5
+
+
+def _is_chatter(row: Mapping[str, str]) -> bool:
+    """A row may also hold a whole log, which only begins so."""
+    text = row.get("error", "")
+    return "\n" not in text and (
+        bool(_CHATTER.match(text)) or row.get("level", "").lower() in ("info", "debug")
+    )
+
+
+def stories(rows: Sequence[Mapping[str, str]], wanted: Filter, problems: Problems) -> Iterator[Story]:
+    streams = defaultdict(list)
+    for row in rows:
+        streams[row.get("log_stream", "")].append(row)
+    tasks: dict[Instance, dict[int, TryLog]] = defaultdict(dict)
+    for name, lines in streams.items():
+        folder, _, file = name.rpartition("/")
+        if (instance := instance_at(folder)) and (number := try_number_of(file)) is not None:
+            tasks[instance][number] = TryLog(number, name, _in_order(lines))
+        else:
+            problems.add(name or "rows with no log stream", "not a task's log")
+    if not tasks:
+        raise SourceError(_WAYS_OUT)
+    for instance, logs in tasks.items():
+        yield from story_of(instance, [logs[number] for number in sorted(logs)], wanted, problems)
+
+
+def _in_order(rows: list[Mapping[str, str]]) -> list[str]:
+    """Logs Insights exports the newest line first. Lines of one millisecond keep their order."""
+    if rows[0].get("failed_at", "") > rows[-1].get("failed_at", ""):
+        rows = rows[::-1]
+    return [f"{row.get('line', '')}\n" for row in sorted(rows, key=lambda row: row.get("failed_at", ""))]

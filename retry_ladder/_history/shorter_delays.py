@@ -1,0 +1,82 @@
+"""Whether a policy's delays would have used up a task's retries before its trouble had passed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..combinators import Layer, Trace, verdict
+from .records import Story
+from .replaying import Replayer
+
+_MOST_UNUSED = 100  # retries that are played on, past those that the task needed
+_SLACK = 0.1  # of the real waiting, which includes the scheduler's own
+
+
+class Hurried(NamedTuple):
+    """In seconds from the task's first failure."""
+
+    last_try: float  # when the policy's last would have begun
+    still_failing: float  # when the last try that really failed began
+    recovered: float
+
+    @property
+    def is_lost(self) -> bool:
+        return self.last_try < self.still_failing
+
+
+def hurried(
+    story: Story, traces: Sequence[Trace | None], policy: Layer, replayer: Replayer
+) -> Hurried | None:
+    """None unless retries alone saved the task, and the policy's last try would have come before that."""
+    tries = story.failures[0].tries if story.failures else ()
+    times = [(one.start, one.end) for one in tries if one.start and one.end]
+    if not (len(times) == len(tries) == len(traces) + 1 and tries[-1].state == "success"):
+        return None
+    if any(
+        past.had_no_retry_left or (past.logged and past.logged.applied == "fail") for past in story.failures
+    ):
+        return None  # a person cleared it
+    last = story.failures[-1]
+    gaps = [_between(before[1], after[0]) for before, after in pairwise(times)]
+    own = [min(gap, last.facts.get("retry_delay", gap)) for gap in gaps]
+    if last.facts.get("retry_exponential_backoff"):
+        own = gaps
+    if (sooner := _sooner(traces, own)) <= _SLACK * sum(gaps) or _keeps_window(traces[-1]):
+        return None
+    unused = range(last.try_number + 1, last.facts.get("max_tries", 0) + 1)
+    if len(unused) > _MOST_UNUSED:
+        return None
+    if unused:  # the same error is taken to come back
+        longer = story._replace(failures=(*story.failures, *(last._replace(try_number=n) for n in unused)))
+        more = list(replace(replayer).traces(policy, longer, Counter()))[len(traces) :]
+        each = own[-1] + _between(*times[-2])
+        sooner += _sooner(more, [own[-1]] * len(more)) - each * len(more)
+    recovered = _between(times[0][1], times[-1][0])
+    if sooner <= _SLACK * sum(gaps):
+        return None
+    return Hurried(max(recovered - sooner, 0), max(_between(times[0][1], times[-2][0]), 0), recovered)
+
+
+def _sooner(traces: Sequence[Trace | None], own: Sequence[float]) -> float:
+    """A FAIL is counted elsewhere, and a reschedule uses no retry."""
+    decisions = [trace and trace.decision.value_or(None) for trace in traces]
+    if any(verdict(decision) in ("fail", "reschedule") for decision in decisions):
+        return float("-inf")
+    delays = (decision and decision.delay for decision in decisions)
+    return sum(
+        usual - delay.total_seconds() for delay, usual in zip(delays, own, strict=True) if delay is not None
+    )
+
+
+def _keeps_window(trace: Trace | None) -> bool:
+    """Then the last try is never sooner, though a history without the task's delay cannot show that."""
+    return trace is not None and any(
+        step._maker()._facts().keeps_window for step in trace._walk() if step.decision
+    )
+
+
+def _between(start: datetime, end: datetime) -> float:
+    return (end - start).total_seconds()

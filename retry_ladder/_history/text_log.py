@@ -1,0 +1,86 @@
+"""An Airflow 2 log, which is text and says in words how its try ended."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from .._failure import TaskFailure
+from .events import Ending
+from .moments import moment
+from .records import State, TaskFacts
+
+_FIRST_LINES, _LAST_LINES = 200, 10_000  # of a long log, only these are read
+_TIME = r"^\[?(?P<time>\d{4}-\d\d-\d\d(?:, |[ T])[\d:.,]+(?:Z|[+-][\d:]+| UTC)?)"
+# Only Airflow's own lines count: a job may print those of another Airflow.
+_MARK = re.compile(
+    rf"(?m){_TIME}\]? +(?:\{{+(?:taskinstance|local_task_job\w*)\.py:\d+\}}+ )?[A-Z]+ - (?:"
+    r"\n?Starting attempt (?P<attempt>\d+) of (?P<of>\d+)"
+    r"|(?:[\w ]{1,60}\. ?)?Marking task as (?P<marked>[A-Z_]+)"
+    r"|(?P<paused>Rescheduling task|Pausing task)"
+    r"|(?P<raised>Task failed with exception)"
+    r"|State of this instance has been externally set to (?P<set>\w+)"
+    r"|Task exited with return code (?P<code>\S+))"
+)
+_RUNS = re.compile(r"INFO - (?:Executing|Resuming) <(?:Task|Mapped)\((\w+)\): [^>\n]*> on (\S+ ?\S*)")
+_OWNER = re.compile(r"AIRFLOW_CTX_DAG_OWNER=(?:'([^'\n]*)'|(\S+))")
+_STATES: dict[str, State] = {
+    "success": "success",
+    "skipped": "skipped",
+    "failed": "failed",
+    "up_for_retry": "failed",
+}
+
+
+def read_text_log(lines: Iterable[str]) -> tuple[Ending, datetime | None, datetime | None] | None:
+    """How the try ended, and when it began and stopped. None if this is no log of Airflow's."""
+    rest = iter(lines)
+    text = "".join([*islice(rest, _FIRST_LINES), *deque(rest, _LAST_LINES)])
+    if not (marks := list(_MARK.finditer(text))):
+        return None
+    marks = _last_run(marks)
+    text = text[marks[0].start() :] if marks[0]["attempt"] else text
+    state, last = _state(marks)
+    failure = None
+    if state == "failed" and (last["marked"] or last["raised"]):
+        read = TaskFailure.from_text(text)
+        # Airflow 2 raises this in a task that is being killed, which Airflow 3 shows to no policy.
+        failure = read if read.traceback and read.message != "Task received SIGTERM signal" else None
+    end = Ending(state, failure, returned=True, failed_at=moment(last["time"]), facts=_facts(text, marks[0]))
+    return end, moment(marks[0]["time"]), moment(marks[-1]["time"])
+
+
+def _last_run(marks: list[re.Match[str]]) -> list[re.Match[str]]:
+    """A reschedule appends to the log, and so does a try whose number was used before."""
+    starts = [at for at, mark in enumerate(marks) if mark["attempt"]]
+    for before, start in reversed(list(zip([0, *starts], starts, strict=False))):
+        if not any(mark["paused"] == "Pausing task" for mark in marks[before:start]):  # a deferral goes on
+            return marks[start:]
+    return marks
+
+
+def _state(marks: list[re.Match[str]]) -> tuple[State, re.Match[str]]:
+    """And the line that says so."""
+    since = max((at for at, mark in enumerate(marks) if mark["attempt"] or mark["paused"]), default=0)
+    for mark in marks[since:]:
+        if mark["set"]:  # by a person or the scheduler, so what it then raises is not its own fault
+            return "failed" if _STATES.get(mark["set"]) == "failed" else "unfinished", mark
+        if mark["marked"] or mark["raised"]:
+            return _STATES.get((mark["marked"] or "failed").lower(), "unfinished"), mark
+        if mark["code"] not in (None, "0", "100"):  # 100 is a deferral
+            return "failed", mark
+    return "unfinished", marks[-1]
+
+
+def _facts(text: str, start: re.Match[str]) -> TaskFacts:
+    facts: dict[str, Any] = {}
+    if start["attempt"]:
+        facts["max_tries"] = int(start["of"]) - 1
+        facts["retries"] = facts["max_tries"] if start["attempt"] == "1" else None
+    if runs := _RUNS.search(text):
+        facts |= {"operator": runs[1], "logical_date": moment(runs[2].strip())}
+    if (owner := _OWNER.search(text)) and "***" not in owner[0]:
+        facts["owner"] = owner[1] or owner[2]
+    return {name: value for name, value in facts.items() if value is not None}
