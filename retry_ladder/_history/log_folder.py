@@ -37,7 +37,7 @@ def _tasks(root: Path, wanted: Filter, problems: Problems) -> Iterator[_TaskLogs
     for folder, folders, files in os.walk(root, followlinks=True, onerror=note):
         entered = (name for name in folders if _is_entered(folder, name, wanted))
         folders[:] = sorted(entered, key=lambda name: (os.path.islink(f"{folder}/{name}"), name))
-        instance, logs = instance_at(folder), {}
+        instance, logs = instance_at(folder), dict[int, str]()
         if instance and files:
             found = os.stat(folder)  # a link may lead to a folder that is also reached by its own name
             if (identity := (found.st_dev, found.st_ino or folder)) in seen:

@@ -62,10 +62,10 @@ def hurried(
 
 def _sooner(traces: Sequence[Trace | None], own: Sequence[float]) -> float:
     """A FAIL is counted elsewhere, and a reschedule uses no retry."""
-    decisions = [trace and trace.decision.value_or(None) for trace in traces]
+    decisions = [trace.decision.value_or(None) if trace else None for trace in traces]
     if any(verdict(decision) in ("fail", "reschedule") for decision in decisions):
         return float("-inf")
-    delays = (decision and decision.delay for decision in decisions)
+    delays = (decision.delay if decision else None for decision in decisions)
     return sum(
         usual - delay.total_seconds() for delay, usual in zip(delays, own, strict=True) if delay is not None
     )
