@@ -54,7 +54,7 @@ with DAG("noisy", schedule="@once", start_date=datetime(2025, 1, 1)):
         *(
             BashOperator(
                 task_id=f"{name}-{turn}",
-                bash_command=f"yes '{LINE}' | head -n {lines}; echo 'psql: error: Connection refused'; exit 2",
+                bash_command=f"yes '{LINE}' | head -n {lines}; echo 'psql: Connection refused'; exit 2",
                 pre_execute=pad if name == "huge" else None,
                 retry_policy=Measured(),
                 trigger_rule="all_done",
