@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from . import _moved, combinators, layers, policies
 from ._default import default_ladder as default_ladder
 from .combinators import *  # noqa: F403
 from .layers import *  # noqa: F403
@@ -10,6 +9,8 @@ from .layers import *  # noqa: F403
 if TYPE_CHECKING:
     from .policies import *  # noqa: F403
 else:
+    from . import _moved, combinators, layers, policies
+
     # A star would import ErrorClassification, and with it pydantic.
     from .policies import ClassifierRetryPolicy, LLMRetryPolicy, redact_registered_secrets
 

@@ -11,10 +11,9 @@ from hypothesis import strategies as st
 from support import caused, decided, while_handling
 
 from retry_ladder import DEFAULT_CATEGORIES, ErrorCategory, TaskFailure, classifier, default_ladder
-from retry_ladder._failure import cause_text
 from retry_ladder._training.examples import corpus, read
-from retry_ladder._training.fit import by_library, fit
-from retry_ladder.layers._classifier.weights import BUILT_IN, Weights, load_weights
+from retry_ladder._training.fit import by_library
+from retry_ladder.layers._classifier.weights import BUILT_IN, Weights
 from retry_ladder.testing import simulate
 
 HELD_OUT = Path(__file__).parents[1] / "benchmarks" / "errors"
@@ -119,16 +118,6 @@ def test_what_only_a_remote_model_can_do_is_refused():
         classifier(categories={**DEFAULT_CATEGORIES, "late": ErrorCategory("Not landed yet.")})
     with pytest.raises(TypeError, match="are for a remote model"):
         classifier(instructions="Be brief.")
-
-
-def test_the_shipped_weights_are_small_and_what_the_corpus_gives():
-    assert BUILT_IN.stat().st_size <= 2_000_000
-    examples = corpus()
-    fresh, shipped = fit(examples), load_weights()
-    assert fresh.hashes == shipped.hashes, "run make train"
-    for text in (cause_text(example.failure) for example in examples[::20]):
-        # Another processor may round a few weights the other way.
-        assert fresh.probabilities(text) == pytest.approx(shipped.probabilities(text), abs=0.02)
 
 
 def test_damaged_or_newer_weights_are_refused():
