@@ -72,7 +72,7 @@ def may_matter(line: str) -> bool:
 
 
 def is_failure(line: str) -> bool:
-    return _FAILURE.search(line) is not None
+    return "Task " in line and _FAILURE.search(line) is not None
 
 
 def ending(events: Iterable[Event]) -> Ending:

@@ -19,9 +19,10 @@ class JsonLog:
         self.has_events = False
 
     def events(self, first: str, lines: Iterable[str]) -> Iterator[Event]:
-        self.start = moment((self._parsed(first) or {}).get("timestamp"))
-        last: Event = {}
-        for line in _worth_parsing(lines):
+        opening = self._parsed(first)
+        self.start, last = moment((opening or {}).get("timestamp")), opening or {}
+        yield from filter(None, [opening])
+        for line in _worth_parsing(lines, is_failure(first)):
             if event := self._parsed(line):
                 last = event
                 yield event
@@ -40,10 +41,10 @@ class JsonLog:
         return None
 
 
-def _worth_parsing(lines: Iterable[str]) -> Iterator[str]:
+def _worth_parsing(lines: Iterable[str], has_failed: bool) -> Iterator[str]:
     """Those that tell how a try went or are torn, the last, and around a failure those of its output."""
     recent: deque[str] = deque(maxlen=LAST_EVENTS)
-    still_wanted = 0
+    still_wanted = LAST_EVENTS * has_failed
     for line in filter(str.strip, lines):
         if is_failure(line):
             yield from recent

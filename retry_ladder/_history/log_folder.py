@@ -21,7 +21,7 @@ _TaskLogs: TypeAlias = tuple[Instance, dict[int, str]]  # a task instance, and i
 
 
 def parts(root: Path, wanted: Filter, problems: Problems) -> list[Part]:
-    root = root.absolute()
+    root = root.resolve()
     if not (tasks := list(_tasks(root, wanted, problems))):
         which = " for that DAG" if wanted.dags else ""
         raise SourceError(f"{root} holds no task logs{which}, laid out as {LAYOUT}")
@@ -36,7 +36,9 @@ def _tasks(root: Path, wanted: Filter, problems: Problems) -> Iterator[_TaskLogs
     seen = set()
     for folder, folders, files in os.walk(root, followlinks=True, onerror=note):
         entered = (name for name in folders if _is_entered(folder, name, wanted))
-        folders[:] = sorted(entered, key=lambda name: (os.path.islink(f"{folder}/{name}"), name))
+        folders[:] = sorted(
+            entered, key=lambda name: ("dag_id=" in name and os.path.islink(f"{folder}/{name}"), name)
+        )
         instance, logs = instance_at(folder), dict[int, str]()
         if instance and files:
             found = os.stat(folder)  # a link may lead to a folder that is also reached by its own name
@@ -80,4 +82,4 @@ def _lines(path: str) -> Iterator[str]:
 
 def _opened(path: str) -> TextIO:
     opener = gzip.open if path.endswith(".gz") else open
-    return opener(path, "rt", encoding="utf-8-sig", errors="replace", newline="\n")
+    return opener(path, "rt", encoding="utf-8", errors="replace", newline="\n")

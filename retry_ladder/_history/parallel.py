@@ -1,5 +1,6 @@
 """A source in parts, and replaying those on several cores."""
 
+import gc
 import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -39,9 +40,11 @@ def replay_into(report: Report, parts: Sequence[Part], policies: Mapping[str, La
     if len(parts) == 1 or report.replayer.may_ask:  # each worker would ask about the same look-alikes
         return report.replay(track(stories_of(parts, report.problems), None), policies)
     workers, fork = min(os.cpu_count() or 1, _MOST_WORKERS), multiprocessing.get_context("fork")
+    gc.freeze()  # else each worker's collector goes through, and so copies, all that it was forked with
     with ProcessPoolExecutor(workers, fork, initializer=partial(_policies.update, policies)) as pool:
         for share in track(pool.map(_replay_part, parts), len(parts)):
             report.absorb(share)
+    gc.unfreeze()
     return report
 
 

@@ -1,6 +1,5 @@
 """A past failure as a policy would have been given it, as far as the history tells."""
 
-from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -38,7 +37,10 @@ def as_it_was(
         "failed_at": past.failed_at or past.failure.failed_at,
         "context": {**_context(instance, past.try_number, facts, missed), "task_state_store": state},
     }
-    return replace(past.failure, **known)
+    # Unlike `replace`, this keeps the cause that was found in its text, which costs much to find again.
+    failure = object.__new__(TaskFailure)
+    vars(failure).update(vars(past.failure), **known)
+    return failure
 
 
 def _context(instance: Instance, try_number: int, facts: TaskFacts, missed: set[str]) -> dict[str, Any]:

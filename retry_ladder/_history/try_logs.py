@@ -46,11 +46,11 @@ def _read(lines: Iterator[str]) -> Reading:
     first = next((line for line in lines if line.strip() and not line.startswith("*** ")), None)
     if first is None:
         return _foreign("empty")
-    if not first.startswith("{"):
+    if not (first := first.lstrip("\ufeff \t")).startswith("{"):
         found = read_text_log(chain([first], lines))
         return Reading(*found) if found else _foreign("no line of Airflow's says how this try went")
     log = JsonLog()
-    end = ending(log.events(first, chain([first], lines)))
+    end = ending(log.events(first, lines))
     if log.trouble:  # the damaged line may have been its failure
         end = end._replace(state="unfinished" if end.state == "success" else end.state, trouble=log.trouble)
     return Reading(end, log.start, log.end, is_foreign=not log.has_events)
