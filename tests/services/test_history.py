@@ -38,7 +38,8 @@ def clear(airflow, dag_id, task_id):
 def airflow(tmp_path_factory):
     home = tmp_path_factory.mktemp("history")
     (home / "config").mkdir()
-    (recipe,) = re.findall(r"(?s)```python\n(.*?)```", DOCS.read_text())
+    blocks = re.findall(r"(?s)```python\n(.*?)```", DOCS.read_text())
+    recipe = next(block for block in blocks if "def task_policy" in block)
     (home / "config" / "airflow_local_settings.py").write_text(recipe)
     connections = {
         "warehouse": {"conn_type": "postgres", "host": "db", "login": "etl", "password": "s3cr3t-pw"}
@@ -54,9 +55,10 @@ def airflow(tmp_path_factory):
             "METRICS__METRICS_ALLOW_LIST": "retry_ladder",
         }
         with deployed(home, connections, triggerer=True, **settings) as deployment:
-            deployment.wait_for_runs(3)
+            deployment.wait_for_runs(4)
             clear(deployment, "history", "cleared")
-            deployment.wait_for_runs(3)
+            clear(deployment, "live", "mended")
+            deployment.wait_for_runs(4)
             deployment.statsd = statsd
             yield deployment
 
@@ -107,9 +109,10 @@ def test_what_the_default_ladder_would_have_done(replay):
         "group.inner": ("ConnectionError", "retry"),
         "hopeless": ("PermissionError", "fail"),
         "killed": (None, "not_asked"),
-        "late_file": ("FileNotFoundError", "fail"),
+        "late_file": ("FileNotFoundError", "default"),
         "mapped": ("RuntimeError", "retry"),
         "marked": ("RuntimeError", "default"),
+        "mistyped": ("NameError", "fail"),
         "several": ("ExceptionGroup", "retry"),
         "skipped": ("RuntimeError", "default"),
         "triggers": ("AirflowException", "default"),
@@ -117,9 +120,47 @@ def test_what_the_default_ladder_would_have_done(replay):
         "waits": ("AirflowSensorTimeout", "not_asked"),
     }
     (policy,) = report["summary"]["policies"]
-    assert [task["task_id"] for task in policy["wrongly_failed"]] == ["late_file"]
+    assert [task["task_id"] for task in policy["wrongly_failed"]] == ["mistyped"]
     assert policy["retries_saved"] == 2
     assert policy["waiting_seconds_saved"] >= 2
+
+
+def test_the_fails_that_were_wrong_are_named_and_an_unchecked_one_is_not_taken_for_right(replay):
+    decided = replay("--dag", "live")["summary"]["decided"]
+    wrong = {one["task_id"]: one["fail_outcome"]["checked_by"] for one in decided["wrong_fails"]}
+    assert wrong == {"passes": "spot_check", "mended": "clear"}
+    assert (decided["fails"], decided["fails_with_unknown_outcome"]) == (4, 1)
+    assert (decided["wrong_fail_rate"]["wrong"], decided["wrong_fail_rate"]["checked"]) == (2, 3)
+
+
+def test_replay_decides_what_the_shadow_did(replay):
+    (policy,) = replay("--dag", "history")["summary"]["policies"]
+    assert {(pair["logged"], pair["now"]) for pair in policy["against_logged"]} == {
+        (action, action) for action in ("retry", "fail", "default")
+    }
+
+
+def test_a_rule_gets_the_real_tags_operator_and_delay(replay, tmp_path):
+    (tmp_path / "p.py").write_text(
+        "from retry_ladder import *\n"
+        "ladder = when(lambda f: 'finance' in f.context['dag'].tags"
+        " and f.context['task'].retry_delay.seconds == 1, fail_on(operator='BashOperator'))"
+    )
+    report = replay("--dag", "history", "--policy", f"{tmp_path}/p.py:ladder")
+    assert {one["task_id"] for one in report["failures"] if one["action"] == "fail"} == {"bash"}
+    assert report["summary"]["policies"][0]["unknown_facts"] == {}
+
+
+def test_the_api_alone_tells_a_tasks_settings(airflow):
+    stories = rest_api.read(airflow.url, airflow.token(), Filter(frozenset({"history"})), Problems())
+    (killed,) = next(one for one in stories if one.instance.task_id == "killed").failures
+    told = {name: killed.facts[name] for name in ("tags", "retries", "retry_delay", "operator")}
+    assert told == {
+        "tags": ["finance"],
+        "retries": 1,
+        "retry_delay": 1,
+        "operator": "_PythonDecoratedOperator",
+    }
 
 
 def test_a_failed_triggered_run_is_read_as_the_policy_saw_it(airflow):
@@ -149,7 +190,9 @@ def test_the_cluster_policy_shadows_every_task_and_its_metrics_match_the_replay(
     with pytest.raises(BlockingIOError):  # noqa: PT012
         while True:
             sent.append(airflow.statsd.recv(4096).decode())
-    actions = replayed(airflow.home / "logs")["summary"]["policies"][0]["actions"]
+    actions = replayed(airflow.home / "logs", "--dag", "history", "--dag", "other")["summary"]["policies"][0][
+        "actions"
+    ]
     for action in ("retry", "fail", "default"):
         assert sent.count(f"airflow.retry_ladder.shadow.decisions.{action}:1|c") == actions[action]
     assert "airflow.retry_ladder.shadow.rungs.signals.fail:1|c" in sent

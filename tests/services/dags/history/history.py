@@ -1,4 +1,4 @@
-"""Each way that a try can end, with no policy, for replay to read back."""
+"""Each way that a try can end, for replay to read back. Only the DAG `live` has policies of its own."""
 
 import os
 import resource
@@ -12,6 +12,8 @@ from airflow.providers.standard.sensors.python import PythonSensor
 from airflow.providers.standard.triggers.temporal import TimeDeltaTrigger
 from airflow.sdk import DAG, BaseOperator, Connection, TaskGroup, task
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+
+from retry_ladder import fail_on, spot_check
 
 
 class Deferring(BaseOperator):
@@ -60,12 +62,15 @@ def broken_callback(context):
 
 
 settings = {"retries": 1, "retry_delay": timedelta(seconds=1)}
-with DAG("history", schedule="@once", start_date=datetime(2025, 1, 1), default_args=settings):
+with DAG(
+    "history", schedule="@once", start_date=datetime(2025, 1, 1), default_args=settings, tags=["finance"]
+):
     first_try("fine", print, on_success_callback=broken_callback)
     first_try("chained", chain, on_retry_callback=broken_callback)
     first_try("several", raising(ExceptionGroup("two", [TimeoutError("slow"), KeyError("id")])))
     first_try("hopeless", raising(PermissionError(13, "Permission denied")), tries=9, retries=2)
     first_try("late_file", raising(FileNotFoundError(2, "No such file or directory", "orders.csv")))
+    first_try("mistyped", raising(NameError("name 'totl' is not defined")))
     first_try("killed", lambda: os.kill(os.getpid(), signal.SIGKILL))
     first_try("aborts", abort)
     first_try("vanishes", lambda: os._exit(3))
@@ -103,3 +108,10 @@ with DAG("history", schedule="@once", start_date=datetime(2025, 1, 1), default_a
 
 with DAG("other", schedule="@once", start_date=datetime(2025, 1, 1)):
     first_try("once", raising(KeyError("id")))
+
+with DAG("live", schedule="@once", start_date=datetime(2025, 1, 1), default_args=settings):
+    strict, bad_key = fail_on(KeyError), raising(KeyError("id"))
+    first_try("passes", bad_key, retry_policy=spot_check(strict, share=1))
+    first_try("lasts", bad_key, tries=9, retry_policy=spot_check(strict, share=1))
+    first_try("mended", bad_key, retry_policy=strict)
+    first_try("abandoned", bad_key, retry_policy=strict)
