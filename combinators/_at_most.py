@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from .._failure import TaskFailure
 from .._stores import digest
-from .._support import Call, whole_number
+from .._support import Call, lookup, whole_number
 from ._decision import Answer, as_fail
 from ._layer import Layer, Liftable
 from ._lift import lift
@@ -31,11 +31,15 @@ class AtMost(Remembering):
         memory().note(name, count=used + 1)
         return decision
 
-    def _identity(self) -> tuple[str, int]:
-        """The same on every try. Two limits around lambdas print alike, so their order tells them apart."""
+    def _identity(self) -> tuple[str, object]:
+        """The same on every try. Limits around lambdas print alike, so their places tell them apart."""
         spelled, ladder = repr(self), scope().ladder or self
         alike = [part for part in ladder._walk() if isinstance(part, AtMost) and repr(part) == spelled]
-        return spelled, next((place for place, part in enumerate(alike) if part is self), -1)
+        places = [place for place, part in enumerate(alike) if part is self]
+        # One that is hidden in a user's function has only its place in the source.
+        return spelled, places[:1] or [
+            lookup(one, "__code__.co_firstlineno") for one in self._facts().mentions
+        ]
 
     def _call(self) -> Call:
         return Call(at_most, self.layer, self.retries, per_category=dict(self.per_category) or None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .._airflow import OwnDelays, own_delays
 from .._failure import TaskFailure
-from .._support import builds
+from .._support import builds, lookup
 from ._backoff import instance_share
 from ._decision import Answer, Decision, annotated, as_applied, verdict
 from ._facts import Facts
@@ -70,7 +70,7 @@ class KeepWindow(Remembering):
         if floor > waited + 1e-6:
             waited = min(floor * (1 + _JITTER * instance_share(failure)), own.cap)
             decision = annotated(replace(decision or Decision.retry(), delay=timedelta(seconds=waited)), _WHY)
-        memory().note("window", next_try=number + 1, shortfall=shortfall + own.most(number) - waited)
+        memory().note("window", try_number=number, shortfall=shortfall, delay=waited)
         return decision
 
     def _facts(self) -> Facts:
@@ -83,11 +83,22 @@ def _shortfall(window: Window, number: int, has_delay: bool) -> float:
     A try with no note either skipped this layer or lost its note, and then its delay may have been short.
     That is assumed if the layer gave a delay now, or if the state store is known to be failing.
     """
-    last = recall("window", next_try=int, shortfall=int | float)
-    if not last or last["next_try"] > number:
-        last = {"next_try": window.first, "shortfall": 0}
-    unknown = range(last["next_try"], number) if has_delay or memory().trouble else range(0)
-    return window.worst_shortfall(unknown, last["shortfall"])
+    known, shortfall = window.first, 0.0
+    if last := recall("window", try_number=int, shortfall=int | float, delay=int | float):
+        known, shortfall = last["try_number"], last["shortfall"]
+        if known < number:
+            own = window.own.most(known)
+            known, shortfall = known + 1, shortfall + own - _applied(known, last["delay"], own)
+    unknown = range(known, number) if has_delay or memory().trouble else range(0)
+    return window.worst_shortfall(unknown, shortfall)
+
+
+def _applied(number: int, planned: float, own: float) -> float:
+    """The delay after that try. A shadow, a gate or a later rung may have had the last word on it."""
+    final = recall("decision", try_number=int)
+    if not final or final["try_number"] != number:
+        return planned
+    return delay if isinstance(delay := lookup(final, "decision.delay"), int | float) else own
 
 
 @builds(KeepWindow)

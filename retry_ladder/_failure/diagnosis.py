@@ -103,7 +103,7 @@ def _behind_plain(error: Error, held: _Links, output: str) -> tuple[bool, _Links
         is_echo = error.message and any(one.text.startswith(error.message[:200]) for _, one in found[:1])
         if found and (is_echo or says_nothing(error.message)):
             return _has_cause(found), found
-    elif not is_fallout(line):
+    elif not (is_fallout(line) or error.exception_type == "NameError"):
         return False, held
     return False, [*held, *trouble_before(line, lines_of(output))]
 

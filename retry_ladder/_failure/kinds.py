@@ -29,7 +29,7 @@ def may_be_late(failure: TaskFailure) -> bool:
 
 
 def _is_certain(chain: Sequence[Error]) -> bool:
-    from .vendors.kinds import CERTAIN, DOUBTFUL, MISSING, PLAINLY_WRONG  # most tasks never fail
+    from .vendors.kinds import CERTAIN, DOUBTFUL, MISSING, NAMED_BUGS, PLAINLY_WRONG  # loaded late
 
     def says(pattern: str) -> bool:
         return any(re.search(pattern, text) for text in texts)
@@ -37,6 +37,8 @@ def _is_certain(chain: Sequence[Error]) -> bool:
     if _is_settled(chain):
         return True
     texts = [cause_text(error) for error in chain]
+    if re.search(NAMED_BUGS, texts[0]):
+        return True
     if says(DOUBTFUL):
         return False
     return says(CERTAIN) or (says(PLAINLY_WRONG) and not says(MISSING) and not says(RETRYABLE_WORDS))

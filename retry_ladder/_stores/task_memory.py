@@ -38,8 +38,11 @@ def _opened(stored: object, run: Run) -> tuple[_Notes, _Notes]:
             "before": {**before},
             "after": {**after},
         }:
-            if Run(*last) <= run:
-                return dict(before if Run(*last) == run else after), dict(after)  # type: ignore[arg-type]
+            notes: _Notes = {str(name): note for name, note in after.items()}
+            if Run(*last) == run:
+                return {str(name): note for name, note in before.items()}, notes
+            if Run(*last) < run:  # a run that counts no repeat breaks the row
+                return notes, {name: note for name, note in notes.items() if name != "repeats"}
     return {}, {}
 
 

@@ -57,6 +57,12 @@ def test_two_limits_that_print_alike_count_apart():
     assert actions(one | other, errors) == "retry retry fail"
 
 
+def test_so_do_two_that_are_hidden_in_a_function():
+    one = at_most(lambda f: RETRY(f) if f.exception_type == "KeyError" else None, 1)
+    other = at_most(lambda f: RETRY(f), 1)
+    assert actions(lambda f: (one | other)(f), [KeyError(), REFUSED, REFUSED]) == "retry retry fail"
+
+
 def test_a_limit_of_none_fails_at_once_and_leaves_abstentions_alone():
     assert actions(at_most(signals(), 0), [OPAQUE, REFUSED]) == "default fail"
 
@@ -117,6 +123,8 @@ def test_a_late_file_is_awaited_until_six_with_no_retries():
 def test_reschedules_are_counted_as_sightings_and_against_a_limit():
     assert actions(without_using_retries(at_most(RETRY, 2)), REFUSED) == "reschedule reschedule fail"
     assert actions(without_using_retries(default_ladder()), KeyError("results")) == "reschedule fail"
+    apart = [KeyError("results"), REFUSED, KeyError("results")]
+    assert actions(without_using_retries(default_ladder()), apart) == "reschedule " * 3 + "success"
 
 
 TRIES = st.lists(failures(), min_size=4, max_size=4)

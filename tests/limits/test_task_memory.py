@@ -128,6 +128,7 @@ def test_there_is_none_after_an_abstention_a_shadow_or_a_clear():
 def test_no_secret_is_stored():
     task = Task()
     task.fails(
-        always(Decision.retry(reason="postgres://etl:hunter2-secret@db")), OSError("token=hunter2-secret")
+        always(Decision.retry(reason="token=hunter2-secret", category="token=hunter2-secret")),
+        OSError("token=hunter2-secret"),
     )
     assert "hunter2" not in str(task.state._values)

@@ -19,6 +19,7 @@ from retry_ladder import (
     keep_window,
     redactor,
     retry_on,
+    shadow,
     signals,
     with_backoff,
 )
@@ -145,3 +146,9 @@ def test_tasks_still_differ_at_the_cap(failure):
 
 def test_a_fail_is_passed_on():
     assert actions(keep_window(always(Decision.fail())), REFUSED) == "fail"
+
+
+def test_a_delay_that_was_only_planned_in_shadow_does_not_count():
+    task = Task(3)
+    total = waited(task, [OSError("HTTP 429, Retry-After: 3000")], shadow(default_ladder()))
+    assert total + waited(task, [REFUSED] * 2, default_ladder()) >= timedelta(minutes=15)

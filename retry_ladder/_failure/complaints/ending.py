@@ -20,7 +20,7 @@ _FALLOUT = (
     r"|FileNotFound|no such file|(?:is|was) empty|unexpected (?:end of|EOF)|parse error|not in \w+ format"
     r"|transaction is aborted|stopped SparkContext|SparkContext (?:was|has been) shut|MetricsSystem"
     r"|(?:is|already|was) closed|No matching distribution|Unable to locate package|unresolved dependenc"
-    r"|Broken pipe"
+    r"|Broken pipe|object has no attribute"
 )
 # What no earlier outage explains.
 _STANDS_ALONE = (

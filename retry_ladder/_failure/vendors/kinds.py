@@ -11,6 +11,12 @@ def _any_of(*tables: str) -> str:
 
 
 _KEY = r"(?:password|passwd|user(?:name)?|credentials?|api[ _-]?(?:key|token)|login|client.secret|access.key)"
+# The name that these quote is the author's own, so no word in it casts doubt: `pdfplumber`, `expired`.
+NAMED_BUGS = _any_of(r"""
+    ^ModuleNotFoundError: no module named '[\w.]+' | ^ImportError: cannot import name | ^NameError: name '
+    ^TypeError: \S+ got an unexpected keyword argument '(?!(?:errors?|message|detail)')
+    ^SyntaxError: .{1,200}\.py, line \d+\)$ | ^UndefinedColumn: column
+""")
 _BUGS = r"""
     (?:Syntax|Indentation|\bTab|Import|ModuleNotFound|\bName|NotImplemented|\bPickling|Usage)Error
     ClassNotFound | NoClassDefFound | NoSuchM(?:ethod|odule) | ClassCast | MissingSchema | InvalidURL
@@ -33,6 +39,8 @@ _SQL = r"""
     \b(?:column|function|operator) .{0,120}(?:does not exist|cannot be resolved) | COLUMN_NOT_FOUND
     (?:unknown|no such|invalid|undefined) (?:column|function) | must appear in the group by
     is of type .{1,60} but expression | \bORA-009(?!42|55)\d\d | \b42(?:601|703|883|702|803|804|S22)\b
+    missing FROM-clause | \btype "\w+" does not exist | InvalidColumnReference | has no column named
+    ambiguous column | columns but \d+ values | column count doesn't match | unrecognized token:
     configured to fail if | \bCompilation Error in | depends on a (?:node|source) named | not in GROUP BY
 """
 _REFUSALS = rf"""
@@ -53,6 +61,7 @@ _REFUSALS = rf"""
 _BILLING = r"""
     insufficient.(?:quota|funds|credits?|balance) | credit balance | payment required | out of credits
     billing .{0,40}(?:disabled|not (?:been )?enabled|hard limit|not active) | plan and billing
+    requires billing
 """
 CERTAIN = _any_of(_BUGS, _SQL, _REFUSALS, _BILLING)
 
@@ -88,9 +97,9 @@ _WRONG_VALUES = r"""
     invalid input (?:syntax|value) | out of range (?:for|value) | overflow | would be truncated
     incorrect \w+ value | violates check constraint | invalid literal for | out of bounds nano
     (?:could not|cannot|can't|unable to|failed to) (?:be )?(?:convert|cast|coerce|adapt) | conversion failed
-    does(?: not|n't) match format | invalid isoformat | value '.{1,80}' is not recognized | type.?mismatch
-    \bORA-(?:01722|12899|01438|0184\d|01861)\b | codec can't encode | invalid date | NumberFormatException
-    right truncation | has changed type | would lose data | violates not-null | NOT NULL constraint failed
+    value '.{1,80}' is not recognized | type.?mismatch | \bORA-(?:01722|12899|01438|0184\d|01861)\b
+    codec can't encode | invalid date | NumberFormatException | right truncation | has changed type
+    would lose data
 """
 # Certain too, but these words are common, so they do not count beside MISSING or a word of passing trouble.
 PLAINLY_WRONG = _any_of(_MISUSE, _WRONG_VALUES)
@@ -120,12 +129,23 @@ DOUBTFUL = _any_of(r"""
     TABLE_OR_VIEW_NOT | \bWinError (?:5|32)\b | another process | cannot be assumed | perform: sts:AssumeRole
     security token included | Anonymous (?:caller|user) | token-identified | \b(?:PAM|IAM \w+ account) auth
     had invalid authentication credentials | NoAuthWithAWS | Cannot open database | status: 40[13] \w+$
-    invalid credentials, 401
+    invalid credentials, 401 | ^Unauthorized: 401 .{0,80}invalid credentials | conn_id .{1,200} isn't defined
+    VARIABLE_NOT_FOUND | no such table | not found: (?:table|dataset) | duplicate (?:key|entry)
+    violates (?:unique|foreign key) | (?:unique|foreign key) constraint fail
+    ^(?:Parse|Expat)Error: syntax error: line \d | "<unicode string>", line 1, | \(<unknown>, line \d
+    no module named '[^']* [^']*' | unexpected keyword argument '(?:errors?|message|detail)'
+    after \*\* must be a mapping | unhashable type: 'slice'
+    '(?:dict|str)' object has no attribute '(?:sort|append)'
+    (?:string to float|with base \d+): b?['"][^'"\s]+\s[^'"\s]+\s | requires a buffer of | buffer size must be
+    invalid base64 | write a readonly database | invalid IAM instance profile | no container instances
+    only use \.\w+ accessor | \barray=\[\] | invalid URL '' | \bin \(\) | match format | invalid isoformat
+    not.null constraint
 """)
 
 _NOT_THERE = r"(?:not found|not exist|doesn't exist|not be found|not (?:yet )?(?:arrived|landed|there))"
 _INPUT = r"(?:files?|paths?|folder|directory|blob|partition|uri|s3 (?:key|object|prefix)|object key)"
-_DATED = r"[_$](?:19|20)\d\d[_-]?[01]\d(?:[_-]?[0-3]\d)?(?!\d{3})"
+_DATA_FILE = r"\w\.(?:csv|tsv|jsonl?|parquet|avro|orc|xlsx?|xml|txt|zip|gz)"
+_DATED = r"(?:[_$][a-z]?|[a-z](?=\d{8}\b))(?:19|20)\d\d[_m-]?[01]\d(?:[_d-]?[0-3]\d)?(?!\d{3})"
 LATE = _any_of(rf"""
     FileNotFound | FILE_NOT_FOUND | PATH_NOT_FOUND | NoSuchFile | NoSuchKey | BlobNotFound | PathNotFound
     NoFilesFound | ENOENT | no such (?:file|object|key|partition) | cannot find the (?:file|path) specified
@@ -137,11 +157,12 @@ LATE = _any_of(rf"""
     {_DATED}.{{0,80}}(?:{_NOT_THERE}|cannot be found) | does not match any table | cannot find or open
     (?:not.?found|no such table|invalid object name|unknown table).{{0,120}}{_DATED} | any partition
     STATUS_OBJECT_NAME_NOT_FOUND | \b550 Failed to open file | unable to infer schema
+    {_DATA_FILE}\W{{1,2}}(?:does not exist|must (?:exist|be present))
 """)
 # What is missing, but no upstream job will deliver.
 NOT_INPUT = _any_of(r"""
     \w\.(?:py|sh|jar|so|dll|exe|ya?ml|toml|ini|cfg|conf|env|pem|crt|p8|p12|jks|keytab|sock)(?:\.\d+)*(?![\w.-])
-    /s?bin/[\w.-]+(?:'|$|: no such) | (?:config(?:uration)?|credentials?|token|key) ?file | executable
+    /s?bin/[\w.-]+(?:'|$|: no such) | (?:config(?:uration)?|credentials?|token|key) ?file | \bexecutable\b
     directory: '(?:dbt|java|git|docker|kubectl|psql|aws|gcloud|gsutil|spark-submit|python3?|node|ssh|ffmpeg)'
     can't open lib | command '\w+' failed | Connection aborted | bucket does not exist | signature not found
     bad interpreter
