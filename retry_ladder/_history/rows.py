@@ -29,8 +29,6 @@ def rows_of(path: Path, layout: Layout) -> Iterator[Row]:
         raise SourceError(f"{path} is over 100 MB; split it")
     data = path.read_bytes()
     text = data.decode(layout.encoding or json.detect_encoding(data), errors="replace").lstrip("\ufeff")
-    if "\0" in text[:1000]:
-        raise SourceError(f"{path} is not text; save it as CSV or JSON Lines")
     is_json = path.suffix in (".jsonl", ".ndjson") or re.match(r"\s*(?:\{|\[\s*\{)", text)
     return (_json_rows if is_json else _csv_rows)(text, layout.columns)
 

@@ -13,7 +13,7 @@ from .rows import rows_of
 
 _YES = {"true", "t", "yes", "y", "1", "1.0", "success", "succeeded", "recovered", "retry"}
 _NO = {"false", "f", "no", "n", "0", "0.0", "failed", "failure", "fail"}
-_BLANK = {"", "unknown", "null", "none", "n/a", "na", "nan", "-"}
+_BLANK = {"", "unknown", "null", "none", "n/a", "#n/a", "na", "nan", "-"}
 _NOT_FAILURES = {
     "success",
     "skipped",
