@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 from .._airflow import register_policy
@@ -187,7 +188,7 @@ class Wrapper(Frozen, Layer):
     def _parts(self) -> tuple[Layer, ...]:
         return (self.layer,)
 
-    @property
+    @cached_property
     def _label(self) -> str:
         return self._around(self.layer._rung_names)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 from .._airflow import reschedules, task_state
@@ -88,6 +87,8 @@ def call_with_scope(function: Callable[[TaskFailure], object], failure: TaskFail
     moment = failure.failed_at.replace()
     _by_failure[id(moment)] = scope()
     try:
-        return function(replace(failure, failed_at=moment))
+        marked = object.__new__(type(failure))  # unlike `replace`, this keeps the cause that was found
+        vars(marked).update(vars(failure), failed_at=moment)
+        return function(marked)
     finally:
         del _by_failure[id(moment)]

@@ -23,6 +23,7 @@ from retry_ladder import (
     always,
     classifier,
     confidence_gate,
+    default_ladder,
     lift,
     redactor,
     signals,
@@ -49,7 +50,8 @@ def reopened(value):
 @pytest.mark.parametrize(
     "value",
     [
-        every_kind_of_layer(),
+        every_kind_of_layer(default_ladder("model")),
+        default_ladder(),
         LLMRetryPolicy("gpt").ladder,
         LLMRetryPolicy("gpt", redactor=redactor(), timeout=5),
         classifier("decider", categories={**DEFAULT_CATEGORIES, "late": DEFAULT_CATEGORIES["transient"]}),

@@ -237,9 +237,10 @@ def test_one_bad_byte_spoils_only_itself_and_another_encoding_can_be_named(saved
     source.write_bytes(source.read_bytes().replace(b"X", b"\xff"))
     report = replay(source)
     assert [one["task_id"] for one in report["failures"]] == ["café", "b"]
-    assert [name[:7] for name in report["summary"]["unreadable"]["named"]] == ["e.csv:3"]
     source = saved(["task_id", "error"], ["café", "OSError: a"], encoding="cp1252")
-    assert replay(source, "--encoding", "cp1252")["failures"][0]["task_id"] == "café"
+    assert replay(source)["failures"][0]["task_id"] == "café"
+    source = saved(["task_id", "error"], ["заказ", "OSError: a"], encoding="cp1251")
+    assert replay(source, "--encoding", "cp1251")["failures"][0]["task_id"] == "заказ"
 
 
 def test_a_secret_in_a_class_name_is_redacted(tmp_path):

@@ -20,6 +20,9 @@ def is_certain(failure: TaskFailure) -> bool:
     return bool(chains) and len(failure._diagnosis) <= MOST_READ and all(map(_is_certain, chains))
 
 
+is_certain.__module__ = "retry_ladder"  # so that a pickled ladder names no private module
+
+
 def may_be_late(failure: TaskFailure) -> bool:
     """Whether an input is missing that something upstream may still deliver."""
     from .vendors.kinds import LATE, NOT_INPUT

@@ -1,5 +1,6 @@
 """A CSV or JSON Lines file, as people save one, turned into rows with known column names."""
 
+import codecs
 import csv
 import io
 import json
@@ -13,6 +14,7 @@ from .columns import ERROR_COLUMNS, by_column, column_of
 from .records import Layout, SourceError
 
 _LARGEST = 100_000_000
+_AS_WINDOWS = "retry_ladder.cp1252"
 
 Row: TypeAlias = tuple[int, dict[str, str] | str]  # its line number, and its cells or what is wrong with it
 
@@ -24,11 +26,19 @@ class _Header(NamedTuple):
     columns: set[str]  # the known ones among them
 
 
+def _as_windows(error: Any) -> tuple[str, int]:
+    """Bytes that are not UTF-8 are read as Excel writes them, and spoil nothing beside them."""
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_AS_WINDOWS, _as_windows)
+
+
 def rows_of(path: Path, layout: Layout) -> Iterator[Row]:
     if path.stat().st_size > _LARGEST:
         raise SourceError(f"{path} is over 100 MB; split it")
     data = path.read_bytes()
-    text = data.decode(layout.encoding or json.detect_encoding(data), errors="replace").lstrip("\ufeff")
+    text = data.decode(layout.encoding or json.detect_encoding(data), errors=_AS_WINDOWS).lstrip("\ufeff")
     is_json = path.suffix in (".jsonl", ".ndjson") or re.match(r"\s*(?:\{|\[\s*\{)", text)
     return (_json_rows if is_json else _csv_rows)(text, layout.columns)
 

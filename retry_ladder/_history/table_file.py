@@ -34,11 +34,6 @@ def read(path: Path, wanted: Filter, layout: Layout, problems: Problems) -> Iter
     for line, row in rows:
         if isinstance(row, str):
             problems.add(f"{path.name}:{line}", row)
-        elif any("\ufffd" in cell for cell in row.values()):
-            advice = (
-                "was read with a byte replaced; if the file is not UTF-8, give --encoding, such as cp1252"
-            )
-            problems.add(f"{path.name}:{line}", advice)
     if log_export.holds_log_lines(sound, layout):
         return log_export.stories(sound, wanted, problems)
     return _stories(path, [(line, row) for line, row in rows if not isinstance(row, str)], wanted, problems)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from .unnamed import encoded_spans, login_spans
 REASON_LIMIT = 500  # the width of Airflow's retry_reason column
 
 _MOST_REPEATED = 50  # secrets that are sought again, each through the whole text
+_LONGEST_REMEMBERED = 1000
 _LAYOUT = ("\n", "\x1b", "\\", "│", "|", "'\"'", ", -", "[-")
 _UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+"
 
@@ -30,6 +32,18 @@ redact_registered_secrets.__module__ = "retry_ladder"  # the name that a pickle 
 
 def redact_secrets(text: str) -> str:
     """Every kind is sought in the same text, as hiding part of one could disguise another."""
+    if len(text) > _LONGEST_REMEMBERED:
+        return _redacted(text)
+    return _remembered(text, registered_secrets())
+
+
+@lru_cache(512)
+def _remembered(text: str, registered: frozenset[str]) -> str:
+    """A trace repeats its labels and reasons at every step. A newly registered secret changes the key."""
+    return _redacted(text)
+
+
+def _redacted(text: str) -> str:
     spans = _spans(text)
     if any(mark in text for mark in _LAYOUT):
         from .layout import laid_out_spans

@@ -83,10 +83,9 @@ def as_failure(failure: AnyFailure) -> TaskFailure:
     if failure.task_id is not None:
         return failure
     facts = task_facts(task_context(failure.try_number, failure.max_tries))
-    own = (
-        {"operator": failure.operator, "_operator_bases": failure._operator_bases} if failure.operator else {}
-    )
-    return replace(failure, **facts | own)
+    if failure.operator:
+        facts |= {"operator": failure.operator, "_operator_bases": failure._operator_bases}
+    return replace(failure, **facts)
 
 
 def run(layer: Layer, failure: TaskFailure, store: MemoryStore | None = None, is_live: bool = False) -> Run:

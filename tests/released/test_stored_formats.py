@@ -51,18 +51,22 @@ def sharing(store):
     )
 
 
-def every_kind_of_layer():
-    rule, store = RetryRule(KeyError, RetryAction.FAIL), RedisStore("fleet")
-    model = when(
-        retries_remain, cached(with_breaker(with_timeout(llm("model"), 30), store=store), store=store)
-    )
+def earlier_default():
+    """What `default_ladder("model", store=RedisStore("fleet"))` was when ladder.pickle was written."""
+    store = RedisStore("fleet")
+    model = cached(with_breaker(with_timeout(llm("model"), 30), store=store), store=store)
+    offline = signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9))
+    return with_backoff(offline | when(retries_remain, model))
+
+
+def every_kind_of_layer(default=None):
+    rule = RetryRule(KeyError, RetryAction.FAIL)
     return (
         fail_on(PermissionError, matching="denied")
         | rules(rule)
         | ExceptionRetryPolicy([rule])
         | shadow(fail_on_repeat())
-        # What default_ladder("model", store=store) was when it was stored.
-        | with_backoff(signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9)) | model)
+        | (default or earlier_default())
         | sharing(LocalStore("store.sqlite"))[2]
         | ClassifierRetryPolicy("model", min_confidence=0.5, fallback_policy=LLMRetryPolicy("model"))
     )

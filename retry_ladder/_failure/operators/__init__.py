@@ -4,6 +4,7 @@ An adapter is `unwrap(raised) -> Job | None`. It sees every error, so it rules m
 No two take the same error.
 """
 
+from functools import lru_cache
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -13,5 +14,6 @@ _MODULES = [import_module(f".{module.name}", __name__) for module in iter_module
 _ADAPTERS = [module.unwrap for module in _MODULES if hasattr(module, "unwrap")]
 
 
+@lru_cache(8)  # one error is asked about as it is read, and again in each copy
 def job_of(raised: Raised) -> Job | None:
     return next((job for unwrap in _ADAPTERS if (job := unwrap(raised)) is not None), None)
