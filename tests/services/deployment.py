@@ -12,7 +12,8 @@ import sqlalchemy
 from processes import free_port, running, wait_for
 
 AIRFLOW = [sys.executable, "-m", "airflow"]
-IMPORTABLE = {"PYTHONPATH": str(Path(__file__).with_name("importable"))}  # triggers and secrets backends
+_PATHS = [str(Path(__file__).with_name("importable")), os.environ.get("PYTHONPATH")]
+IMPORTABLE = {"PYTHONPATH": os.pathsep.join(filter(None, _PATHS))}  # triggers and secrets backends
 COLUMNS = "try_number, state, retry_delay_override, retry_reason, start_date, end_date, hostname"
 
 

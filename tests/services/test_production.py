@@ -10,9 +10,11 @@ import pytest
 from deployment import deployed
 from processes import wait_for
 from recipes import recipe
+from typer.testing import CliRunner
 from web_server import web_server
 
 from retry_ladder import Decision, TaskFailure, always, spot_check
+from retry_ladder._cli import app
 from retry_ladder.combinators import EVENT
 
 pytestmark = pytest.mark.services
@@ -172,3 +174,13 @@ def test_a_spot_check_lets_a_wrong_fail_recover(airflow):
     assert (held["mode"], held["action"], held["applied"]) == ("spot_check", "fail", "default")
     recovered = "SELECT run_id FROM task_instance WHERE task_id = 'mid_deploy' AND state = 'success'"
     assert (LIVE,) in airflow.query(recovered)
+
+
+def test_replay_names_the_fail_that_was_wrong(airflow):
+    report = CliRunner().invoke(app, ["replay", str(airflow.home / "logs"), "--json"]).stdout
+    checked = [
+        (one["run_id"], one["task_id"], one["fail_outcome"]["was_wrong"])
+        for one in json.loads(report)["failures"]
+        if (one["fail_outcome"] or {}).get("checked_by") == "spot_check"
+    ]
+    assert checked == [(LIVE, "mid_deploy", True)]

@@ -37,8 +37,20 @@ def test_past_its_bound_it_uses_a_retry(airflow):
     assert second.state == "success"
 
 
+@pytest.mark.parametrize(
+    ("task", "reschedules", "why"),
+    [("counted", 2, "its limit of 2 retries is used up"), ("timed", 1, "would start after the limit")],
+)
+def test_a_limit_ends_the_reschedules_and_no_retry_is_used(airflow, task, reschedules, why):
+    (only,) = airflow.tries(task, "rescheduling")
+    assert (only.try_number, only.state) == (1, "failed")
+    assert why in only.retry_reason
+    assert airflow.log(task, "rescheduling").count("Retry policy rescheduled the task") == reschedules
+
+
 @pytest.mark.parametrize("through_the_api", [False, True])
-def test_replay_counts_only_the_try_that_failed(airflow, through_the_api):
+def test_replay_counts_only_the_tries_that_failed(airflow, through_the_api):
     source = [airflow.url, "--token", airflow.token()] if through_the_api else [str(airflow.home / "logs")]
-    (failure,) = json.loads(CliRunner().invoke(app, ["replay", *source, "--json"]).stdout)["failures"]
-    assert (failure["task_id"], failure["later_try_succeeded"]) == ("past_the_bound", True)
+    failures = json.loads(CliRunner().invoke(app, ["replay", *source, "--json"]).stdout)["failures"]
+    outcomes = sorted((one["task_id"], one["later_try_succeeded"]) for one in failures)
+    assert outcomes == [("counted", None), ("past_the_bound", True), ("timed", None)]

@@ -52,11 +52,11 @@ with DAG(
     BashOperator(task_id="bash", bash_command="exit 75", retries=1, retry_policy=ladder)
 
     @task(retry_policy=default_ladder())
-    def mapped(status, ti):
+    def mapped(is_throttled, ti):
         if ti.try_number == 1:
-            raise RuntimeError(f"HTTP {status}" + ", Retry-After: 2" * (status == 429))
+            raise RuntimeError("HTTP 429, Retry-After: 2") if is_throttled else NameError("rows")
 
-    mapped.expand(status=[429, 429, 401])
+    mapped.expand(is_throttled=[True, True, False])
 
     with TaskGroup("group", default_args={"retry_policy": ladder}):
         fails_once("ruled", ConnectionResetError)

@@ -6,7 +6,7 @@ from airflow.sdk import DAG, task
 from retry_ladder import RedisStore, default_ladder, fail_on_repeat
 
 for name, store in {"storm": "fleet", "storm_without_a_store": "unreachable"}.items():
-    with DAG(name, max_active_tasks=30):
+    with DAG(name, max_active_tasks=30, default_args={"retry_delay": 1}):
 
         @task(retries=1, retry_policy=default_ladder(f"{name}_model", store=RedisStore(store)))
         def load(part, ti):

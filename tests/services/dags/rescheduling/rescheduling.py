@@ -2,7 +2,18 @@ from datetime import datetime, timedelta
 
 from airflow.sdk import DAG, RetryAction, RetryRule, task
 
-from retry_ladder import Decision, LLMRetryPolicy, always, cached, rules, with_backoff
+from retry_ladder import (
+    Decision,
+    LLMRetryPolicy,
+    always,
+    at_most,
+    cached,
+    retry_on,
+    rules,
+    until,
+    with_backoff,
+    without_using_retries,
+)
 
 # Long enough for the scheduler to hear that one run ended before it queues the next.
 RULE = RetryRule(OSError, RetryAction.RESCHEDULE, timedelta(seconds=6), max_reschedules=2)
@@ -11,6 +22,9 @@ POLICIES = {
     "ruled": rules(RULE),
     "fallen_back": LLMRetryPolicy("absent", fallback_rules=[RULE]),
 }
+WAIT = without_using_retries(retry_on(OSError, delay=6))
+# One wait fits into the 9 seconds and two do not, however slow the machine is.
+LIMITS = {"counted": at_most(WAIT, 2), "timed": until(WAIT, 9)}
 
 with DAG("rescheduling", schedule="@once", start_date=datetime(2025, 1, 1)):
     for name, policy in POLICIES.items():
@@ -28,3 +42,11 @@ with DAG("rescheduling", schedule="@once", start_date=datetime(2025, 1, 1)):
             raise OSError("not there yet")
 
     past_the_bound()
+
+    for name, policy in LIMITS.items():
+
+        @task(task_id=name, retries=3, retry_policy=policy)
+        def never_there():
+            raise OSError("not there yet")
+
+        never_there()
