@@ -17,7 +17,10 @@ from recipes import recipe
 from services.deployment import deployed
 from services.importable.after_deferral import has_heard
 
-pytestmark = pytest.mark.operators
+pytestmark = [
+    pytest.mark.operators,
+    pytest.mark.skipif(any(map(os.environ.get, ["FAMILIES", "CASES"])), reason="only some cases were chosen"),
+]
 
 EVICTED = "Evicted", "The node was low on resource: memory."
 # How each try ends, and the request and the limit that it must have had. As in the page's table.
