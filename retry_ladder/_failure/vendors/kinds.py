@@ -48,11 +48,13 @@ _REFUSALS = rf"""
     {_KEY}\b.{{0,60}}\b(?:invalid|incorrect|not valid|wrong|rejected|revoked|disabled|not accepted)\b
     authentication (?:fail|unsuccessful) | authorization.?fail | login (?:failed|denied|incorrect)
     logon.?(?:denied|failure) | auth failed | no password supplied | no pg_hba.conf entry
-    account (?:is |has been )?(?:locked|disabled|suspended) | WRONGPASS | InsufficientPrivilege\b
-    invalid_(?:client|auth|scope) | unauthorized_client | missing_scope | SignatureDoesNotMatch
-    UnauthorizedOperation | AuthorizationPermissionMismatch | \bAADSTS(?:7000215|50126)
-    (?:permission|access)[ _]?(?:is |was )?denied | command denied | permission '\S+' denied
-    not.authori[sz]ed | (?:does not|doesn't|do not|don't) have .{{0,60}}(?:permission|access|privilege)
+    account (?:is |has been )?(?:locked|disabled|suspended) | WRONGPASS | api key not valid
+    unable to log in with | bad authentication type | bad decrypt | not accessible by
+    could not deserialize key | InsufficientPrivilege\b | invalid_(?:client|auth|scope) | unauthorized_client
+    missing_scope | SignatureDoesNotMatch | UnauthorizedOperation | AuthorizationPermissionMismatch
+    \bAADSTS(?:7000215|50126) | (?:permission|access)[ _]?(?:is |was )?denied | command denied
+    permission '\S+' denied | not.authori[sz]ed
+    (?:does not|doesn't|do not|don't) have .{{0,60}}(?:permission|access|privilege)
     (?:insufficient|missing|\bno|not enough|lacks?|required)\W?(?:\w+\W){{0,2}}(?:permission|privilege|scope)
     must be owner of | not (?:permitted|allowed) to | is forbidden: user | explicit deny
     (?:been|was) revoked | access key id you provided does not | row-level security policy
@@ -61,7 +63,8 @@ _REFUSALS = rf"""
 _BILLING = r"""
     insufficient.(?:quota|funds|credits?|balance) | credit balance | payment required | out of credits
     billing .{0,40}(?:disabled|not (?:been )?enabled|hard limit|not active) | plan and billing
-    requires billing
+    requires billing | subscription (?:has )?(?:lapsed|is (?:inactive|disabled))
+    (?:add|purchase) (?:more )?credits
 """
 CERTAIN = _any_of(_BUGS, _SQL, _REFUSALS, _BILLING)
 
@@ -91,15 +94,24 @@ _MISUSE = r"""
     reserved
     \b(?:invalid|illegal) (?!json|token|start|contin|response|grant|session|char|control|\w+ (?:key|byte))
     host key verification failed | no matching (?:host key|cipher|key exchange)
+    \bboth\b.{1,60}\b(?:given|set|specified|passed|provided)\b | \bnot both\b | method not allowed
+    prohibited | (?:cannot|can't|couldn't|could not) be inferred | unprocessable
+    larger than (?:the )?(?:configured )?max | size limit | exceeds (?:the )?(?:\w+ )?limit of | non-negative
+    \bmay not (?:be|contain)\b | this version of | not yet supported | \bis only (?:available|valid|allowed)\b
+    (?:not been|n't been|not) granted | cannot insert
+    \bvalue for (?:\w+ )?(?:parameter|argument|option|field)\b | dimension (?:mismatch|error)
+    ^ValueError: unknown | legacy renegotiation | \bdo(?:es)?(?: not|n't) (?:accept|allow|take|recogni[sz]e)
+    \bshould (?:be|not)\b | ^NotSupportedError: | (?:is|was|were|are) not (?:provided|specified|configured)
+    \bno .{1,40} (?:was |were )?(?:specified|configured)\b | connection string | is not callable
 """
 # A whole value of the wrong type or size.
 _WRONG_VALUES = r"""
     invalid input (?:syntax|value) | out of range (?:for|value) | overflow | would be truncated
-    incorrect \w+ value | violates check constraint | invalid literal for | out of bounds nano
+    incorrect \w+ value | check constraint | invalid literal for | out of bounds nano
     (?:could not|cannot|can't|unable to|failed to) (?:be )?(?:convert|cast|coerce|adapt) | conversion failed
     value '.{1,80}' is not recognized | type.?mismatch | \bORA-(?:01722|12899|01438|0184\d|01861)\b
-    codec can't encode | invalid date | NumberFormatException | right truncation | has changed type
-    would lose data
+    codec can't encode | (?:charmap|ascii|gbk)' codec can't decode | mismatched dtypes | trying to merge on
+    invalid date | NumberFormatException | right truncation | has changed type | would lose data
 """
 # Certain too, but these words are common, so they do not count beside MISSING or a word of passing trouble.
 PLAINLY_WRONG = _any_of(_MISUSE, _WRONG_VALUES)
