@@ -12,8 +12,10 @@ KUBERNETES := kubernetes-server=1.34.3 etcd=3.4.16
 demo: .venv/installed
 	@$(BIN)/retry-ladder demo
 
+# Many tests wait for a subprocess or a timeout, so there is one more worker than cores.
+WORKERS ?= $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist loadfile
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -n $(WORKERS) --dist worksteal
 
 # One Airflow at a time, even under make --jobs: the tests read delays off the clock.
 test-services: .venv/installed-dev

@@ -7,6 +7,7 @@ from typing import Any
 from returns.maybe import Maybe, Nothing
 
 from .._airflow import is_after_a_failure, reschedules, task_state
+from .._redaction import redact_line
 from .._stores import Run, TaskMemory
 from .._support import lookup, seconds
 from ._decision import Decision, Option, bounds_of
@@ -24,7 +25,7 @@ def note_decision(memory: TaskMemory, try_number: int, decision: Decision | None
         "should_retry": decision.should_retry,
         "delay": seconds(decision.delay),
         "reason": decision.reason,
-        "category": decision.category,
+        "category": decision.category and redact_line(decision.category),
         "confidence": decision.confidence,
         **bounds_of(decision),
     }

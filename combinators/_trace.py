@@ -124,8 +124,7 @@ def traced(
     if isinstance(answer, Decision):
         if any(Some(answer) == one.decision for one in steps):
             return step("decided", "", Some(answer), _cause=Cause.DECIDED)
-        reason, category = (text and redact_line(text) for text in (answer.reason, answer.category))
-        answer = replace(answer, reason=reason, category=category)
+        answer = replace(answer, reason=answer.reason and redact_line(answer.reason))
         why = ": ".join(filter(None, [action(answer), _untold(answer, steps)]))[:REASON_LIMIT]
         return step("decided", why, Some(answer), _cause=Cause.DECIDED)
     if answer is None and steps and steps[-1].decision:

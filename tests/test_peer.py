@@ -90,7 +90,9 @@ def test_bars(same, connect, protocol, confidence, category):
 @pytest.mark.parametrize("name", CLASSES)
 @pytest.mark.parametrize("protocol", MODELS)
 @pytest.mark.parametrize("fault", ["401", "500", "429", "garbage", "reset"])
-def test_faults(same, connect, name, protocol, fault):
+def test_faults(same, connect, monkeypatch, name, protocol, fault):
+    for sdk in ("openai", "anthropic"):  # they still retry, but without the wait
+        monkeypatch.setattr(f"{sdk}._base_client.INITIAL_RETRY_DELAY", 0.001)
     reply = Reply(fault=fault, retry_after=0.01)
     _, delay, _ = same(lambda lib: getattr(lib, name)(connect(protocol), fallback_rules=[RETRY_RULE]), reply)
     assert delay == RETRY_RULE.retry_delay

@@ -32,7 +32,8 @@ def read_own_log(context: Mapping[str, Any]) -> str:
             raise OSError("the log file did not catch up with the task; is the logging level above INFO?")
         file.seek(start := max(end - _WINDOW, 0))
         lines = file.read(end - start).split(b"\n")[start > 0 :]
-    earlier = [line for line in lines[:-_LAST_LINES] if b'"task.stderr"' in line][-100:]
+    # A flood of stdout can push out the job's last error, and the runner's own mark of the failure.
+    earlier = [line for line in lines[:-_LAST_LINES] if b'"task.stderr"' in line or b'"task"' in line][-100:]
     return b"\n".join(earlier + lines[-_LAST_LINES:]).decode(errors="replace")
 
 

@@ -28,9 +28,7 @@ Until = Annotated[datetime | None, _date_option(help="Tasks last tried before th
 Token = Annotated[str | None, Option(envvar="AIRFLOW_API_TOKEN", help="For the REST API.")]
 _COLUMN_HELP = "Which of a file's columns holds what, as in error=Details. May be repeated."
 Columns = Annotated[list[str] | None, Option("--column", metavar="NAME=HEADER", help=_COLUMN_HELP)]
-Encoding = Annotated[
-    str | None, Option(help="A file's, if it is not UTF-8, UTF-16 or cp1252.")
-]
+Encoding = Annotated[str | None, Option(help="A file's, if it is not UTF-8, UTF-16 or cp1252.")]
 
 
 def layout(columns: list[str] | None, encoding: str | None) -> Layout:

@@ -136,3 +136,20 @@ def athenas(reason, state="FAILED"):
 )
 def test_other_wordings(case, action):
     assert_judged(case, action)
+
+
+@pytest.mark.parametrize(
+    ("printed", "code", "action"),
+    [
+        ("ImportError: cannot import name 'fit' from 'models'", 1, FAIL),
+        ("ImportError: cannot import name 'fit' from 'models'", 137, LEFT),
+        ("ConnectionResetError: [Errno 104] Connection reset by peer", 1, RETRY),
+        ("", 1, LEFT),
+    ],
+)
+def test_a_sagemaker_script_is_judged_without_its_command(printed, code, action):
+    message = (
+        f"SageMaker job failed because AlgorithmError: ExecuteUserScriptError:\nExitCode {code}\n"
+        f'ErrorMessage "{printed}"\nCommand "python train.py --timeout 30 --invalid drop", exit code: {code}'
+    )
+    assert_judged(written(message), action)

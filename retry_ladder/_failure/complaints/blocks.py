@@ -131,7 +131,8 @@ def _kind_of_raised(lines: Sequence[Line], first: int, lead: str, has_traceback:
     above = lines[first] if first == 0 or lines[first].level else lines[first - 1]
     if lead.startswith("Exception in thread"):
         return "uncaught" if '"main"' in lead else "error"
-    if above.text.startswith("Exception ignored") or (above.level == "warning" and complains(above.text)):
+    is_warning = above.level == "warning" and not (above.from_jvm and is_start_up_noise(above.text))
+    if above.text.startswith("Exception ignored") or (is_warning and complains(above.text)):
         return "warning"
     is_logged = above.level == "error" or above.text.startswith("Exception in thread")
     return "uncaught" if has_traceback and not is_logged else "error"

@@ -14,13 +14,18 @@ from .wording import carries_on, may_pass, ran_out, says_nothing, shows_progress
 
 _NEAR = 30  # lines. An error with more after it was not what stopped the job
 _MOST_WEIGHED = 40
+# Syntax errors that are not in the program: it was given an empty value, an error page or half a download.
+_BAD_INPUT = (
+    r"syntax error: (?:operand expected|unexpected end of file)|expr: syntax error|\(standard_in\) \d+: "
+    r"|syntax error near unexpected token `(?:<|newline)'|SyntaxError: .{0,200}\bJSON\b"
+)
 # What a program raises when a step before it failed quietly.
 _FALLOUT = (
     r"(?i)UnboundLocal|NoneType|NullPointer|KeyError|IndexError|JSONDecode|EmptyData|IllegalState"
     r"|FileNotFound|no such file|(?:is|was) empty|unexpected (?:end of|EOF)|parse error|not in \w+ format"
     r"|transaction is aborted|stopped SparkContext|SparkContext (?:was|has been) shut|MetricsSystem"
     r"|(?:is|already|was) closed|No matching distribution|Unable to locate package|unresolved dependenc"
-    r"|Broken pipe|object has no attribute"
+    rf"|Broken pipe|object has no attribute|indices must be|(?-i:{_BAD_INPUT})"
 )
 # What no earlier outage explains.
 _STANDS_ALONE = (
@@ -33,6 +38,7 @@ _NEEDS_A_STEP = r"\b(?:Name|Import)Error|ModuleNotFound|command not found"
 _TIDYING = (
     r"(?i)\b(?:on|while|during|in) (?:\w+ )?(?:shutdown|shutting down|clos(?:e|ing)|clean ?up)\b|telemetry"
 )
+_CLEAN_UP = r"(?:rm|rmdir|umount|(?:\S+: line \d+: )?kill): "
 # How Spark passes an executor's error on, and what it says when it has none to pass.
 _RELAYED = r"(?s)^Job aborted due to stage failure: .{0,400}?most recent failure: Lost task .{0,300}?\): "
 _RELAYS = (
@@ -66,6 +72,10 @@ def cause_in(lines: Sequence[Line]) -> tuple[tuple[Link, Complaint], ...]:
     earlier = trouble_before(
         final.text, lines[: final.start], [one for one in blocks if one.end <= final.start]
     )
+    above = [one for one in errors if one.end <= final.start and not re.match(_CLEAN_UP, one.text)]
+    # A script cleans up after its work has failed, for whatever reason.
+    if not earlier and above and re.match(_CLEAN_UP, final.text) and not _went_on(lines, above[-1], blocks):
+        earlier = _as_context(above[-1])
     return (("cause", _linked(final)), *(_as_context(later[-1]) if later else ()), *earlier)
 
 
@@ -73,13 +83,14 @@ def trouble_before(
     error: str, lines: Sequence[Line], blocks: Sequence[Block] | None = None
 ) -> tuple[tuple[Link, Complaint], ...]:
     """Trouble at the end of these lines, of which the error that follows them may be only a result."""
-    is_fallout = re.search(_FALLOUT, error)
-    if re.search(_STANDS_ALONE, error):
+    is_fallout, needs_a_step = re.search(_FALLOUT, error), re.search(_NEEDS_A_STEP, error)
+    if re.search(_STANDS_ALONE, error) and not re.search(_BAD_INPUT, error):
         return ()
     blocks = _telling(lines) if blocks is None else blocks
     for block in reversed(blocks):
-        is_beside_the_point = block.from_jvm and re.search(_NEEDS_A_STEP, error)
-        if (is_fallout or block.kind != "warning") and _may_explain(block) and not is_beside_the_point:
+        # Installers, and code that swallows an error, tell of an outage only in a warning.
+        counts = not block.from_jvm if needs_a_step else is_fallout or block.kind != "warning"
+        if counts and _may_explain(block):
             return () if _went_on(lines, block, blocks, is_fallout=bool(is_fallout)) else _as_context(block)
     return ()
 

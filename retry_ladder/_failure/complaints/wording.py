@@ -17,7 +17,11 @@ _TROUBLE = (
     r"|no route to host|not known|closed by (?:the )?remote|no data received|gateway time-?out"
     r"|timeout (?:expired|reached)|not a valid|requires at least|bad option|undefined (?:sub|func|var)\w+"
 )
-_CODES = r"\b(?:ORA|SP2|TNS)-\d{4}|^curl: \(\d|^E: |^Msg \d+, Level 1[1-9]|^\S+: line \d+: "
+_CODES = (
+    r"\b(?:ORA|SP2|TNS)-\d{4}|^curl: \(\d|^E: |^Msg \d+, Level 1[1-9]|^\S+: line \d+: "
+    r"|^[\w.]+\.RemoteException\("  # Hadoop's, around the server's own
+    r"|(?i:\b(?:(?<!exit )status(?: code)?|response code|HTTP)[:=]? ?|<Response \[)(?:429|50[0234])\W{0,2}$"
+)
 # These put their name before nothing but errors, in any words.
 _PROGRAMS = (
     r"^(?:cp|mv|rm|rmdir|mkdir|ln|ls|cat|cut|sed|awk|grep|find|sort|head|tail|date|chmod|chown|touch|xargs"
@@ -38,6 +42,7 @@ _START_UP = (
     r"|unauthori[sz]ed (?:access|use)\b.{0,60}\b(?:prohibited|forbidden|prosecut)"
     r"|cannot (?:change|set) (?:locale|term)|pip's dependency resolver|Unable to find image .{1,300} locally"
     r"|^Last failed login|failed login attempts? since|^\S+:\d+: \w*Warning: "
+    r"|Unable to load native-hadoop library|could not bind on port \d+\. Attempting port"
 )
 _WARNS = r"(?i)^\s*(?:\S+ ){0,2}?\W?(?:\w*warning|warn|deprecated|notice|note|hint)\b"
 _CARRIES_ON = (
@@ -63,7 +68,7 @@ _ENDING = (
     r"|(?:could ?n[o']t|unable to|did not) (?:run|execute|complete|finish|succeed|fetch|get|load|process)"
 )
 _NO_CONNECTION = (
-    r"(?i)\btimed out\b|\bconnection (?:error|failed|broken|lost)"
+    r"(?i)\btimed out\b|\bconnection (?:error|failed|broken|lost)|temporary failure resolving"
     r"|(?:could ?n[o']t|cannot|can't|failed to|unable to) (?:connect|reach|resolve host)"
 )
 

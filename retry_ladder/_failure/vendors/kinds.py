@@ -151,7 +151,7 @@ DOUBTFUL = _any_of(r"""
     (?:string to float|with base \d+): b?['"][^'"\s]+\s[^'"\s]+\s | requires a buffer of | buffer size must be
     invalid base64 | write a readonly database | invalid IAM instance profile | no container instances
     only use \.\w+ accessor | \barray=\[\] | invalid URL '' | \bin \(\) | match format | invalid isoformat
-    not.null constraint
+    not.null constraint | in JSON at position | is not valid JSON
 """)
 
 _NOT_THERE = r"(?:not found|not exist|doesn't exist|not be found|not (?:yet )?(?:arrived|landed|there))"

@@ -22,6 +22,7 @@ TABLES = (
             r"\((\d{2,5})\) ?(?:\(SQL[A-Z]\w+\)|; \[)",  # ODBC
             r"""; \[\w{5}\] \[[^;]{1,600}\((\d{2,5})\)(?:['"]\)|$)""",  # its last record
             r"""\((\d{2,5}), b['"](?=.{0,400}DB-Lib)""",  # pymssql
+            r"""^(?:Operational|Interface|Database)Error: \((\d{2,5}), b['"]""",  # without FreeTDS's part
             r"DB-Lib error message (\d+)",
             r"\bMsg (\d+), Level \d",  # sqlcmd
         ),

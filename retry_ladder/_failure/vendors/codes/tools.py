@@ -36,7 +36,7 @@ TABLES = (
             permanent="""host key verification failed | no matching host key type found
             no matching cipher found | no matching key exchange method found | bad configuration option""",
         )
-        | GENERAL.phrases(network="closed by remote host"),
+        | GENERAL.phrases(network="closed by remote host", transient="size mismatch in put!"),
     ),
     Phrases(
         'git\'s "{}"',

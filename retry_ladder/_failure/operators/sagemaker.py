@@ -1,0 +1,19 @@
+"""A SageMaker job whose script failed. The reason quotes the end of its errors, and then its command."""
+
+import re
+
+from ._remote import without_cause
+from .job import Job, Raised
+
+_SUMMARY = "SageMaker job failed because AlgorithmError"
+
+
+def unwrap(raised: Raised) -> Job | None:
+    message = raised.message
+    if not (message.startswith(_SUMMARY) and (command := re.search(r'\sCommand "', message))):
+        return None
+    printed = message[: command.start()].partition('ErrorMessage "')[2].removesuffix('"')
+    code = re.search(r"\bExitCode (-?\d{1,3})\b", message)
+    if not printed.strip():
+        return without_cause(_SUMMARY)
+    return Job(log=printed, exit_code=int(code[1]) if code else None, summary=_SUMMARY)
