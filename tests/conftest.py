@@ -1,5 +1,6 @@
 import os
 import tempfile
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -36,7 +37,7 @@ def _forget_secrets():
 
 @pytest.fixture(autouse=True)
 def _own_default_store(tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("temp")))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp(uuid.uuid4().hex, numbered=False)))
 
 
 @pytest.fixture

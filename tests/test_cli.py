@@ -11,14 +11,16 @@ from typer.testing import CliRunner
 from retry_ladder._cli import app
 
 DAG_FILE = """
-from airflow.sdk import ExceptionRetryPolicy, RetryRule
 from retry_ladder import fail_on
 from neighbour import TYPE
 
 print("noise from the DAG file")
 ladder = fail_on(TYPE, matching="[red]")
-plain = ExceptionRetryPolicy([RetryRule(TYPE)])
 number = 3
+
+def plain():
+    from airflow.sdk import ExceptionRetryPolicy, RetryRule
+    return ExceptionRetryPolicy([RetryRule(TYPE)])
 """
 
 
@@ -100,6 +102,7 @@ def test_bad_input_names_its_cause(dags, arguments, stdin, cause):
     assert "Traceback" not in err
 
 
+@pytest.mark.services
 def test_the_demo_shows_real_retries_and_fast_failures_and_leaves_the_users_airflow_alone(tmp_path):
     own = {
         "AIRFLOW_HOME": str(tmp_path),

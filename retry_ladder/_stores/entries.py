@@ -4,6 +4,7 @@ Format 1: a key is `retry-ladder:1:<kind>:<digest>`, a value is JSON, and every 
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated, Any, NotRequired
 
 from pydantic import ConfigDict, Field, FiniteFloat, PositiveInt, TypeAdapter, ValidationError
@@ -37,6 +38,7 @@ class _Breaker(TypedDict):
 _SHAPES: dict[str, Any] = {"answer": _Answer, "breaker": _Breaker, "budget": list[_Seconds], "lease": str}
 
 
+@cache
 def decoder(kind: str) -> Callable[[str | bytes | None], Any]:
     """A damaged entry is as good as none, and so is written over."""
     adapter = TypeAdapter(_SHAPES[kind] | None, config=ConfigDict(strict=True, extra="forbid"))

@@ -1,6 +1,6 @@
 import pytest
 import requests
-from hypothesis import find, given
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 from retry_ladder import (
@@ -59,7 +59,7 @@ def test_failures_shrink_to_the_plainest():
     ],
 )
 def test_what_failures_include(wanted):
-    assert wanted(find(failures(), wanted))
+    assert wanted(find(failures(), wanted, settings=settings(max_examples=2000, phases=[Phase.generate])))
 
 
 def test_the_other_strategies():
