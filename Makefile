@@ -7,7 +7,7 @@ UV_PIN := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-h
 KUBERNETES := kubernetes-server=1.34.3 etcd=3.4.16
 
 .DELETE_ON_ERROR:
-.PHONY: demo test test-services operators test-package test-next test-oldest test-ollama lint train accuracy bench pins
+.PHONY: demo test test-slow test-services operators test-package test-next test-oldest test-ollama lint train accuracy bench pins
 
 demo: .venv/installed
 	@$(BIN)/retry-ladder demo
@@ -16,6 +16,9 @@ demo: .venv/installed
 WORKERS ?= $(shell echo $$(($$(getconf _NPROCESSORS_ONLN) + 1)))
 test: .venv/installed-dev
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -n $(WORKERS) --dist worksteal
+
+test-slow: .venv/installed-dev
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -n auto --dist worksteal -m 'slow and not services'
 
 # One Airflow at a time, even under make --jobs: the tests read delays off the clock.
 test-services: .venv/installed-dev

@@ -2,6 +2,7 @@ import os
 import tempfile
 import uuid
 
+import certifi
 import pytest
 from hypothesis import HealthCheck, settings
 from model_server import ModelServer
@@ -38,6 +39,21 @@ def _forget_secrets():
 @pytest.fixture(autouse=True)
 def _own_default_store(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp(uuid.uuid4().hex, numbered=False)))
+
+
+@pytest.fixture(scope="session")
+def _one_certificate(tmp_path_factory):
+    end = "-----END CERTIFICATE-----\n"
+    path = tmp_path_factory.mktemp("trust") / "one.pem"
+    path.write_text(certifi.contents().partition(end)[0] + end)
+    return str(path)
+
+
+@pytest.fixture(autouse=True)
+def _quick_clients(request, monkeypatch, _one_certificate):
+    """Each new client spends 50 ms on CA certificates, which these plain HTTP servers do not need."""
+    if {"server", "answering"} & set(request.fixturenames):
+        monkeypatch.setenv("SSL_CERT_FILE", _one_certificate)
 
 
 @pytest.fixture

@@ -102,7 +102,7 @@ def test_bad_input_names_its_cause(dags, arguments, stdin, cause):
     assert "Traceback" not in err
 
 
-@pytest.mark.services
+@pytest.mark.slow
 def test_the_demo_shows_real_retries_and_fast_failures_and_leaves_the_users_airflow_alone(tmp_path):
     own = {
         "AIRFLOW_HOME": str(tmp_path),

@@ -13,6 +13,7 @@ def shown(notebook):
     return [o.get("text") or o.data.get("text/html") or sorted(o.data) for o in outputs]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_it_runs_and_shows_what_is_saved_in_it(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)

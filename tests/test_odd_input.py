@@ -22,6 +22,7 @@ from retry_ladder._redaction.bounds import CUT, LONGEST, MARGIN
 from retry_ladder.testing import answers, with_models
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ERRORS)
 def test_every_layer_copes_in_little_memory(name):
     error = ERRORS[name]()
@@ -67,6 +68,7 @@ SECRET = "Zq9Wv8-Xk7Jp6-Yh5Nm4"
 SEAMS = [56 * 1024 - n * MARGIN for n in (0, 1)]
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.sampled_from(SEAMS), st.integers(-25, 25), st.booleans(), st.booleans())
 @pytest.mark.parametrize("written", [SECRET, f"db://u:{SECRET.swapcase()}@h"])
@@ -85,6 +87,7 @@ def test_bounding_the_work_never_cuts_a_secret_in_half(written, seam, shift, fro
         )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=3))
 def test_a_secret_after_adversarial_repeats_is_still_found(fragments):

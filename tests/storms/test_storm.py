@@ -35,7 +35,7 @@ def test_a_storm_costs_one_call_and_a_hit_loads_no_model_library(store, server, 
     assert 1 <= len(server.requests) <= 2
 
 
-@pytest.mark.services
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "ladder"), [("500", DEFAULT), ("garbage", DEFAULT), ("hang", HURRIED)])
 def test_a_model_that_is_down_is_soon_left_alone(store, server, connect, fault, ladder):
     server.script(Reply(fault=fault))
