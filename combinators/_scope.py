@@ -18,8 +18,8 @@ class StandIn(Protocol):
     """The outside world, in a test or a replay."""
 
     @property
-    def store(self) -> Store:
-        """Used in place of every other."""
+    def store(self) -> Store | None:
+        """Used in place of every other, if there is one."""
 
     @property
     def is_live(self) -> bool:

@@ -32,7 +32,7 @@ class Shared(Wrapper):
 
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
         outer = scope()
-        store = outer.stand_in.store if outer.stand_in else self.store or LocalStore()
+        store = (outer.stand_in and outer.stand_in.store) or self.store or LocalStore()
         enclosing = next((session for session in outer.sessions if session.store == store), None)
         session = enclosing or Session(store, outer.deadline)
         is_metered = outer.is_metered or self._counts_calls

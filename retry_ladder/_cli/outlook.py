@@ -1,5 +1,6 @@
 """What a ladder decides about an error now and if it comes back, and how to say so."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from .._failure import TaskFailure
@@ -30,7 +31,7 @@ class Outlook(NamedTuple):
 
 
 def outlook(ladder: Layer, failure: TaskFailure, facts: TaskFacts) -> Outlook:
-    """Its models are asked once, and its stores not at all."""
+    """Its models are asked once, and only the first try uses its stores."""
     state, models, unknown = TaskState(), Replayer(may_ask=True), set[str]()
     # It is played as a first try, so that one from late in a task's life is still told what a repeat brings.
     retries = min(facts.get("retries") or failure.max_tries, _MOST_REPEATS)
@@ -38,7 +39,7 @@ def outlook(ladder: Layer, failure: TaskFailure, facts: TaskFacts) -> Outlook:
 
     def on_try(number: int) -> Trace:
         past = PastFailure(number, failure, None, Waste(), facts=facts)
-        with within(scope()._replace(stand_in=models)):
+        with within(scope()._replace(stand_in=replace(models, store=None) if number == 1 else models)):
             return ladder.explain(as_it_was(past, Instance(None, None, None), retries, state, unknown))
 
     first, repeats = on_try(1), {}

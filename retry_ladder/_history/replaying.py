@@ -21,7 +21,7 @@ class Replayer:
     questions: dict[object, Reply | Exception | None] = field(default_factory=dict)
     crashes: int = 0
     is_live: bool = True
-    store: Store = field(default_factory=EmptyStore)  # past failures did not all come at once
+    store: Store | None = field(default_factory=EmptyStore)  # past failures did not all come at once
     _timed: dict[int, bool] = field(default_factory=dict)
 
     def traces(self, policy: Layer, story: Story, unknown: Counter[str]) -> Iterator[Trace | None]:

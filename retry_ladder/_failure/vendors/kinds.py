@@ -45,7 +45,7 @@ _SQL = r"""
 """
 _REFUSALS = rf"""
     (?:invalid|incorrect|wrong|bad|rejected|improper)[\W_]?(?:\w+\W){{0,2}}{_KEY}
-    {_KEY}\b.{{0,60}}\b(?:invalid|incorrect|not valid|wrong|rejected|revoked|disabled|not accepted)\b
+    {_KEY}\b.{{0,60}}\b(?:invalid|incorrect|not (?:valid|correct|accepted)|wrong|rejected|revoked|disabled)\b
     authentication (?:fail|unsuccessful) | authorization.?fail | login (?:failed|denied|incorrect)
     logon.?(?:denied|failure) | auth failed | no password supplied | no pg_hba.conf entry
     account (?:is |has been )?(?:locked|disabled|suspended) | WRONGPASS | api key not valid

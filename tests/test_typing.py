@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.package
+pytestmark = pytest.mark.slow
 
 DAG_FILE = """
 from airflow.sdk import BaseOperator, Context, ExceptionRetryPolicy, RetryPolicy
@@ -35,8 +35,7 @@ def test_a_users_dag_file_passes_strict_mypy_and_an_unfinished_ladder_does_not(t
     (dag := tmp_path / "dag.py").write_text(DAG_FILE)
     # Silent about our own files, as mypy is for a user who has them in site-packages.
     command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", "--no-error-summary", dag]
-    command += ["--cache-dir", ".mypy_cache/users"]  # make lint may be running
-    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
     error, *others = done.stdout.splitlines()
     assert not others
     assert f"dag.py:{len(DAG_FILE.splitlines())}: error: Incompatible types in assignment" in error

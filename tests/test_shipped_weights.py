@@ -5,7 +5,7 @@ from retry_ladder._training.examples import corpus
 from retry_ladder._training.fit import fit
 from retry_ladder.layers._classifier.weights import BUILT_IN, load_weights
 
-pytestmark = pytest.mark.package
+pytestmark = pytest.mark.slow
 
 
 def test_the_shipped_weights_are_small_and_what_the_corpus_gives():
