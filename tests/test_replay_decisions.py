@@ -225,3 +225,11 @@ def test_a_program_written_for_version_1_still_reads_the_json(policy):
     new = json.loads(run("replay", RELEASED / "replay_1.csv", "--json", *options).stdout)
     new["summary"]["policies"][0]["policy"] = "p.py:ladder"
     assert holds(new, json.loads((RELEASED / "replay_1.json").read_text()))
+
+
+def test_a_decision_event_in_format_1_is_read(history, replay):
+    first_try = history("t", None, BUG, None) / "attempt=1.log"
+    event = {"event": (RELEASED / "decision_event_1.txt").read_text().strip(), "logger": "retry_ladder"}
+    first_try.write_text(f"{first_try.read_text()}\n{json.dumps(event)}")
+    [failure] = replay()["failures"]
+    assert tuple(failure["fail_outcome"].values()) == ("spot_check", True)
