@@ -82,7 +82,7 @@ def test_what_is_left_to_the_task_stays_so_unless_time_has_to_be_made_up():
 def test_it_covers_the_jitter_of_airflows_real_exponential_delays(retries, base, cap, day):
     settings = {"retry_delay": timedelta(seconds=base), "max_retry_delay": cap and timedelta(seconds=cap)}
     settings["retry_exponential_backoff"], now = 2.0, datetime(2026, 1, day, tzinfo=UTC)
-    facts = {"dag_id": "etl", "task_id": "load", "logical_date": now, "end_date": now}
+    facts = {"dag_id": "etl", "task_id": "load", "logical_date": now, "end_date": now, "state": "failed"}
     tries = (
         SimpleNamespace(
             **facts, task=SimpleNamespace(**settings), try_number=n + 1, retry_delay_override=None

@@ -12,8 +12,8 @@ from unittest.mock import patch
 
 import sqlalchemy
 from families import Case
-from processes import running, wait_for
-from services.deployment import AIRFLOW, deployed
+from processes import wait_for
+from services.deployment import deployed
 
 HERE = Path(__file__).parent
 DAG_FILE = """\
@@ -70,8 +70,7 @@ def run_families(families, home):
         # If a trigger fires before the scheduler has heard that its task deferred, Airflow takes that news
         # for a task that died. These triggers fire at once, so the triggerer starts last.
         wait_for(lambda: _ended(airflow) | _heard_of(home) == names, "the first tries", home, seconds=1800)
-        command, env = [*AIRFLOW, "triggerer", "--skip-serve-logs"], os.environ | {"AIRFLOW_HOME": str(home)}
-        stack.enter_context(running(command, env, home / "triggerer.out"))
+        airflow.start("triggerer", "triggerer", "--skip-serve-logs")
         wait_for(lambda: _ended(airflow) == names, "the deferred tasks", home)
         return {
             case.name: _first_try(airflow, _dag_id(family), case)
@@ -106,7 +105,7 @@ def _heard_of(home):
 
 
 def _ended(airflow):
-    time.sleep(1)  # the tasks need the cores, and the database's lock
+    time.sleep(1)  # the tasks need the cores
     broken = airflow.query("SELECT stacktrace FROM import_error")
     assert not broken, broken[0].stacktrace
     try:
@@ -115,7 +114,7 @@ def _ended(airflow):
                 "UPDATE task_instance SET state = 'skipped' WHERE state = 'up_for_retry'"
             )
     except sqlalchemy.exc.OperationalError:
-        return set()  # locked
+        return set()  # in a deadlock with the scheduler
     rows = airflow.query("SELECT task_id FROM task_instance WHERE state IN ('skipped', 'failed', 'success')")
     return {row.task_id for row in rows}
 

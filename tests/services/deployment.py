@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import sqlalchemy
-from processes import free_port, running, wait_for
+from processes import free_port, postgres_server, running, wait_for
 
 AIRFLOW = [sys.executable, "-m", "airflow"]
 _PATHS = [str(Path(__file__).with_name("importable")), os.environ.get("PYTHONPATH")]
@@ -18,14 +18,13 @@ COLUMNS = "try_number, state, retry_delay_override, retry_reason, start_date, en
 
 
 class Deployment:
-    def __init__(self, home, url, database):
-        self.home, self.url = home, url
+    def __init__(self, home, url, database, start):
+        self.home, self.url, self.start = home, url, start
         self.engine = sqlalchemy.create_engine(database, poolclass=sqlalchemy.NullPool)
 
     def query(self, sql, **values):
-        dates = sqlalchemy.text(sql).columns(start_date=sqlalchemy.DateTime, end_date=sqlalchemy.DateTime)
         with self.engine.connect() as database:
-            return database.execute(dates, values).all()
+            return database.execute(sqlalchemy.text(sql), values).all()
 
     def tries(self, task_id, dag_id="ladders", map_index=-1):
         # Airflow 3.4 keeps every try in one table, and has another name for the map index.
@@ -65,28 +64,18 @@ class Deployment:
 @contextmanager
 def deployed(home, connections, workers=(), triggerer=False, **settings):
     """An api-server, a dag-processor, a scheduler and the named Celery workers. A setting is SECTION__KEY."""
-    port = free_port()
-    url = f"http://127.0.0.1:{port}"
-    settings = {
-        "API__HOST": "127.0.0.1",
-        "API__PORT": str(port),
-        "API__BASE_URL": url,
-        "CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
-        "CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
-        "CORE__LOAD_EXAMPLES": "False",
-        "CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "True",
-        "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{home}/airflow.db",
-    } | settings
-    env = (
-        os.environ
-        | IMPORTABLE
-        | {"AIRFLOW_HOME": str(home)}
-        | {f"AIRFLOW__{key}": value for key, value in settings.items()}
-    )
-    (home / "connections.json").write_text(json.dumps(connections))
-    for command in (["db", "migrate"], ["connections", "import", home / "connections.json"]):
-        subprocess.run([*AIRFLOW, *command], env=env, check=True)
     with ExitStack() as stack:
+        # On SQLite, the api-server answers 500 now and then when two requests write at once.
+        postgres = stack.enter_context(postgres_server())
+        database = f"postgresql+psycopg2://etl:dummy@127.0.0.1:{postgres}/postgres"
+        port = free_port()
+        url = f"http://127.0.0.1:{port}"
+        env = _environment(
+            home, url, {"API__PORT": str(port), "DATABASE__SQL_ALCHEMY_CONN": database} | settings
+        )
+        (home / "connections.json").write_text(json.dumps(connections))
+        for command in (["db", "migrate"], ["connections", "import", home / "connections.json"]):
+            subprocess.run([*AIRFLOW, *command], env=env, check=True)
 
         def start(name, *command):
             # Each has a temporary folder of its own, as on separate machines, so no LocalStore is shared.
@@ -102,4 +91,17 @@ def deployed(home, connections, workers=(), triggerer=False, **settings):
             start("triggerer", "triggerer", "--skip-serve-logs")
         for name in workers:
             start(name, "celery", "worker", "--skip-serve-logs", "-H", name, "--pid", home / f"{name}.pid")
-        yield Deployment(home, url, settings["DATABASE__SQL_ALCHEMY_CONN"])
+        yield Deployment(home, url, database, start)
+
+
+def _environment(home, url, settings):
+    settings = {
+        "API__HOST": "127.0.0.1",
+        "API__BASE_URL": url,
+        "CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
+        "CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
+        "CORE__LOAD_EXAMPLES": "False",
+        "CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "True",
+    } | settings
+    named = {f"AIRFLOW__{key}": value for key, value in settings.items()}
+    return os.environ | IMPORTABLE | {"AIRFLOW_HOME": str(home)} | named

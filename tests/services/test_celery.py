@@ -37,7 +37,6 @@ def fleet(tmp_path_factory, postgres):
         }
         settings = {
             "CORE__EXECUTOR": "CeleryExecutor",
-            "DATABASE__SQL_ALCHEMY_CONN": f"postgresql+psycopg2://{server}/fleet",
             "CELERY__BROKER_URL": f"redis://:dummy@127.0.0.1:{port}/0",
             "CELERY__RESULT_BACKEND": f"db+postgresql+psycopg2://{server}/fleet",
             "CELERY__WORKER_CONCURRENCY": "3",
