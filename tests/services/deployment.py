@@ -12,9 +12,13 @@ import sqlalchemy
 from processes import free_port, postgres_server, running, wait_for
 
 AIRFLOW = [sys.executable, "-m", "airflow"]
-_PATHS = [str(Path(__file__).with_name("importable")), os.environ.get("PYTHONPATH")]
-IMPORTABLE = {"PYTHONPATH": os.pathsep.join(filter(None, _PATHS))}  # triggers and secrets backends
 COLUMNS = "try_number, state, retry_delay_override, retry_reason, start_date, end_date, hostname"
+
+
+def importable():
+    """The environment in which Airflow finds the tests' triggers and secrets backends."""
+    paths = [str(Path(__file__).with_name("importable")), os.environ.get("PYTHONPATH")]
+    return {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
 
 
 class Deployment:
@@ -104,4 +108,4 @@ def _environment(home, url, settings):
         "CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "True",
     } | settings
     named = {f"AIRFLOW__{key}": value for key, value in settings.items()}
-    return os.environ | IMPORTABLE | {"AIRFLOW_HOME": str(home)} | named
+    return os.environ | importable() | {"AIRFLOW_HOME": str(home)} | named

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from deployment import AIRFLOW, IMPORTABLE
+from deployment import AIRFLOW, importable
 from printed import DAG_FILE, check_output
 
 pytestmark = pytest.mark.services
@@ -17,7 +17,7 @@ def run(tmp_path_factory):
     home = tmp_path_factory.mktemp("dag_test")
     (home / "dags").mkdir()
     dag_file = shutil.copy(DAG_FILE, home / "dags")
-    env = os.environ | IMPORTABLE | {"AIRFLOW_HOME": str(home), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
+    env = os.environ | importable() | {"AIRFLOW_HOME": str(home), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
     subprocess.run([*AIRFLOW, "db", "migrate"], env=env, check=True)
 
     def run(stderr):

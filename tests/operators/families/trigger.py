@@ -10,7 +10,7 @@ from ._loopback import closed_port
 TRIGGER = "A crashed trigger"
 CLIENTS = {
     Case("trigger_refused", TRIGGER, "the polled server is down", RETRY, "Connect call failed"): "json",
-    Case("trigger_import", TRIGGER, "the triggerer lacks a module", FAIL, "No module named"): "orders_sdk",
+    Case("trigger_import", TRIGGER, "the triggerer lacks a module", FAIL, "named 'orders_sdk'"): "orders_sdk",
 }
 CASES = list(CLIENTS)
 
