@@ -70,7 +70,7 @@ def run_families(families, home):
         # If a trigger fires before the scheduler has heard that its task deferred, Airflow takes that news
         # for a task that died. These triggers fire at once, so the triggerer starts last.
         wait_for(lambda: _ended(airflow) | _heard_of(home) == names, "the first tries", home, seconds=1800)
-        airflow.start("triggerer", "triggerer", "--skip-serve-logs")
+        airflow.start_triggerer()
         wait_for(lambda: _ended(airflow) == names, "the deferred tasks", home)
         return {
             case.name: _first_try(airflow, _dag_id(family), case)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import urllib.request
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import sqlalchemy
@@ -22,8 +23,8 @@ def importable():
 
 
 class Deployment:
-    def __init__(self, home, url, database, start):
-        self.home, self.url, self.start = home, url, start
+    def __init__(self, home, url, database, start_triggerer):
+        self.home, self.url, self.start_triggerer = home, url, start_triggerer
         self.engine = sqlalchemy.create_engine(database, poolclass=sqlalchemy.NullPool)
 
     def query(self, sql, **values):
@@ -91,11 +92,12 @@ def deployed(home, connections, workers=(), triggerer=False, **settings):
         wait_for(lambda: urllib.request.urlopen(f"{url}/api/v2/version", timeout=10).read(), "the API", home)
         start("dag-processor")
         start("scheduler", "scheduler", "--skip-serve-logs")
+        start_triggerer = partial(start, "triggerer", "triggerer", "--skip-serve-logs")
         if triggerer:
-            start("triggerer", "triggerer", "--skip-serve-logs")
+            start_triggerer()
         for name in workers:
             start(name, "celery", "worker", "--skip-serve-logs", "-H", name, "--pid", home / f"{name}.pid")
-        yield Deployment(home, url, database, start)
+        yield Deployment(home, url, database, start_triggerer)
 
 
 def _environment(home, url, settings):

@@ -5,7 +5,6 @@ import shutil
 import socket
 from contextlib import ExitStack
 
-import psycopg
 import pytest
 from deployment import deployed
 from model_server import ModelServer, Reply
@@ -19,10 +18,8 @@ WORKERS = ("east", "west")
 
 
 @pytest.fixture(scope="module")
-def fleet(tmp_path_factory, postgres):
-    home, server = tmp_path_factory.mktemp("fleet"), f"etl:dummy@127.0.0.1:{postgres}"
-    with psycopg.connect(f"postgresql://{server}/postgres", autocommit=True) as database:
-        database.execute("CREATE DATABASE fleet")
+def fleet(tmp_path_factory):
+    home = tmp_path_factory.mktemp("fleet")
     shutil.copy(DAG_FILE, shutil.copytree(DAG_FILE.with_name("fleet"), home / "dags"))
     with ExitStack() as stack:
         _, port = stack.enter_context(redis_server(home))
@@ -38,7 +35,6 @@ def fleet(tmp_path_factory, postgres):
         settings = {
             "CORE__EXECUTOR": "CeleryExecutor",
             "CELERY__BROKER_URL": f"redis://:dummy@127.0.0.1:{port}/0",
-            "CELERY__RESULT_BACKEND": f"db+postgresql+psycopg2://{server}/fleet",
             "CELERY__WORKER_CONCURRENCY": "3",
         }
         deployment = stack.enter_context(deployed(home, connections, WORKERS, triggerer=True, **settings))
