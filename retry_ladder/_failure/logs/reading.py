@@ -28,6 +28,7 @@ class Reading(NamedTuple):
     traceback: str = ""
     output: str = ""
     operator: str | None = None
+    error_detail: object = None  # has the frames, which `traceback` then lacks
 
 
 def read_log(text: str) -> Reading:
@@ -80,7 +81,7 @@ def _from_records(records: Sequence[Record]) -> Reading | None:
     ending = [*records[:at], record._replace(text=FAILED[0], source="task"), *records[at + 1 :]]
     job = job_of(Raised(raised.name, raised.text))
     operator = operator_in(records) or (job.operator if job else None)
-    return Reading(raised, traceback, output_of(ending), operator) if traceback else None
+    return Reading(raised, traceback, output_of(ending), operator, record.error_detail) if traceback else None
 
 
 def _is_unmarked(record: Record) -> bool:
