@@ -57,6 +57,8 @@ class OfflineClassifier(Frozen, Layer):
         answer = answer_for(name, table[name], round(confidence, 3))
         if isinstance(answer, Abstention):
             return answer
+        if failure._recovers_by_retry and not answer.should_retry:
+            return Abstention(Cause.NO_MATCH, failure._recovers_by_retry)
         words = " ".join(f'"{word}"' for word in telling_words(weights, chain_text(errors, root), name))
         reason = f"{answer.reason}{words and f', from the words {words}'}"
         return replace(answer, reason=with_quote(reason, errors[root]))

@@ -53,6 +53,8 @@ class Signals(Frozen, Layer):
             return decisions[chosen]
         if not fatal:
             return _unexplained(failure)
+        if failure._recovers_by_retry:
+            return Abstention(Cause.NO_MATCH, failure._recovers_by_retry)
         if retryable or any(map(must_not_fail, errors[:MOST_READ])) or not _all_explained(errors, set(found)):
             return Abstention(Cause.NO_MATCH, "another error in the failure may be retryable")
         heaviest = max(fatal, key=lambda i: fatal[i].weight)

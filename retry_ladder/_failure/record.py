@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from functools import cached_property, partial
@@ -50,6 +51,8 @@ class TaskFailure(Error):
 
     _operator_bases: tuple[str, ...] = field(default=(), repr=False, compare=False)
     _why_no_output: str = field(default="", repr=False, compare=False)
+    # Why a FAIL would lose work, where the next try is how the operator recovers. It quotes no error.
+    _recovers_by_retry: str = field(default="", repr=False)
     # Deferred: formatting reads source files, and few layers look.
     _traceback: Callable[[], str] = field(default=str, repr=False, compare=False)
 
@@ -77,7 +80,7 @@ class TaskFailure(Error):
             **task_facts(context),
             **own_output(context),
         )
-        return failure
+        return failure._with_recovery()
 
     @classmethod
     def from_text(cls, text: str, try_number: int = 1, max_tries: int = 3) -> Self:
@@ -104,12 +107,23 @@ class TaskFailure(Error):
             return cls(exception_type="Exception", message="", **facts)
         errors = (one.as_fields(place) for one, place in walk_errors(reading.raised, lambda one: one.links))
         facts |= {"output": reading.output, "operator": reading.operator}
-        return cls._of_errors(errors, _traceback=partial(str, reading.traceback), **facts)
+        failure = cls._of_errors(errors, _traceback=partial(str, reading.traceback), **facts)
+        return failure._with_recovery(reading.traceback, reading.error_detail)
 
     @classmethod
     def _of_errors(cls, errors: Iterable[dict[str, Any]], **facts: Any) -> Self:
         raised, *causes = errors
         return cls(**raised, causes=tuple(Error(**cause) for cause in causes), **facts)
+
+    def _with_recovery(self, traceback: str = "", error_detail: object = None) -> Self:
+        """The last step of building one. The arguments are a log's."""
+        with suppress(Exception):  # as when no file handle is left to import with: rules must still work
+            from .next_try import how_it_recovers
+
+            operators = self._operator_bases or (self.operator or "",)
+            clause = how_it_recovers(self._errors, self.output, operators, traceback, error_detail)
+            vars(self)["_recovers_by_retry"] = clause
+        return self
 
     @property
     def traceback(self) -> str:
