@@ -1,5 +1,7 @@
 """The algebra: the values that layers exchange, and the ways to join layers."""
 
+from typing import TYPE_CHECKING
+
 from returns.maybe import Nothing, Some
 
 from .._failure import TaskFailure, is_certain
@@ -12,17 +14,19 @@ from ._budget import with_budget
 from ._cached import cached
 from ._confirmed import confirmed
 from ._decision import Answer, Decision, Option, action, as_applied, bounds_of, from_airflow, verdict
+from ._early_try import with_early_try
 from ._facts import Claim, Facts, longest
 from ._gate import Gate, Gated, gated_by
-from ._last_decision import decision_of
 from ._late import unless_late
-from ._layer import Layer, Liftable, Wrapper
+from ._layer import LONGEST_DECISION, Layer, Liftable, Wrapper
 from ._lift import Foreign, lift
 from ._or_else import abstain, always, or_else, rungs_of
 from ._prepare import Prepared, Preparer
+from ._proof import needs_proof
 from ._remembering import count_repeats, memory
 from ._report import summarize
 from ._rescheduling import without_using_retries
+from ._schedule import keep_schedule
 from ._scope import Scope, scope, within
 from ._shadow import shadow
 from ._shared import Shared
@@ -33,6 +37,19 @@ from ._trace import Abstention, Cause, Kind, Trace
 from ._until import until
 from ._when import when
 from ._window import keep_window
+
+if TYPE_CHECKING:
+    from ._last_decision import decision_of
+else:
+
+    def __getattr__(name: str) -> object:
+        """Decisions are saved for `decision_of` only where it is imported, so it loads on demand."""
+        if name != "decision_of":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from ._last_decision import decision_of
+
+        return decision_of
+
 
 __all__ = [
     "Decision",
@@ -52,8 +69,10 @@ __all__ = [
     "decision_of",
     "gated_by",
     "is_certain",
+    "keep_schedule",
     "keep_window",
     "lift",
+    "needs_proof",
     "or_else",
     "shadow",
     "spot_check",
@@ -64,6 +83,7 @@ __all__ = [
     "with_backoff",
     "with_breaker",
     "with_budget",
+    "with_early_try",
     "with_timeout",
     "without_using_retries",
 ]

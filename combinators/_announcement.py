@@ -2,7 +2,7 @@
 
 import json
 import logging
-import re
+from itertools import chain
 from typing import NamedTuple
 
 from .._airflow import in_plain_sight, task_settings
@@ -10,21 +10,13 @@ from .._failure import TaskFailure
 from .._redaction import redact_line
 from .._support import in_words, log, seconds
 from ._decision import Decision, as_applied, verdict
+from ._plain_words import evidence
 from ._trace import OUTAGES, Cause, Trace
 
 EVENT, EVENT_VERSION = "Retry ladder decision: ", 1
 
 _MODES = {Cause.IN_SHADOW: "shadow", Cause.IDLE_IN_SHADOW: "shadow", Cause.SPOT_CHECK: "spot_check"}
 _TROUBLE = OUTAGES | {Cause.NOT_CONFIGURED}
-_CATEGORIES = {
-    "rate_limit": "a rate limit",
-    "network": "network trouble",
-    "transient": "a temporary fault",
-    "auth": "a refused login or permission",
-    "resource": "something that does not exist",
-    "data": "bad data",
-    "permanent": "a bug or a wrong setting",
-}
 
 
 class _Outcome(NamedTuple):
@@ -46,7 +38,7 @@ def announce(failure: TaskFailure, trace: Trace) -> None:
 
 
 def _outcome(trace: Trace) -> _Outcome:
-    applied, steps = as_applied(trace.decision.value_or(None)), trace._walk()
+    applied, steps = trace._applied(), trace._walk()
     # A wrapper that merely passed an abstention on has its cause too, but no words of its own.
     held = [step for step in steps if step._cause in _MODES and step.why and step.steps]
     if held:
@@ -80,10 +72,10 @@ def _sentence(failure: TaskFailure, outcome: _Outcome) -> str:
     if outcome.mode == "off":
         return "Retry ladder is switched off, so the task's own retry settings apply."
     if outcome.applied and outcome.mode != "live":  # a rung beside the shadow decided
-        return f"Retry ladder {_deed(outcome.applied, left)}: {_evidence(outcome.applied)}."
+        return f"Retry ladder {_deed(outcome.applied, left)}: {evidence(outcome.applied)}."
     if (decision := outcome.decision) is None:
         return f"Retry ladder left this task to its own retry settings: {_why_not(outcome.step)}."
-    told = f"{_evidence(decision)} (decided by {outcome.step._decider().layer})"
+    told = f"{evidence(decision)} (decided by {outcome.step._decider().layer})"
     if outcome.mode == "live":
         return f"Retry ladder {_deed(decision, left)}: {told}."
     excuse = "it is in shadow" if outcome.mode == "shadow" else "this task is a spot check"
@@ -108,19 +100,10 @@ def _when(decision: Decision) -> str:
     return "after its own delay" if decision.delay is None else f"in {in_words(decision.delay)}"
 
 
-def _evidence(decision: Decision) -> str:
-    """The reason, with a category's name at its start put into words."""
-    reason, name = (decision.reason or "no reason was given").rstrip(". "), decision.category
-    if name is None or name not in _CATEGORIES:
-        return reason
-    sure = "" if decision.confidence is None else f" ({decision.confidence:.0%} sure)"
-    lead = re.match(rf"category={name} confidence=[\w./]+|{name}\b", reason)
-    return _CATEGORIES[name] + sure + (reason[lead.end() :] if lead else f"; {reason}")
-
-
 def _why_not(trace: Trace) -> str:
     """Trouble in a rung is the likeliest thing to need a person."""
     told = [step for step in trace._walk() if step.why and not step.decision]
     troubled = (f"{step.layer} {step.outcome}, {step.why}" for step in told if step._cause in _TROUBLE)
-    plain = (step.why for step in told if step._cause in (Cause.VETOED, Cause.NO_MATCH))
-    return next(troubled, None) or next(plain, "no rule had an answer for this failure")
+    vetoes = (step.why for step in told if step._cause is Cause.VETOED)
+    misses = (step.why for step in told if step._cause is Cause.NO_MATCH)
+    return next(chain(troubled, vetoes, misses), "no rule had an answer for this failure")

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from .._failure import TaskFailure
 from .._stores import digest
 from .._support import Call, lookup, whole_number
-from ._decision import Answer, as_fail
+from ._decision import Answer, past_limit
+from ._early_try import without_early_try
 from ._layer import Layer, Liftable
 from ._lift import lift
 from ._remembering import Remembering, memory, recall
@@ -20,12 +21,13 @@ class AtMost(Remembering):
         decision = self.layer(failure).value_or(None)
         if decision is None or not decision.should_retry:
             return decision
-        limits = dict(self.per_category)
+        # An early try would either go past the count, or use it up before the task's own delay is over.
+        decision, limits = without_early_try(decision), dict(self.per_category)
         category = decision.category if decision.category in limits else None
         name = f"retries.{digest((self._identity(), category))}"
         used = last["count"] if (last := recall(name, count=int)) else 0
         if used >= (limit := limits[category] if category else self.retries):
-            return as_fail(
+            return past_limit(
                 decision, f"its limit of {limit} {'retry' if limit == 1 else 'retries'} is used up"
             )
         memory().note(name, count=used + 1)

@@ -1,15 +1,14 @@
 """Delays that grow with the try and differ between tasks."""
 
-import hashlib
-from dataclasses import replace
 from datetime import timedelta
 
 from .._failure import TaskFailure
 from .._support import Duration, builds, number, positive_duration, probability
-from ._decision import Answer
+from ._decision import Answer, retimed
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
+from ._timing import instance_share, requested_waits
 
 
 class Backoff(Wrapper):
@@ -21,8 +20,7 @@ class Backoff(Wrapper):
         decision = self.layer(failure).value_or(None)
         if decision is None or not decision.should_retry:
             return decision
-        errors = (*failure._errors, *failure._diagnosis)
-        waits = [error.retry_after.total_seconds() for error in errors if error.retry_after is not None]
+        waits = requested_waits(failure)
         if decision.delay is None and not waits:
             return decision
         longest = self.cap if failure.max_retry_delay is None else min(self.cap, failure.max_retry_delay)
@@ -31,7 +29,7 @@ class Backoff(Wrapper):
         grown = 0 if delay.total_seconds() in waits else self._grow(delay, failure.try_number)
         least = min(max([min(grown, cap / (1 + self.jitter)), *waits]), cap)
         room = min(least * self.jitter, cap - least)
-        return replace(decision, delay=timedelta(seconds=least + room * instance_share(failure)))
+        return retimed(decision, least + room * instance_share(failure))
 
     def _grow(self, delay: timedelta, try_number: int) -> float:
         try:
@@ -40,13 +38,8 @@ class Backoff(Wrapper):
             return self.cap.total_seconds() if delay else 0
 
     def _facts(self) -> Facts:
-        return self.layer._facts()._replace(longest_delay=self.cap.total_seconds())
-
-
-def instance_share(failure: TaskFailure, salt: bytes = b"") -> float:
-    """A number in [0, 1) that is the same for one task instance in every process."""
-    identity = ascii((failure.dag_id, failure.task_id, failure.run_id, failure.map_index))
-    return int.from_bytes(hashlib.blake2b(identity.encode(), digest_size=4, salt=salt).digest()) / 2**32
+        inner, cap = self.layer._facts(), self.cap.total_seconds()
+        return inner._replace(longest_delay=max(cap, inner.longest_delay * inner.keeps_schedule))
 
 
 @builds(Backoff)

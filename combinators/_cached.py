@@ -39,7 +39,7 @@ class Cached(Shared):
                 session.update("answer", key, lambda entry, now: (None, write))
             return step.decision
 
-        deadline = scope().deadline
+        deadline = scope().latest
         waiting = Deadline(LONGEST_WAIT, within=deadline)
         while not (known := recall()):
             with session.lease(f"{key}:asking") as is_mine:

@@ -5,7 +5,7 @@ from dataclasses import field, replace
 
 from .._failure import TaskFailure
 from .._support import builds, positive_int, require_function
-from ._decision import Answer, annotated
+from ._decision import Answer, annotated, may_be_overruled
 from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
@@ -19,7 +19,7 @@ class Confirmed(Remembering):
 
     def _decide(self, failure: TaskFailure) -> Answer:
         decision = self.layer(failure).value_or(None)
-        if decision is None or decision.should_retry or self.times == 1:
+        if decision is None or not may_be_overruled(decision) or self.times == 1:
             return decision
         if self.unless and call_with_scope(self.unless, failure):
             return decision

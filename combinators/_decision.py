@@ -1,5 +1,6 @@
 """What a layer answers."""
 
+import math
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
@@ -27,6 +28,16 @@ class _Bounds(NamedTuple):
     timeout: timedelta | None
 
 
+class Terms(NamedTuple):
+    """What the combinators around a decision must respect, so that none undoes a limit. In seconds."""
+
+    is_final: bool = False  # a limit made this FAIL, so it is no guess to be doubted
+    earliest: float = 0
+    latest: float = math.inf
+    unstretched: float | None = None  # the delay before it was lengthened to fill the task's window
+    is_early_try: bool = False
+
+
 @dataclass(frozen=True, repr=False)
 class Decision(Built):
     """Retry, reschedule or fail. A layer with no opinion returns `Nothing`.
@@ -41,6 +52,7 @@ class Decision(Built):
     category: str | None = None
     confidence: float | None = None
     _bounds: _Bounds | None = field(default=None, kw_only=True)  # only a reschedule has them
+    _terms: Terms = field(default=Terms(), kw_only=True, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.should_retry, bool):
@@ -127,8 +139,25 @@ def annotated(decision: Decision, remark: str) -> Decision:
     return replace(decision, reason=f"{decision.reason}; {remark}" if decision.reason else remark)
 
 
-def as_fail(decision: Decision, remark: str) -> Decision:
-    return annotated(replace(decision, should_retry=False, delay=None), remark)
+def past_limit(decision: Decision, remark: str) -> Decision:
+    return annotated(replace(decision, should_retry=False, delay=None, _terms=Terms(is_final=True)), remark)
+
+
+def may_be_overruled(decision: Decision) -> bool:
+    """Whether it is a FAIL, and not that of a limit."""
+    return not (decision.should_retry or decision._terms.is_final)
+
+
+def with_terms(decision: Decision, **terms: Any) -> Decision:
+    return replace(decision, _terms=decision._terms._replace(**terms))
+
+
+def retimed(decision: Decision, delay: float) -> Decision:
+    """With the nearest delay that its terms allow."""
+    terms = decision._terms
+    if decision.delay is None and delay < terms.earliest:
+        return decision
+    return replace(decision, delay=timedelta(seconds=min(max(delay, terms.earliest), terms.latest)))
 
 
 def verdict(decision: Decision | None) -> Literal["retry", "reschedule", "fail", "default"]:

@@ -31,6 +31,8 @@ class Facts(NamedTuple):
     untimed: tuple[Layer, ...] = ()  # the author's own rungs that no timeout covers
     keeps_state: bool = False  # about the task, so another task's answer is not its own
     keeps_window: bool = False  # so a delay may be as long as the task's own retries take together
+    keeps_schedule: bool = False  # so no delay is shorter than the task's own
+    counts_time: bool = False  # from the task's first failure, whichever rung decides that one
     claims: tuple[Claim, ...] = ()
     decides: tuple[ExceptionType, ...] = (Exception,)  # only these types
     narrowing: object = None

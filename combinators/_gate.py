@@ -3,7 +3,8 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import field
+from dataclasses import field, replace
+from functools import partial
 
 from returns.maybe import Nothing, Some
 
@@ -14,6 +15,7 @@ from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._or_else import Always
+from ._scope import in_time
 from ._trace import Abstention, Cause
 
 
@@ -36,10 +38,13 @@ class Gated(Wrapper):
         decision = self.layer(failure).value_or(None)
         if decision is None:
             return Nothing
-        if passed := as_option(self.gate(decision)):
-            return passed
-        objection = self.gate._objection(decision) if isinstance(self.gate, Gate) else None
-        return Abstention(Cause.VETOED, objection or f"{spell(self.gate)} refused to {action(decision)}")
+        if isinstance(self.gate, Gate):
+            # A limit's FAIL is no guess, so what is vetted is the retry that it stopped.
+            guess = replace(decision, should_retry=True) if decision._terms.is_final else decision
+            objection = self.gate._objection(guess)
+            return Abstention(Cause.VETOED, objection) if objection else decision
+        passed = as_option(in_time(partial(self.gate, decision)))
+        return passed or Abstention(Cause.VETOED, f"{spell(self.gate)} refused to {action(decision)}")
 
     def _facts(self) -> Facts:
         inner = self.layer._facts()._replace(without_confidence=())  # a function may add one

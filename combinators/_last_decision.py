@@ -7,29 +7,10 @@ from typing import Any
 from returns.maybe import Maybe, Nothing
 
 from .._airflow import is_after_a_failure, reschedules, task_state
-from .._redaction import redact_line
 from .._stores import Run, TaskMemory
-from .._support import lookup, seconds
-from ._decision import Decision, Option, bounds_of
-
-# Callbacks run in the process that decided, so theirs does not depend on the state store.
-_latest: list[tuple[object, object, Decision | None]] = []
-
-
-def keep_for_callbacks(context: object, try_number: int, decision: Decision | None) -> None:
-    _latest[:] = [(lookup(context, "ti") or context, try_number, decision)]
-
-
-def note_decision(memory: TaskMemory, try_number: int, decision: Decision | None) -> None:
-    plain = decision and {
-        "should_retry": decision.should_retry,
-        "delay": seconds(decision.delay),
-        "reason": decision.reason,
-        "category": decision.category and redact_line(decision.category),
-        "confidence": decision.confidence,
-        **bounds_of(decision),
-    }
-    memory.note("decision", try_number=try_number, decision=plain)
+from .._support import lookup
+from ._decision import Decision, Option
+from ._saving import kept_for_callbacks
 
 
 def decision_of(context: Mapping[str, Any]) -> Option[Decision]:
@@ -41,7 +22,7 @@ def decision_of(context: Mapping[str, Any]) -> Option[Decision]:
         raise TypeError(f"expected Airflow's context, not {type(context).__name__}")
     instance = lookup(context, "ti") or lookup(context, "task_instance")
     number, most = lookup(instance, "try_number"), lookup(instance, "max_tries")
-    for owner, decided_on, decision in _latest:
+    for owner, decided_on, decision in kept_for_callbacks:
         if owner is (lookup(context, "ti") or context) and number in (decided_on, None):
             return Maybe.from_optional(decision)
     if not isinstance(number, int):
@@ -50,8 +31,8 @@ def decision_of(context: Mapping[str, Any]) -> Option[Decision]:
     has_succeeded = context.get("exception", False) is None  # Airflow sets it so for the callbacks
     tries = (number,) if is_after_a_failure(context) or has_succeeded else (number, number - 1)
     with suppress(KeyError, TypeError, ValueError):  # no note, no decision in it, or a damaged one
-        if noted["try_number"] in tries:
-            kept = dict(noted["decision"])
-            is_reschedule = "max_reschedules" in kept and kept.pop("should_retry")
+        kept = dict(noted["decision"])
+        is_reschedule = "max_reschedules" in kept and kept.pop("should_retry")
+        if noted["try_number"] in ((number,) if is_reschedule else tries):  # it did not end its try
             return Maybe.from_value(Decision.reschedule(**kept) if is_reschedule else Decision(**kept))
     return Nothing

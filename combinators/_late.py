@@ -2,7 +2,7 @@
 
 from .._failure import TaskFailure, may_be_late
 from .._support import builds
-from ._decision import Answer
+from ._decision import Answer, may_be_overruled
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
@@ -12,7 +12,7 @@ from ._trace import Abstention, Cause
 class UnlessLate(Wrapper):
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
         decision = self.layer(failure).value_or(None)
-        if decision and not decision.should_retry and may_be_late(failure):
+        if decision and may_be_overruled(decision) and may_be_late(failure):
             return Abstention(Cause.VETOED, "the input may only be late, and retries are how a task waits")
         return decision
 

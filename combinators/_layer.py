@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 from .._airflow import register_policy
 from .._failure import TaskFailure, describe_crash
 from .._redaction import redact_line
-from .._stores import TaskMemory
 from .._support import Built, Call, Code, Deadline, Duration, Frozen, Tree, log, utc_now
 from ._announcement import announce
-from ._decision import Answer, Decision, Option, as_applied, as_option
+from ._decision import Answer, Decision, Option, as_option
 from ._facts import Facts
-from ._last_decision import keep_for_callbacks, note_decision
 from ._report import count, summarize, to_airflow
-from ._scope import is_asked_by_a_layer, scope, with_memory, within
+from ._saving import keep_for_callbacks, save
+from ._scope import OutOfTime, is_asked_by_a_layer, scope, with_memory, within
 from ._trace import Abstention, Cause, Kind, Trace, traced
 
 if TYPE_CHECKING:
@@ -27,6 +27,9 @@ else:
 
 Liftable: TypeAlias = RetryPolicy | Callable[[TaskFailure], Answer]
 
+# For reading the log and asking the rungs. Saving the task's state may take 5 s more. Airflow 3.4 ends a
+# task 60 s after its execution_timeout, and the operator's on_kill needs some of that.
+LONGEST_DECISION, _TIME_TO_READ = timedelta(seconds=45), timedelta(seconds=5)
 _WORTH_A_WARNING = (Cause.CRASHED, Cause.CALL_FAILED, Cause.NOT_CONFIGURED, Cause.NO_STORE)
 
 
@@ -62,11 +65,13 @@ class Layer(Built, RetryPolicy):
                 answer = given if isinstance(given, Abstention) else as_option(given).value_or(None)
             except KeyboardInterrupt:
                 raise
+            except OutOfTime:
+                answer = Abstention(Cause.TIMED_OUT, "the time for the whole decision ran out")
             except BaseException as raised:
                 answer, crash = Abstention(Cause.CRASHED, describe_crash(raised)), raised
         trace = self._trace(answer, inner.traces())
         if inner.memory and not outer.memory:
-            _save(inner.memory, failure, trace, outer.deadline)
+            save(self, inner.memory, failure, trace._applied(), outer.deadline)
         if isinstance(answer, Abstention) and answer.cause in _WORTH_A_WARNING:
             log.warning("%s", trace)  # no exc_info: its chain would lead to the task's raw exception
         if crash is not None and outer.stand_in:
@@ -83,15 +88,17 @@ class Layer(Built, RetryPolicy):
     ) -> RetryDecision:
         """Airflow's entry point. It logs the trace, and always returns a valid decision."""
         try:
-            trace = self.explain(failure := TaskFailure.of(exception, try_number, max_tries, context))
+            outer, is_last_word = scope(), not is_asked_by_a_layer()  # a foreign policy may overrule it
+            with within(outer._replace(end=outer.latest or Deadline(self._time_allowed))):
+                trace = self.explain(failure := TaskFailure.of(exception, try_number, max_tries, context))
             unread = failure._why_no_output and f"\nThe job's output is unknown, as {failure._why_no_output}."
             log.info("Retry ladder trace:\n%s%s", trace, "" if scope().stand_in else unread)
             if not scope().stand_in:
                 count(trace, utc_now() - failure.failed_at)
-            if not is_asked_by_a_layer():  # through a foreign policy, it may not have the last word
-                keep_for_callbacks(context, try_number, as_applied(trace.decision.value_or(None)))
+            if is_last_word:
+                keep_for_callbacks(context, try_number, trace._applied())
                 announce(failure, trace)
-            return to_airflow(trace.decision.value_or(None), self._reason(trace))
+            return to_airflow(trace._applied(), self._reason(trace))
         except KeyboardInterrupt:
             raise
         except BaseException as crash:
@@ -145,6 +152,16 @@ class Layer(Built, RetryPolicy):
     def _walk(self) -> list[Layer]:
         return [self, *(inner for part in self._parts for inner in part._walk())]
 
+    @property
+    def _time_granted(self) -> timedelta:
+        """By the author, in so many words."""
+        return timedelta(0)
+
+    @cached_property
+    def _time_allowed(self) -> timedelta:
+        granted = min(max(part._time_granted for part in self._walk()), timedelta(days=1))
+        return max(LONGEST_DECISION, granted + _TIME_TO_READ)
+
     def _brief_call(self) -> Call:
         return self._call()
 
@@ -167,14 +184,6 @@ class Layer(Built, RetryPolicy):
 
 
 register_policy(Layer)
-
-
-def _save(memory: TaskMemory, failure: TaskFailure, trace: Trace, deadline: Deadline | None) -> None:
-    memory.open(deadline)
-    note_decision(memory, failure.try_number, as_applied(trace.decision.value_or(None)))
-    memory.save()
-    if memory.trouble:
-        log.warning("Retry counts may be off, as this try was not recorded: %s", memory.trouble)
 
 
 class Wrapper(Frozen, Layer):

@@ -15,7 +15,7 @@ from .._support import Call, Frozen, require_function
 from ._decision import Answer, Decision, as_option, from_airflow
 from ._facts import Facts
 from ._layer import Layer, Liftable
-from ._scope import call_with_scope
+from ._scope import call_with_scope, in_time
 from ._trace import Abstention, Cause, Kind
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Foreign(Frozen, Layer):
     policy: RetryPolicy
 
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
-        answer = self._ask(failure)
+        answer = in_time(lambda: self._ask(failure))
         return from_airflow(answer, answer.reason) or Abstention(Cause.NO_MATCH, answer.reason or "")
 
     def _ask(self, failure: TaskFailure) -> RetryDecision:

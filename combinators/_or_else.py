@@ -33,6 +33,8 @@ class OrElse(Frozen, Layer):
             untimed=tuple(rung for facts in each for rung in facts.untimed),
             keeps_state=any(facts.keeps_state for facts in each),
             keeps_window=any(facts.keeps_window for facts in each),
+            keeps_schedule=any(facts.keeps_schedule for facts in each),
+            counts_time=any(facts.counts_time for facts in each),
             claims=tuple(claim for facts in each for claim in facts.claims),
             decides=tuple(wanted for facts in each for wanted in facts.decides),
             mentions=tuple(value for facts in each for value in facts.mentions),

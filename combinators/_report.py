@@ -18,7 +18,6 @@ _SHORTEST_ACCOUNT = 90
 
 
 def to_airflow(decision: Decision | None, reason: str | None) -> RetryDecision:
-    decision = as_applied(decision)
     delay, bounds = (decision.delay, decision._bounds or ()) if decision else (None, ())
     return retry_decision(verdict(decision), delay, reason and redact_line(reason), *bounds)
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, NamedTuple, Protocol
+from datetime import timedelta
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
-from .._airflow import reschedules, task_state
+from .._airflow import own_delays, reschedules, task_state
 from .._failure import Preparation, TaskFailure
 from .._stores import Run, Session, Store, TaskMemory
-from .._support import Deadline
+from .._support import Deadline, run_until
 from ._trace import Kind, Trace
+
+T = TypeVar("T")
 
 
 class StandIn(Protocol):
@@ -34,7 +37,8 @@ class StandIn(Protocol):
 
 class Scope(NamedTuple):
     steps: dict[object, Callable[[], Trace]]  # each layer that the running one asks adds its trace so far
-    deadline: Deadline | None = None
+    deadline: Deadline | None = None  # of a timeout
+    end: Deadline | None = None  # of the whole decision. After it, only rungs that need no wait can answer
     preparation: Preparation | None = None
     unprepared: TaskFailure | None = None  # for a rung that needs the context, and sends nothing
     sessions: tuple[Session, ...] = ()
@@ -43,12 +47,18 @@ class Scope(NamedTuple):
     memory: TaskMemory | None = None
     ladder: Any = None  # the outermost layer, which opened that memory
 
+    @property
+    def latest(self) -> Deadline | None:
+        """When any waiting has to stop."""
+        return self.deadline or self.end
+
     def traces(self) -> tuple[Trace, ...]:
         so_far = (read() for read in list(self.steps.values()))
         return tuple(sorted(so_far, key=lambda step: step._kind is not Kind.STORE))
 
 
 _current: ContextVar[Scope] = ContextVar("retry_ladder")
+_GRACE_SECONDS = 0.25
 _by_failure: dict[int, Scope] = {}
 
 
@@ -65,7 +75,10 @@ def with_memory(outer: Scope, ladder: object, failure: TaskFailure) -> Scope:
     if outer.memory or (state := task_state(failure.context)) is None:
         return outer
     run = Run(failure.max_tries, failure.try_number, reschedules(failure.context))
-    memory = TaskMemory(state, run, failure.failed_at.timestamp(), can_hang=outer.stand_in is None)
+    own = own_delays(failure.context)
+    is_first = not run.reschedules and failure.try_number == (own.first_try(failure.max_tries) if own else 1)
+    failed_at = failure.failed_at.timestamp()
+    memory = TaskMemory(state, run, failed_at, is_first=is_first, can_hang=outer.stand_in is None)
     return outer._replace(memory=memory, ladder=ladder)
 
 
@@ -76,6 +89,23 @@ def within(inner: Scope) -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+
+
+class OutOfTime(Exception):
+    """The time for the whole decision passed while the author's code was running."""
+
+
+def in_time(authors_code: Callable[[], T]) -> T:
+    """Unlike our own, it cannot be trusted to watch the clock."""
+    outer = scope()
+    if outer.deadline or outer.end is None:  # a timeout has put it on a thread already
+        return authors_code()
+    # The grace is for a quick function that stands behind a rung which used up the time.
+    limit = timedelta(seconds=max(outer.end.seconds_left(), _GRACE_SECONDS))
+    result, on_time = run_until(Deadline(limit), authors_code)
+    if not on_time:
+        raise OutOfTime
+    return cast(T, result)
 
 
 def call_with_scope(function: Callable[[TaskFailure], object], failure: TaskFailure) -> object:
@@ -89,6 +119,6 @@ def call_with_scope(function: Callable[[TaskFailure], object], failure: TaskFail
     try:
         marked = object.__new__(type(failure))  # unlike `replace`, this keeps the cause that was found
         vars(marked).update(vars(failure), failed_at=moment)
-        return function(marked)
+        return in_time(lambda: function(marked))
     finally:
         del _by_failure[id(moment)]

@@ -34,7 +34,7 @@ class Shared(Wrapper):
         outer = scope()
         store = (outer.stand_in and outer.stand_in.store) or self.store or LocalStore()
         enclosing = next((session for session in outer.sessions if session.store == store), None)
-        session = enclosing or Session(store, outer.deadline)
+        session = enclosing or Session(store, outer.latest)
         is_metered = outer.is_metered or self._counts_calls
         ask = cache(lambda: self.layer.explain(failure))  # at most once, though the store is lost afterwards
         with within(outer._replace(sessions=(*outer.sessions, session), is_metered=is_metered)):

@@ -2,11 +2,11 @@
 
 from .._failure import TaskFailure
 from .._support import builds, probability
-from ._backoff import instance_share
-from ._decision import Answer
+from ._decision import Answer, may_be_overruled
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
+from ._timing import instance_share
 from ._trace import Abstention, Cause, Kind
 
 
@@ -18,7 +18,7 @@ class SpotCheck(Wrapper):
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
         decision = self.layer(failure).value_or(None)
         is_chosen = instance_share(failure, salt=b"spot check") < self.share
-        if decision and not decision.should_retry and is_chosen:
+        if decision and may_be_overruled(decision) and is_chosen:
             return Abstention(Cause.SPOT_CHECK, "would fail, but this task is a spot check")
         return decision
 

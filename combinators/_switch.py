@@ -10,22 +10,27 @@ from ._decision import Answer
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
+from ._remembering import memory
+from ._saving import start_clock
 from ._scope import scope
 from ._shadow import in_shadow
-from ._trace import Abstention, Cause
+from ._trace import Abstention, Cause, Kind
 
 _LONGEST_WAIT = timedelta(seconds=5)
 
 
 class Switch(Wrapper):
+    _kind = Kind.TASK_STATE  # the Variable may have changed by the next failure
+
     variable: str
 
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
         mode, how = self._mode()
-        if mode == "live":
-            return self.layer(failure)
         if mode == "off":
             return Abstention(Cause.SWITCHED_OFF, f"the Variable {self.variable} says off")
+        start_clock(self.layer, memory())
+        if mode == "live":
+            return self.layer(failure)
         return in_shadow(self.layer, failure, f", as the Variable {self.variable} {how}")
 
     def _mode(self) -> tuple[str, str]:
@@ -34,7 +39,7 @@ class Switch(Wrapper):
         if outer.stand_in and outer.stand_in.is_live:
             return "live", ""
         try:
-            deadline = Deadline(_LONGEST_WAIT, within=outer.deadline)
+            deadline = Deadline(_LONGEST_WAIT, within=outer.latest)
             value, on_time = run_until(deadline, partial(read_variable, self.variable))
         except Exception as error:
             return "shadow", f"could not be read ({type(error).__name__})"
@@ -45,7 +50,8 @@ class Switch(Wrapper):
 
     def _facts(self) -> Facts:
         inner = self.layer._facts()
-        return inner._replace(longest_wait=inner.longest_wait + _LONGEST_WAIT.total_seconds(), claims=())
+        wait = inner.longest_wait + _LONGEST_WAIT.total_seconds()
+        return inner._replace(longest_wait=wait, claims=(), counts_time=False)  # when off, it must not
 
 
 @builds(Switch)

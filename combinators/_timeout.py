@@ -19,10 +19,14 @@ class Timeout(Wrapper):
     limit: timedelta
 
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
-        deadline = Deadline(self.limit, within=scope().deadline)
+        deadline = Deadline(self.limit, within=scope().latest)
         with within(scope()._replace(deadline=deadline)):
             answer, on_time = run_until(deadline, lambda: self.layer(failure), _GRACE_SECONDS)
         return answer if on_time else Abstention(Cause.TIMED_OUT, f"no answer within {seconds(self.limit)}s")
+
+    @property
+    def _time_granted(self) -> timedelta:
+        return self.limit
 
     def _facts(self) -> Facts:
         inner, limit = self.layer._facts(), self.limit.total_seconds()

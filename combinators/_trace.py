@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
+from datetime import timedelta
 from enum import Enum, auto
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -12,7 +13,7 @@ from returns.maybe import Nothing, Some
 
 from .._redaction import REASON_LIMIT, redact_line
 from .._support import Call, Tree
-from ._decision import Decision, Option, action
+from ._decision import Decision, Option, action, as_applied, verdict
 
 Outcome: TypeAlias = Literal["decided", "no match", "vetoed", "timed out", "crashed", "skipped"]
 
@@ -23,7 +24,7 @@ class Kind(Enum):
     RUNG = auto()
     OWN_CODE = auto()  # the author's function, or a policy from elsewhere
     MODEL = auto()  # a remote one
-    TASK_STATE = auto()  # its answer is for this task alone, as with a count of tries
+    TASK_STATE = auto()  # its answer is for this try alone, as with a count of tries
     COMBINATOR = auto()
     STORE = auto()
 
@@ -59,6 +60,7 @@ class Abstention(NamedTuple):
 
     cause: Cause
     why: str = ""
+    own_delay: timedelta | None = None  # what is left of the task's, if an early try has used some
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Trace:
     _cause: Cause = field(default=Cause.NO_MATCH, repr=False, compare=False)
     _kind: Kind = field(default=Kind.RUNG, repr=False, compare=False)
     _maker: Callable[[], Any] = field(default=tuple, repr=False, compare=False)  # wrapped, for asdict()
+    _own_delay: timedelta | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
         return str(self._tree())
@@ -90,6 +93,15 @@ class Trace:
     def _walk(self) -> list[Trace]:
         """The steps that layers made. A store in trouble says nothing about them."""
         return [self, *(one for step in self.steps if step._kind is not Kind.STORE for one in step._walk())]
+
+    def _applied(self) -> Decision | None:
+        """What Airflow is told. After an early try it would start the task's own delay afresh."""
+        decision = as_applied(self.decision.value_or(None))
+        if self._own_delay is None or (
+            decision and (verdict(decision) != "retry" or decision.delay is not None)
+        ):
+            return decision
+        return replace(decision or Decision.retry(reason="the task's own retry"), delay=self._own_delay)
 
     def _decider(self) -> Trace:
         source = _source(self._kind, self.decision.unwrap(), self.steps)
@@ -116,11 +128,24 @@ def _untold(decision: Decision, steps: tuple[Trace, ...]) -> str:
     return "" if decision.reason == told else (decision.reason or "").removeprefix(f"{told}; ")
 
 
+def _own_delay(answer: Decision | Abstention | None, steps: tuple[Trace, ...]) -> timedelta | None:
+    if isinstance(answer, Abstention) and (answer.own_delay or answer.cause in SHADOWED):
+        return answer.own_delay
+    return next((step._own_delay for step in steps if step._own_delay), None)
+
+
 def traced(
     label: str, kind: Kind, maker: object, answer: Decision | Abstention | None, steps: tuple[Trace, ...]
 ) -> Trace:
     """Every step is made here, which is why none holds unmasked text."""
-    step = partial(Trace, redact_line(label, 100), steps=steps, _kind=kind, _maker=lambda: maker)
+    step = partial(
+        Trace,
+        redact_line(label, 100),
+        steps=steps,
+        _kind=kind,
+        _maker=lambda: maker,
+        _own_delay=_own_delay(answer, steps),
+    )
     if isinstance(answer, Decision):
         if any(Some(answer) == one.decision for one in steps):
             return step("decided", "", Some(answer), _cause=Cause.DECIDED)
@@ -129,5 +154,5 @@ def traced(
         return step("decided", why, Some(answer), _cause=Cause.DECIDED)
     if answer is None and steps and steps[-1].decision:
         answer = Abstention(Cause.VETOED, "it did not pass the decision on")
-    cause, why = answer or (steps[-1]._cause if steps else Cause.NO_MATCH, "")
+    cause, why, _ = answer or Abstention(steps[-1]._cause if steps else Cause.NO_MATCH)
     return step(cause.value[0], why and redact_line(why), _cause=cause)

@@ -7,12 +7,12 @@ from datetime import UTC, datetime, timedelta
 from .._airflow import own_delays
 from .._failure import TaskFailure
 from .._support import Duration, builds, in_words, positive_duration, require_function
-from ._decision import Answer, Decision, as_fail
+from ._decision import Answer, Decision, past_limit, retimed, with_terms
 from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
-from ._remembering import Remembering, recall, with_its_context
-from ._scope import call_with_scope
+from ._remembering import Remembering, memory, with_its_context
+from ._scope import call_with_scope, scope
 from ._trace import Trace
 
 
@@ -25,16 +25,20 @@ class Until(Remembering):
         if decision is None or not decision.should_retry:
             return decision
         left, told = self._time_left(failure)
-        if _wait(decision, step, failure) <= left:
-            return decision
-        return as_fail(decision, f"the next try would start after {told}")
+        latest, obeyed = min(left, decision._terms.latest), _obeyed_wait(step, failure)
+        limited, unstretched = with_terms(decision, latest=latest), decision._terms.unstretched
+        if max(_wait(decision, failure), obeyed) <= left:
+            return limited
+        if unstretched is not None and max(unstretched, obeyed) <= left:
+            return retimed(limited, left)  # the limit ends the window, and so has its last try
+        return past_limit(decision, f"the next try would start after {told}")
 
     def _time_left(self, failure: TaskFailure) -> tuple[float, str]:
         """In seconds, and the limit in words."""
         now = failure.failed_at.timestamp()
         if isinstance(self.limit, timedelta):
-            first = recall("first_failure", at=int | float) or {"at": now}
-            return first["at"] + self.limit.total_seconds() - now, f"the limit of {in_words(self.limit)}"
+            first = memory().first_failure(scope().deadline)
+            return first + self.limit.total_seconds() - now, f"the limit of {in_words(self.limit)}"
         end = call_with_scope(self.limit, failure)
         if not isinstance(end, datetime) or end.utcoffset() is None:
             raise TypeError(f"the limit must be a datetime with a time zone, not {end!r}")
@@ -42,20 +46,23 @@ class Until(Remembering):
 
     def _facts(self) -> Facts:
         inner = self.layer._facts()
-        return (
-            inner._replace(mentions=(*inner.mentions, self.limit))
-            if callable(self.limit)
-            else super()._facts()
-        )
+        if callable(self.limit):
+            return inner._replace(mentions=(*inner.mentions, self.limit))
+        return super()._facts()._replace(counts_time=True)
 
 
-def _wait(decision: Decision, step: Trace, failure: TaskFailure) -> float:
-    """Seconds until the next try, or until the server's Retry-After ends if a cap cut that short."""
+def _wait(decision: Decision, failure: TaskFailure) -> float:
+    """Seconds until the next try."""
+    if decision.delay is not None:
+        return decision.delay.total_seconds()
     own = own_delays(with_its_context(failure).context)
-    usual = 0 if own is None else own.base if decision._bounds else own.least(failure.try_number)
+    return 0 if own is None else own.base if decision._bounds else own.least(failure.try_number)
+
+
+def _obeyed_wait(step: Trace, failure: TaskFailure) -> float:
+    """The server's Retry-After, if the rung went by it. A cap may have cut the delay short."""
     asked, first = failure.retry_after, step._decider().decision.unwrap().delay
-    obeyed = asked.total_seconds() if asked and first == min(asked, failure._delay_cap) else 0
-    return max(usual if decision.delay is None else decision.delay.total_seconds(), obeyed)
+    return asked.total_seconds() if asked and first == min(asked, failure._delay_cap) else 0
 
 
 @builds(Until)

@@ -1,18 +1,16 @@
 """Never giving up sooner than the task's own settings would."""
 
-from dataclasses import replace
-from datetime import timedelta
 from typing import NamedTuple
 
 from .._airflow import OwnDelays, own_delays
 from .._failure import TaskFailure
 from .._support import builds, lookup
-from ._backoff import instance_share
-from ._decision import Answer, Decision, annotated, as_applied, verdict
+from ._decision import Answer, Decision, annotated, as_applied, retimed, verdict, with_terms
 from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
 from ._remembering import Remembering, memory, recall, with_its_context
+from ._timing import instance_share
 
 _JITTER = 0.1
 _HORIZON = 200  # tries that are counted, back and ahead. Some tasks have a million retries
@@ -22,7 +20,7 @@ _WHY = "it waits longer, so that the last try comes no sooner than the task's ow
 def emphasis(place: int) -> float:
     """The weight of a retry, by its place from 0. Its share of the window is this times its own delay.
 
-    benchmarks/window.py compares it with other spreads.
+    Of the spreads that were compared (even, doubling, all in the last), it left the shortest mean wait.
     """
     return place
 
@@ -62,16 +60,17 @@ class KeepWindow(Remembering):
             or verdict(as_applied(decision)) in ("fail", "reschedule")
         ):
             return decision
-        first = 1 if own.retries is None else failure.max_tries - own.retries + 1
-        window = Window(own, max(min(first, number), 1), failure.max_tries)
+        window = Window(own, max(min(own.first_try(failure.max_tries), number), 1), failure.max_tries)
         asked = None if decision is None or decision.delay is None else decision.delay.total_seconds()
         shortfall = _shortfall(window, number, has_delay=asked is not None)
         floor, waited = window.floor(number, shortfall), own.most(number) if asked is None else asked
         if floor > waited + 1e-6:
             waited = min(floor * (1 + _JITTER * instance_share(failure)), own.cap)
-            decision = annotated(replace(decision or Decision.retry(), delay=timedelta(seconds=waited)), _WHY)
+            unstretched = own.least(number) if asked is None else asked
+            decision = with_terms(decision or Decision.retry(), unstretched=unstretched)
+            decision = annotated(retimed(decision, waited), _WHY)
         memory().note("window", try_number=number, shortfall=shortfall, delay=waited)
-        return decision
+        return decision and with_terms(decision, earliest=max(floor, decision._terms.earliest))
 
     def _facts(self) -> Facts:
         return super()._facts()._replace(keeps_window=True)

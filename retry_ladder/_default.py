@@ -6,47 +6,45 @@ from ._support import Call
 from .combinators import (
     Layer,
     cached,
-    confirmed,
     gated_by,
-    is_certain,
-    keep_window,
-    unless_late,
+    keep_schedule,
+    needs_proof,
     when,
-    with_backoff,
     with_breaker,
+    with_early_try,
     with_timeout,
 )
 from .layers import classifier, confidence_gate, llm, signals
 
-RETRY_BAR, FAIL_BAR = 0.7, 0.9
+RETRY_BAR = 0.7
+FAIL_BAR = 0.9  # for a ladder that acts on the classifier's FAIL with no proof
+_MODEL_SECONDS, _WITH_WAITING_SECONDS = 20, 25  # the second includes waiting for another task's answer
 
 
 def retries_remain(failure: TaskFailure) -> bool:
     return failure.try_number <= failure.max_tries
 
 
-def _with_care(rungs: Layer) -> Layer:
-    return keep_window(with_backoff(confirmed(unless_late(rungs), unless=is_certain)))
+def _without_harm(rungs: Layer) -> Layer:
+    return with_early_try(keep_schedule(needs_proof(rungs)))
 
 
 def default_ladder(
     llm_conn_id: str | None = None, *, store: Store | None = None, include_output: bool = False
 ) -> Layer:
-    """Decide from the exception's evidence, then from its wording, then ask the LLM if one is given.
+    """Keep the task's own schedule, and end the task only on proof that the same code cannot pass.
 
-    The LLM's cache and breaker are kept in `store`, which is `LocalStore()` unless given. The job's output is
-    always read offline, and is sent to the LLM only with `include_output`.
-
-    Only a certain failure is failed at once. A doubtful one gets one more try, and missing input is left to
-    the task. The last try never comes sooner than the task's own settings would put it.
+    An LLM, if one is given, is asked about what the offline rungs leave. Its word alone fails no task. Its
+    cache and breaker are kept in `store`, which is `LocalStore()` unless given. The job's output is always
+    read offline, and is sent to the LLM only with `include_output`.
     """
-    offline = signals() | gated_by(classifier(), confidence_gate(RETRY_BAR, fail=FAIL_BAR))
+    offline = signals() | gated_by(classifier(), confidence_gate(RETRY_BAR))
     if llm_conn_id is None:
         checked_store(store)
-        return _with_care(offline)
-    asked = with_timeout(llm(llm_conn_id, include_output=include_output), 30)
-    model = cached(with_breaker(asked, store=store), store=store)
-    ladder = _with_care(offline | when(retries_remain, model))
+        return _without_harm(offline)
+    asked = with_timeout(llm(llm_conn_id, include_output=include_output), _MODEL_SECONDS)
+    model = with_timeout(cached(with_breaker(asked, store=store), store=store), _WITH_WAITING_SECONDS)
+    ladder = _without_harm(offline | when(retries_remain, model))
     # retries_remain is private
     vars(ladder)["_built_by"] = Call(default_ladder, llm_conn_id, store=store, include_output=include_output)
     return ladder

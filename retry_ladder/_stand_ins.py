@@ -35,6 +35,7 @@ def task_context(
     dag_id: str | None = "etl",
     task_id: str | None = "load",
     run_id: str | None = "test",
+    start: datetime = START,
     **settings: Any,
 ) -> Mapping[str, Any]:
     """The parts of Airflow's context that a policy is likely to read."""
@@ -46,7 +47,7 @@ def task_context(
     dates = dict.fromkeys(("start_date", "logical_date", "run_after"), START)
     run = SimpleNamespace(dag_id=dag_id, run_id=run_id, run_type="manual", conf={}, **dates)
     numbers = {"try_number": try_number, "max_tries": max_tries, "map_index": map_index}
-    instance = SimpleNamespace(**ids, **numbers, run_id=run.run_id, task=task, start_date=START)
+    instance = SimpleNamespace(**ids, **numbers, run_id=run.run_id, task=task, start_date=start)
     return {
         "ti": instance,
         "task_instance": instance,

@@ -56,7 +56,7 @@ class ModelLayer(Frozen, Layer):
 
     def _decide(self, failure: TaskFailure) -> Decision | Abstention:
         outer = scope()
-        deadline = outer.deadline or Deadline(DEFAULT_TIMEOUT)
+        deadline = outer.deadline or Deadline(DEFAULT_TIMEOUT, within=outer.end)
         ask = partial(outer.stand_in.ask, self) if outer.stand_in else self._ask
         try:
             # Always on a thread of its own, since the caller's may be running an event loop.

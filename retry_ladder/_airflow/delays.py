@@ -19,9 +19,17 @@ class OwnDelays(NamedTuple):
     cap: float  # max_retry_delay, which Airflow applies to exponential delays only
     retries: int | None = None
 
+    @property
+    def is_fixed(self) -> bool:
+        return self.factor in (0, 1)
+
+    def first_try(self, max_tries: int) -> int:
+        """Its number since the last clear."""
+        return 1 if self.retries is None else max_tries - self.retries + 1
+
     def least(self, try_number: int) -> float:
         """After that try."""
-        if self.factor in (0, 1):
+        if self.is_fixed:
             return self.base
         try:
             grown = math.ceil(self.base * float(self.factor) ** (try_number - 1))
@@ -31,7 +39,7 @@ class OwnDelays(NamedTuple):
 
     def most(self, try_number: int) -> float:
         least = self.least(try_number)
-        return least if self.factor in (0, 1) else min(max(2 * least - 1, least), self._longest)
+        return least if self.is_fixed else min(max(2 * least - 1, least), self._longest)
 
     @property
     def _longest(self) -> float:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from .error import Link, Place
+
+# How it is known that an error ended the job. The last two are read from the job's output.
+Source: TypeAlias = Literal["reported", "last word", "guessed"]
 
 
 class Complaint(NamedTuple):
@@ -14,6 +17,7 @@ class Complaint(NamedTuple):
     name: str = "Exception"
     module: str = ""
     links: tuple[tuple[Link, Complaint], ...] = ()
+    source: Source = "reported"
 
     @property
     def line(self) -> str:

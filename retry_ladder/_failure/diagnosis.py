@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from .complaint import Complaint
+from .complaint import Complaint, Source
 from .error import Error, Link, Place, walk_errors
 
 _Links: TypeAlias = Sequence[tuple[Link, Error | Complaint]]
@@ -20,6 +20,7 @@ class JobError(Error):
 
     quote: str  # not yet redacted
     category: str | None  # where the platform's own word settles it
+    source: Source
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +88,14 @@ def _behind_wrapper(error: Error, held: _Links, output: str, searched: list[Erro
 
     # What the exception kept may be only the last lines, so the task's output is read before it.
     found = [complaints_in(text) for text in (output, job.log, error._output) if text]
-    return [*next(filter(_has_cause, found), next(filter(None, found), ())), *held]
+    chosen = next(filter(_has_cause, found), next(filter(None, found), ()))
+    # In the task's output the operator's own lines may follow the job's.
+    last_words = {one.text for some in found for _, one in some if one.source == "last word"}
+    return [*(_known_as("last word", pair) if pair[1].text in last_words else pair for pair in chosen), *held]
+
+
+def _known_as(source: Source, found: tuple[Link, Complaint]) -> tuple[Link, Complaint]:
+    return found[0], found[1]._replace(source=source)
 
 
 def _behind_plain(error: Error, held: _Links, output: str) -> tuple[bool, _Links]:
@@ -101,8 +109,10 @@ def _behind_plain(error: Error, held: _Links, output: str) -> tuple[bool, _Links
         found = complaints_in(output)
         # A virtualenv task raises the message of the real exception, without its class.
         is_echo = error.message and any(one.text.startswith(error.message[:200]) for _, one in found[:1])
-        if found and (is_echo or says_nothing(error.message)):
-            return _has_cause(found), found
+        if is_echo:
+            return _has_cause(found), [_known_as("reported", found[0]), *found[1:]]
+        if found and says_nothing(error.message):  # with no exit code, only dbt is known to have given up
+            return _has_cause(found), [one if one[1].category else _known_as("guessed", one) for one in found]
     elif not (is_fallout(line) or error.exception_type == "NameError"):
         return False, held
     return False, [*held, *trouble_before(line, lines_of(output))]
@@ -121,7 +131,8 @@ def _as_members(found: _Links) -> _Links:
 
 def _error_of(node: Error | Complaint, place: Place, is_wrapper: bool) -> Error:
     if isinstance(node, Complaint):
-        return JobError(**node.as_fields(place), quote=node.shown or node.line, category=node.category)
+        quote = node.shown or node.line
+        return JobError(**node.as_fields(place), quote=quote, category=node.category, source=node.source)
     if is_wrapper:
         code = node._job.exit_code if node._job and node.exit_code is None else node.exit_code
         return Wrapper(exception_type="", message="", exit_code=code, _place=place)

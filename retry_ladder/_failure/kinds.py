@@ -31,6 +31,15 @@ def may_be_late(failure: TaskFailure) -> bool:
     return any(re.search(LATE, text) and not re.search(NOT_INPUT, text) for text in texts)
 
 
+def is_plainly_misuse(text: str) -> bool:
+    """Its message says that a call is wrong, and nothing in it hints at data, rights or passing trouble."""
+    from .vendors.kinds import DOUBTFUL, MISSING, MISUSE, REFUSALS
+
+    doubts = (DOUBTFUL, MISSING, REFUSALS, RETRYABLE_WORDS)
+    message = text.partition(": ")[2]  # its class is the other sign
+    return bool(re.search(MISUSE, message)) and not any(re.search(doubt, text) for doubt in doubts)
+
+
 def _is_certain(chain: Sequence[Error]) -> bool:
     from .vendors.kinds import CERTAIN, DOUBTFUL, MISSING, NAMED_BUGS, PLAINLY_WRONG  # loaded late
 

@@ -73,9 +73,8 @@ def _sooner(traces: Sequence[Trace | None], own: Sequence[float]) -> float:
 
 def _keeps_window(trace: Trace | None) -> bool:
     """Then the last try is never sooner, though a history without the task's delay cannot show that."""
-    return trace is not None and any(
-        step._maker()._facts().keeps_window for step in trace._walk() if step.decision
-    )
+    facts = (step._maker()._facts() for step in trace._walk() if step.decision) if trace else ()
+    return any(each.keeps_window or each.keeps_schedule for each in facts)
 
 
 def _between(start: datetime, end: datetime) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from .._redaction import redact_registered_secrets
 from .._stores import is_unsure
-from ..combinators import Foreign, Gate, Gated, Layer, Prepared, Shared, Timeout
+from ..combinators import Foreign, Gate, Gated, Kind, Layer, Prepared, Shared, Timeout
 from ..layers import Redactor
 from ..layers._models import ModelLayer
 from .reach import unreachable
@@ -79,5 +79,9 @@ def _unshared(part: Layer) -> Iterator[str]:
             f"{part._label} shares nothing between tasks: it holds a function or an object that "
             "another process cannot recognise. Put it directly around the model."
         )
-    elif isinstance(part, Shared) and not part._counts_calls and part._facts().keeps_state:
-        yield f"{part._label} holds a rung that counts one task's tries, so it keeps nothing."
+    elif isinstance(part, Shared) and not part._counts_calls and (own := _for_one_try(part)):
+        yield f"{part._label} keeps nothing, as the answer of {own._heading} is for one try alone."
+
+
+def _for_one_try(layer: Layer) -> Layer | None:
+    return next((part for part in layer._walk() if part._kind is Kind.TASK_STATE), None)

@@ -47,58 +47,70 @@ def _opened(stored: object, run: Run) -> tuple[_Notes, _Notes]:
 
 
 class TaskMemory:
-    """One evaluation's use of the record: a read when it is first needed, and a write at the end.
+    """One evaluation's use of the record: a read if it is needed, and a write if there is news.
 
+    A call that gets no answer also holds up Airflow's own report of the failure, so none is made idly.
     Where the state cannot be read, nothing is remembered, and `trouble` says why.
     """
 
-    def __init__(self, state: Any, run: Run, failed_at: float, can_hang: bool = True) -> None:
+    def __init__(
+        self, state: Any, run: Run, failed_at: float, is_first: bool = False, can_hang: bool = True
+    ) -> None:
         self.trouble = None if state is not None else "there is no task state store here"
+        self.is_first = is_first  # since the last clear, so there is nothing to read
         self._state, self._run, self._failed_at, self._can_hang = state, run, failed_at, can_hang
         self._patience = LONGEST_STATE_WAIT.total_seconds()
         self._lock = threading.Lock()
-        self._before: _Notes | None = None
-        self._after: _Notes = {}
+        self._stored: tuple[_Notes, _Notes] | None = ({}, {}) if is_first else None
+        self._news: _Notes = {}
 
     @property
     def is_slow(self) -> bool:
         return self.trouble == _SLOW
 
-    def open(self, deadline: Deadline | None) -> _Notes:
-        """The notes from earlier runs."""
-        with self._lock:
-            if self._before is None:
-                self._patience = min(self._patience, deadline.seconds_left()) if deadline else self._patience
-                self._before, self._after = _opened(self._visit(lambda: self._state.get(_KEY)), self._run)
-                self._after.setdefault("first_failure", {"at": self._failed_at})
-            return self._before
+    @property
+    def has_news(self) -> bool:
+        return bool(self._news)
 
     def latest(self, name: str) -> Any:
         """That note, though it be from this very run."""
-        self.open(None)
-        return self._after.get(name)
+        return self._open(None)[1].get(name)
 
     def recall(self, name: str, deadline: Deadline | None, **kinds: Any) -> Mapping[str, Any] | None:
         """The note from earlier runs, if it has fields of these kinds."""
-        note = self.open(deadline).get(name)
+        note = self._open(deadline)[0].get(name)
         is_sound = isinstance(note, dict) and all(isinstance(note.get(key), kinds[key]) for key in kinds)
         return note if is_sound else None
 
+    def first_failure(self, deadline: Deadline | None) -> float:
+        """Its time. If none is on record, it is this one."""
+        if first := self.recall("first_failure", deadline, at=int | float):
+            return float(first["at"])
+        self.note("first_failure", at=self._failed_at)
+        return self._failed_at
+
     def note(self, name: str, **fields: object) -> None:
-        """For later runs. The record has to be open."""
-        self._after[name] = fields
+        """For later runs."""
+        self._news[name] = fields
 
-    def save(self) -> None:
-        record = {"version": 2, "run": [*self._run], "before": self._before, "after": dict(self._after)}
-        self._visit(lambda: self._state.set(_KEY, record))
+    def save(self, deadline: Deadline | None, keep_other_notes: bool = True) -> None:
+        before, after = self._open(deadline) if keep_other_notes else self._stored or ({}, {})
+        record = {"version": 2, "run": [*self._run], "before": before, "after": after | self._news}
+        self._visit(lambda: self._state.set(_KEY, record), deadline)
 
-    def _visit(self, work: Callable[[], object]) -> object:
+    def _open(self, deadline: Deadline | None) -> tuple[_Notes, _Notes]:
+        with self._lock:
+            if self._stored is None:
+                self._stored = _opened(self._visit(lambda: self._state.get(_KEY), deadline), self._run)
+            return self._stored
+
+    def _visit(self, work: Callable[[], object], within: Deadline | None) -> object:
         """After its first trouble, the store is not tried again."""
         if self.trouble:
             return None
         start = time.monotonic()
         try:
-            deadline = Deadline(timedelta(seconds=max(self._patience, 0)))
+            deadline = Deadline(timedelta(seconds=max(self._patience, 0)), within)
             result, on_time = run_until(deadline, work) if self._can_hang else (work(), True)
         except (Exception, SystemExit) as error:
             self.trouble = f"the task state store failed with {type(error).__name__}"

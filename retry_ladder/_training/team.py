@@ -21,7 +21,7 @@ _MOST_CATEGORIES = 30
 
 
 class Score(NamedTuple):
-    """On distinct errors that the model was not trained on, behind default_ladder's gate."""
+    """On distinct errors that the model was not trained on, behind the usual gate."""
 
     clear: int
     decided: int

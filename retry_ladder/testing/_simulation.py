@@ -15,7 +15,7 @@ from .._redaction import redact_line
 from .._stand_ins import START, TaskState, task_context
 from .._stores import MemoryStore
 from .._support import Duration, duration, html_table, number
-from ..combinators import Cause, Decision, Liftable, Trace, as_applied, verdict
+from ..combinators import Cause, Decision, Liftable, Trace, verdict
 from ._run import AnyFailure, as_failure, as_layer, run
 
 _MOST_RESCHEDULES = 10_000
@@ -103,7 +103,11 @@ def simulate(
     while True:
         if (error := next(coming, None)) is None:
             return Timeline((*tries, Try(n, now, "success")))
-        own_context = {**task_context(n, retries, **settings), "task_state_store": state, **(context or {})}
+        own_context = {
+            **task_context(n, retries, start=START + now, **settings),
+            "task_state_store": state,
+            **(context or {}),
+        }
         own_context["task_reschedule_count"] = len(rescheduled)
         facts: dict[str, Any] = {"try_number": n, "max_tries": retries, "max_retry_delay": cap}
         failure = replace(as_failure(error), **facts, failed_at=START + now, context=own_context)
@@ -111,7 +115,7 @@ def simulate(
             return Timeline((*tries, Try(n, now, ending, None, failure)))
         outcome = run(layer, failure, store)
         end = now + timedelta(seconds=round(outcome.record.hung_for, 1))
-        decision = _within_bounds(as_applied(outcome.decision), rescheduled, end)
+        decision = _within_bounds(outcome.trace._applied(), rescheduled, end)
         is_free = verdict(decision) == "reschedule"
         delay = decision.delay if decision else None
         if delay is None:

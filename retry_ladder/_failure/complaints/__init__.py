@@ -3,7 +3,7 @@
 from ..complaint import Complaint
 from ..error import Link
 from .dbt import dbt_complaints
-from .ending import cause_in, is_fallout, trouble_before
+from .ending import cause_in, is_fallout, source_of, trouble_before
 from .lines import lines_of
 from .wording import says_nothing
 
@@ -12,4 +12,5 @@ def complaints_in(output: str) -> tuple[tuple[Link, Complaint], ...]:
     """Each cause, and as context any passing trouble that may lie behind it."""
     lines = lines_of(output)
     nodes, end = dbt_complaints(lines)
-    return (*(("cause", node) for node in nodes), *cause_in(lines[end:]))
+    source = source_of(lines, end) if nodes else "guessed"
+    return (*(("cause", node._replace(source=source)) for node in nodes), *cause_in(lines[end:]))

@@ -47,6 +47,11 @@ def is_frame(line: Line) -> bool:
     return bool(_FRAME.match(line.text) or _PYTHON_FRAME.match(line.text))
 
 
+def continues(text: str) -> bool:
+    """Whether it reads as more of the message above it."""
+    return bool(_CONTINUES.match(text))
+
+
 def blocks_of(lines: Sequence[Line]) -> list[Block]:
     found: list[Block] = []
     for link, block in _pieces(lines):
@@ -157,7 +162,7 @@ def _message(lines: Sequence[Line], start: int, first: str) -> tuple[str, int]:
         is_another = raised and (raised["lead"] or _A_TYPE.fullmatch(raised["name"])) and not is_announced
         if line.is_record or is_another or is_frame(line) or _HEADER.search(line.text):
             break
-        if not (line.text.strip() and (is_announced or _CONTINUES.match(line.text))):
+        if not (line.text.strip() and (is_announced or continues(line.text))):
             break
         said.append(line.text.rstrip())
         end += 1

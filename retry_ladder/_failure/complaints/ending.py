@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..complaint import Complaint
+from ..complaint import Complaint, Source
 from ..error import Link
 from ..operators import Raised, job_of
 from ..vendors.table import UNCLEAR
-from .blocks import Block, blocks_of, is_frame
+from .blocks import Block, blocks_of, continues, is_frame
 from .lines import Line
 from .wording import carries_on, may_pass, ran_out, says_nothing, shows_progress, starts_work
 
@@ -56,6 +56,15 @@ _TRAILERS = (
     r"|\w+: try '\w+ --help'|Error: Could not create the Java Virtual|\S+: line \d+: CMD: bad array"
     r"|BEGIN failed--compilation|Execution of \S+ aborted due to compilation"
 )
+# Usage text, a query or its plan, any of which runs on to the next record.
+_QUOTE_FOLLOWS = r"(?i:usage:)|== SQL|'?[A-Z]\w+ \[.*#\d"
+# What else a program prints as it ends, and the operator once it has.
+_CLOSING = (
+    r"(?i:clos(?:ing|ed)|clean(?:ing |ed )?up|shutting down|disconnect(?:ing|ed))\b[^,:;]{0,40}$"
+    r"|.*line \d+: `.*'$"
+    r"|Try ['`].* --help|(?:Run|See) '.*help'|Execution halted|Require stack:|- /|Stack trace:|#\d+ "
+    r"|Command `dbt .*` failed at|Flushing usage events|Sending event:|Resource report:|ECS Task stopped"
+)
 
 
 def cause_in(lines: Sequence[Line]) -> tuple[tuple[Link, Complaint], ...]:
@@ -76,7 +85,22 @@ def cause_in(lines: Sequence[Line]) -> tuple[tuple[Link, Complaint], ...]:
     # A script cleans up after its work has failed, for whatever reason.
     if not earlier and above and re.match(_CLEAN_UP, final.text) and not _went_on(lines, above[-1], blocks):
         earlier = _as_context(above[-1])
-    return (("cause", _linked(final)), *(_as_context(later[-1]) if later else ()), *earlier)
+    is_excused = any(carries_on(line.text) for line in lines[max(final.start - 1, 0) : final.start])
+    cause = _linked(final)._replace(source="guessed" if is_excused else source_of(lines, final.end))
+    return (("cause", cause), *(_as_context(later[-1]) if later else ()), *earlier)
+
+
+def source_of(lines: Sequence[Line], end: int) -> Source:
+    """An error that ends there is the job's last word, unless the job said anything of its own after it."""
+    is_labelled = lines[end - 1].is_labelled  # then lines without a container's name are the operator's
+    is_quoting = False
+    for line in lines[end:]:
+        is_quoting = (is_quoting and not line.is_record) or bool(re.match(_QUOTE_FOLLOWS, line.text))
+        is_detail = is_quoting or line.from_jvm or is_frame(line) or continues(line.text)
+        is_operators = is_labelled and not line.is_labelled
+        if not (is_detail or is_operators or re.match(f"$|{_TRAILERS}|{_CLOSING}", line.text)):
+            return "guessed"
+    return "last word"
 
 
 def trouble_before(
@@ -111,7 +135,7 @@ def _last_trouble(lines: Sequence[Line], blocks: Sequence[Block]) -> tuple[tuple
 
 
 def _as_context(block: Block) -> tuple[tuple[Link, Complaint], ...]:
-    trouble = _linked(block)
+    trouble = _linked(block)._replace(source="guessed")
     return (("context", trouble if may_pass(block.text) else trouble._replace(category=UNCLEAR)),)
 
 

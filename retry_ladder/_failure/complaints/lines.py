@@ -14,6 +14,7 @@ Level: TypeAlias = Literal["", "info", "warning", "error"]
 _LONGEST = 4000  # of one line. Its two ends are read
 _TIME = r"(?:\d{2,4}[-/]\d\d[-/]\d\d[T ,]{1,2})?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
 _CONTAINER = r"\[(?!(?i:error|warn|fatal|info|debug)|\d)[a-z][a-z0-9-]{0,62}\](?: logs:)?(?: |$)"
+_LABEL = re.compile(_CONTAINER)
 _STAMPS = re.compile(rf"(?:{_CONTAINER})?(?P<time>(?:\[{_TIME}\]|{_TIME})(?: {{1,2}}|$))*")
 _WORDS = "TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|FATAL|CRITICAL|SEVERE"
 _LOGGER = r"(?:[\w.$]{1,120}(?::[\w.<>]{1,60}){0,2}|\[[^\]\n]{1,80}\]|\{[\w.:]{1,80}\})"
@@ -32,10 +33,15 @@ class Line(NamedTuple):
     level: Level = ""
     is_record: bool = False  # it had a time or a level, so it does not continue the line above
     from_jvm: bool = False  # its logger is named as a Java class is
+    is_labelled: bool = False  # with the name of its container
 
 
 def lines_of(output: str) -> list[Line]:
-    return [line for printed in _untangled(without_colours(output).splitlines()) for line in _read(printed)]
+    return [
+        line._replace(is_labelled=True) if _LABEL.match(printed) else line
+        for printed in _untangled(without_colours(output).splitlines())
+        for line in _read(printed)
+    ]
 
 
 def _untangled(printed: Iterable[str]) -> Iterator[str]:

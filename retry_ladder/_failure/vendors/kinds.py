@@ -115,6 +115,7 @@ _WRONG_VALUES = r"""
 """
 # Certain too, but these words are common, so they do not count beside MISSING or a word of passing trouble.
 PLAINLY_WRONG = _any_of(_MISUSE, _WRONG_VALUES)
+MISUSE, REFUSALS = _any_of(_BUGS, _MISUSE), _any_of(_REFUSALS)
 # Signs of something that is absent or incomplete, and may not be next time.
 MISSING = _any_of(r"""
     not.?found | not exist | doesn't exist | (?:not|n't) (?:be )?f(?:i|ou)nd | no such | invalid object name

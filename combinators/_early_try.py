@@ -1,0 +1,90 @@
+"""One more try, soon after the first, where it costs the task nothing.
+
+It needs no stored state. Only try 1 gets it, and its delay follows from the task instance alone, so the run
+that follows can work out when the first one failed.
+"""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from .._airflow import can_reschedule, own_delays, reschedules
+from .._failure import TaskFailure, left_nothing_running
+from .._support import attribute, builds, lookup
+from ._decision import Answer, Decision, retimed, verdict, with_terms
+from ._facts import Facts
+from ._layer import Layer, Liftable, Wrapper
+from ._lift import lift
+from ._remembering import with_its_context
+from ._timing import instance_share, requested_waits
+from ._trace import Abstention, Kind
+
+_SOONEST, _LATEST, _JITTER = 10, 45, 0.25  # a tenth of the task's own delay, within these seconds
+_SHORT_TRY = 60
+
+
+class _Slot(NamedTuple):
+    """The place of an early try within the task's first delay, in seconds."""
+
+    delay: float
+    left: float  # of the task's own delay, once a run as long as this one has failed there
+
+
+class EarlyTry(Wrapper):
+    _kind = Kind.TASK_STATE
+
+    def _decide(self, failure: TaskFailure) -> Answer | Abstention:
+        step, context = self.layer.explain(failure), with_its_context(failure).context
+        decision, slot, runs = step.decision.value_or(None), _slot(failure), reschedules(context)
+        if slot is None or runs > 1 or verdict(decision) in ("fail", "reschedule"):
+            return decision
+        asked = max(requested_waits(failure), default=0)
+        if decision is None:
+            return Abstention(step._cause, own_delay=timedelta(seconds=slot.left)) if runs else None
+        if decision.delay is not None:
+            return decision
+        if runs:
+            left = max(slot.left, asked)
+            return retimed(with_terms(decision, earliest=left), left)
+        if asked > slot.delay or slot.delay > decision._terms.latest or not left_nothing_running(failure):
+            return decision
+        early = replace(decision, delay=timedelta(seconds=slot.delay), _bounds=_ONCE)
+        return with_terms(early, earliest=slot.delay, latest=slot.delay, is_early_try=True)
+
+    def _facts(self) -> Facts:
+        return self.layer._facts()
+
+
+_ONCE = Decision.reschedule(max_reschedules=1)._bounds
+
+
+def _slot(failure: TaskFailure) -> _Slot | None:
+    """None unless a run as long as this one fits into the first half of the task's own delay."""
+    context = with_its_context(failure).context
+    own, start = own_delays(context), attribute(lookup(context, "ti"), "start_date", datetime)
+    # Airflow counts a sensor's pokes as reschedules too.
+    if not (own and own.is_fixed and start and start.tzinfo) or lookup(context, "task.reschedule") is True:
+        return None
+    if not (failure.try_number == 1 <= failure.max_tries and can_reschedule()):
+        return None
+    delay = round(min(max(own.base / 10, _SOONEST), _LATEST) * (1 + _JITTER * instance_share(failure)))
+    took = (failure.failed_at - start).total_seconds()
+    fits = 0 <= took <= _SHORT_TRY and delay + took <= own.base / 2
+    return _Slot(delay, own.base - delay - took) if fits else None
+
+
+def without_early_try(decision: Decision) -> Decision:
+    """The retry that it was made from."""
+    if not decision._terms.is_early_try:
+        return decision
+    return Decision.retry(None, decision.reason, category=decision.category, confidence=decision.confidence)
+
+
+@builds(EarlyTry)
+def with_early_try(layer: Liftable) -> Layer:
+    """On Airflow 3.4, run the task once more within a minute, without using or moving a retry.
+
+    That is only where the layer retries a short first try with the task's own delay, and the error shows that
+    nothing is still running: a refused connection, a deadlock, an evicted pod.
+    """
+    return EarlyTry(lift(layer))
