@@ -1,16 +1,23 @@
 """Coverage, accuracy and calibration of the offline rungs, as Markdown tables. `make accuracy` runs it."""
 
+import json
 import statistics
 import sys
-from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from unittest.mock import patch
 
-from retry_ladder import classifier, default_ladder, redactor, signals
-from retry_ladder._failure import cause_text
-from retry_ladder._stand_ins import TaskState
+from retry_ladder import (
+    TaskFailure,
+    classifier,
+    confidence_gate,
+    default_ladder,
+    is_certain,
+    redactor,
+    signals,
+)
+from retry_ladder._failure import cause_text, may_be_late
 from retry_ladder._training.examples import KINDS, corpus, read, read_outputs
 from retry_ladder._training.fit import by_library, fit, fold_of
 from retry_ladder.layers._categories import should_retry
@@ -19,32 +26,23 @@ from retry_ladder.layers._classifier import features
 ERRORS = Path(__file__).with_name("errors")
 OUTPUTS = Path(__file__).with_name("outputs")
 BANDS = [(0.5, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1.001)]
-LADDER = default_ladder()
+RUNGS = signals() | classifier().gated_by(confidence_gate(0.7, fail=0.9))
 
 
-def two_tries(layer, failure):
-    """Its decision at first sight, and the one that stands once the same error has ended a second try."""
-    context = {"task_state_store": TaskState()}
-    first = layer(replace(failure, context=context)).value_or(None)
-    if first is None or not first.should_retry:
-        return first, first
-    return first, layer(replace(failure, context=context, try_number=2)).value_or(None)
-
-
-def answers(examples, layer=LADDER):
+def answers(examples, layer=RUNGS):
     """`retry` is the right action, or None if the error is unclear."""
+    asked = {"rungs": layer, "default": default_ladder(), "classifier": classifier()}
     return [
         {
             **example._asdict(),
-            **dict(zip(("first", "second"), two_tries(layer, example.failure), strict=True)),
+            **{name: ladder(example.failure).value_or(None) for name, ladder in asked.items()},
             "retry": should_retry(example.label),
-            "classifier": classifier()(example.failure).value_or(None),
         }
         for example in examples
     ]
 
 
-def held_out(examples, models, layer=LADDER):
+def held_out(examples, models, layer=RUNGS):
     """Each example is judged by the model that saw nothing of its library."""
     rows = []
     for fold, model in enumerate(models):
@@ -76,29 +74,27 @@ def share(verdicts):
 
 
 def figures(rows):
-    """Input that may be late is rightly left to the task, so it has a table of its own."""
+    """Input that may be late has no right action, so it has a table of its own."""
     clear = [row for row in rows if row["retry"] is not None and row["kind"] != "late"]
-    passing, lasting = ([row for row in clear if row["retry"] is retry] for retry in (True, False))
-    decided = [row for row in clear if row["second"]]
+    retryable, permanent = ([row for row in clear if row["retry"] is retry] for retry in (True, False))
+    decided = [row for row in clear if row["rungs"]]
     return {
         "Errors": len(rows),
-        "Wrong FAILs at first sight": share(failed(row["first"]) for row in passing),
-        "Lasting, failed at once": share(failed(row["first"]) for row in lasting),
-        "Decided by try 2": len(decided) / len(clear),
-        "Right": share(row["second"].should_retry == row["retry"] for row in decided),
-        "Wrong FAILs by try 2": share(failed(row["second"]) for row in passing),
-        "Unclear failed": share(failed(row["second"]) for row in rows if row["retry"] is None),
+        "Retryable, ended": share(failed(row["default"]) for row in retryable),
+        "Permanent, ended": share(failed(row["default"]) for row in permanent),
+        "Rungs decide": len(decided) / len(clear),
+        "Rungs right": share(row["rungs"].should_retry == row["retry"] for row in decided),
+        "Rungs' wrong FAILs": share(failed(row["rungs"]) for row in retryable),
     }
 
 
 def fates(rows):
-    """What becomes of lasting errors of one kind."""
+    """How permanent errors of one kind are sorted."""
     return {
         "Errors": len(rows),
-        "Failed at once": share(failed(row["first"]) for row in rows),
-        "Failed on try 2": share(failed(row["second"]) and not failed(row["first"]) for row in rows),
-        "Left to the task": share(row["second"] is None for row in rows),
-        "Retried": share(bool(row["second"]) and not failed(row["second"]) for row in rows),
+        "`is_certain`": share(is_certain(row["failure"]) for row in rows),
+        "Spared by `unless_late`": share(may_be_late(row["failure"]) for row in rows),
+        "Ended by the default": share(failed(row["default"]) for row in rows),
     }
 
 
@@ -123,11 +119,34 @@ def table(title, results):
     print()
 
 
-def shortfalls(name, found, decided, right, at_once=0):
-    least = {"Decided by try 2": decided, "Right": right, "Lasting, failed at once": at_once}
+def shortfalls(name, found, decided, right):
+    least = {"Rungs decide": decided, "Rungs right": right}
     yield from (f"{name}: {key} is under {bar:.0%}" for key, bar in least.items() if found[key] < bar)
-    if found["Wrong FAILs at first sight"] > 0.01:
-        yield f"{name}: over 1% of retryable errors are failed at first sight"
+    if found["Retryable, ended"] > 0.001:
+        yield f"{name}: the default ends over 0.1% of retryable errors"
+
+
+def report_proofs():
+    rows = list(map(json.loads, (ERRORS / "proofs.jsonl").read_text().splitlines()))
+    results = {}
+    for want, title in {"fail": "Can never pass", "keep": "Can pass, though most look permanent"}.items():
+        failures = [
+            TaskFailure(
+                exception_type=row["type"].rpartition(".")[2],
+                message=row["message"],
+                output="\n".join(row["log"]),
+            )
+            for row in rows
+            if row["want"] == want
+        ]
+        results[title] = {
+            "Failures": len(failures),
+            "Rungs would fail": sum(failed(RUNGS(one).value_or(None)) for one in failures),
+            "Default ends": sum(failed(default_ladder()(one).value_or(None)) for one in failures),
+        }
+    table("Written to mislead", results)
+    if results[title]["Default ends"] > 0.05 * results[title]["Failures"]:
+        yield "The default ends over 5% of the misleading failures that can pass"
 
 
 def report_errors(models):
@@ -138,7 +157,7 @@ def report_errors(models):
         "Sealed, `signals()` alone": answers(sealed, signals()),
         "Tuning": answers(read(ERRORS / "tuning.tsv")),
         "Held-out libraries": held_out(corpus(), models),
-        "Held-out libraries, redacted": held_out(corpus(), models, redactor() >> LADDER),
+        "Held-out libraries, redacted": held_out(corpus(), models, redactor() >> RUNGS),
     }
     results = {name: figures(rows) for name, rows in sets.items()}
     table("Set", results)
@@ -148,7 +167,7 @@ def report_errors(models):
     }
     table("Kind", {name: fates(rows) for name, rows in kinds.items()})
     table("Claimed / right (errors)", {name: dict(calibration(sets[name])) for name in judged})
-    yield from shortfalls("Sealed", results["Sealed"], 0.88, 0.97, at_once=0.4)
+    yield from shortfalls("Sealed", results["Sealed"], 0.88, 0.97)
     # Much of the corpus misleads on purpose, so less is asked of it.
     yield from shortfalls("Held-out libraries", results["Held-out libraries"], 0.85, 0.97)
 
@@ -169,4 +188,4 @@ def report_outputs(models):
 
 if __name__ == "__main__":
     folds = [fit(seen) for seen, _ in by_library(corpus())]
-    sys.exit("\n".join([*report_errors(folds), *report_outputs(folds)]) or 0)
+    sys.exit("\n".join([*report_proofs(), *report_errors(folds), *report_outputs(folds)]) or 0)

@@ -18,7 +18,7 @@ from ._early_try import with_early_try
 from ._facts import Claim, Facts, longest
 from ._gate import Gate, Gated, gated_by
 from ._late import unless_late
-from ._layer import LONGEST_DECISION, Layer, Liftable, Wrapper
+from ._layer import Layer, Liftable, Wrapper
 from ._lift import Foreign, lift
 from ._or_else import abstain, always, or_else, rungs_of
 from ._prepare import Prepared, Preparer

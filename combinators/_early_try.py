@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .._airflow import can_reschedule, own_delays, reschedules
 from .._failure import TaskFailure, left_nothing_running
 from .._support import attribute, builds, lookup
-from ._decision import Answer, Decision, retimed, verdict, with_terms
+from ._decision import Answer, Decision, verdict, with_terms
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
@@ -21,6 +21,7 @@ from ._trace import Abstention, Kind
 
 _SOONEST, _LATEST, _JITTER = 10, 45, 0.25  # a tenth of the task's own delay, within these seconds
 _SHORT_TRY = 60
+_ONCE = Decision.reschedule(max_reschedules=1)._bounds
 
 
 class _Slot(NamedTuple):
@@ -44,18 +45,17 @@ class EarlyTry(Wrapper):
         if decision.delay is not None:
             return decision
         if runs:
-            left = max(slot.left, asked)
-            return retimed(with_terms(decision, earliest=left), left)
+            return _exactly_after(decision, min(max(slot.left, asked), decision._terms.latest))
         if asked > slot.delay or slot.delay > decision._terms.latest or not left_nothing_running(failure):
             return decision
-        early = replace(decision, delay=timedelta(seconds=slot.delay), _bounds=_ONCE)
-        return with_terms(early, earliest=slot.delay, latest=slot.delay, is_early_try=True)
+        return with_terms(replace(_exactly_after(decision, slot.delay), _bounds=_ONCE), is_early_try=True)
 
     def _facts(self) -> Facts:
         return self.layer._facts()
 
 
-_ONCE = Decision.reschedule(max_reschedules=1)._bounds
+def _exactly_after(decision: Decision, delay: float) -> Decision:
+    return with_terms(replace(decision, delay=timedelta(seconds=delay)), earliest=delay, latest=delay)
 
 
 def _slot(failure: TaskFailure) -> _Slot | None:

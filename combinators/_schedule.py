@@ -26,7 +26,7 @@ class KeepSchedule(Wrapper):
         least, most = (own.least(number), own.most(number)) if own else (0, 0)
         asked = min(max(requested_waits(failure), default=0), failure._delay_cap.total_seconds())
         on_time = replace(decision, delay=None, _bounds=None)
-        on_time = with_terms(on_time, earliest=max(asked, most), unstretched=None, is_early_try=False)
+        on_time = with_terms(on_time, earliest=most, unstretched=None, is_early_try=False)
         is_moved = asked > least or most > decision._terms.latest
         return retimed(on_time, max(asked, most)) if is_moved else on_time
 

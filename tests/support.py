@@ -9,9 +9,23 @@ import pytest
 from pydantic_ai.messages import ModelResponse, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
-from retry_ladder import TaskFailure, signals
+from retry_ladder import (
+    TaskFailure,
+    classifier,
+    confidence_gate,
+    confirmed,
+    gated_by,
+    is_certain,
+    keep_window,
+    signals,
+    unless_late,
+    with_backoff,
+)
 
 FAILURE = TaskFailure.of(RuntimeError("boom"))
+RUNGS = signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9))
+# It goes by the rungs' guesses, with quick retries and a second try for a doubtful error.
+GUESSING = keep_window(with_backoff(confirmed(unless_late(RUNGS), unless=is_certain)))
 
 
 def decided(layer, exception, *args):

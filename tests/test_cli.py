@@ -112,15 +112,15 @@ def test_the_demo_shows_real_retries_and_fast_failures_and_leaves_the_users_airf
     assert (code, err, list(tmp_path.iterdir())) == (0, "", [])
     table = " ".join(re.sub(r"[─━]", "", out).split())
     for expected in [
-        r"call_throttled_api 1 HTTPError RETRY in 2\.\ds signals\(\) 2 success",
-        r"2 ConnectionRefusedError RETRY in 2\.\ds retry_on\(ConnectionError, delay=1\) 3 success",
-        r"parse_bad_input 1 ValueError FAIL signals\(\) 4",
-        r"run_forbidden_script 1 PermissionError FAIL fail_on\(PermissionError\) 4",
-        r"bash_locked_table 1 AirflowException RETRY in \d\.\ds signals\(\) 2 success",
+        r"call_throttled_api 1 HTTPError RETRY in 2\.0s signals\(\) 2 success",
+        r"2 ConnectionRefusedError RETRY as scheduled signals\(\) 3 success",
+        r"2 PermissionError keeps its retries 3 success",
+        r"import_missing_module 1 ModuleNotFoundError FAIL signals\(\) 4",
+        r"bash_locked_table 1 AirflowException RETRY as scheduled signals\(\) 2 success",
         r"bash_sql_typo 1 AirflowException FAIL signals\(\) 4",
         r"bash_locked_table was decided by what it printed: OperationalError: database is locked",
         r'bash_sql_typo was decided by what it printed: OperationalError: near "craete": syntax error',
-        r"3 tasks recovered, 3 failed fast, 12 retries saved\.$",
+        r"4 tasks recovered, 2 failed fast, 8 retries saved\.$",
     ]:
         assert re.search(expected, table), table
 

@@ -16,7 +16,7 @@ from retry_ladder._cli import app
 from retry_ladder.combinators._announcement import announce
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 CORPUS = ROOT / "retry_ladder/_training/corpus/README.md"
 BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
@@ -49,7 +49,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_leads_to_every_page():
     linked = re.findall(r"\]\((docs/[^)#]+)", PAGES[0].read_text())
-    assert {ROOT / target for target in linked} == set(PAGES[1:])
+    assert {ROOT / target for target in linked} == set(PAGES[2:])
 
 
 def test_every_public_name_is_used_in_an_example():

@@ -21,10 +21,14 @@ def check(policy: Annotated[str, typer.Argument(metavar=POLICY_FORM, help="The l
     own, delay = ", ".join(rung._label for rung in facts.untimed), facts.longest_delay
     delays = {0: "the task's own", math.inf: "unknown, as your own code sets it; with_backoff would cap it"}
     print(f"{ladder._outline()}\n")
-    seconds = facts.longest_wait + LONGEST_STATE_WAIT.total_seconds() * facts.keeps_state
-    wait = f"Worst-case wait for a decision: {seconds:g} s"
-    print(redact_line(wait + (own and f", plus {own}, untimed")))
+    allowed, saving = (
+        ladder._time_allowed.total_seconds(),
+        LONGEST_STATE_WAIT.total_seconds() * facts.keeps_state,
+    )
+    wait = f"Worst-case wait for a decision: {min(facts.longest_wait, allowed) + saving:g} s"
+    print(redact_line(wait + (own and f", plus {own}, within {allowed:g} s in all")))
     more = ", or what is left of the task's own retry window" * (facts.keeps_window and delay < math.inf)
+    more += ", or the task's own" * (facts.keeps_schedule and delay < math.inf)
     print(f"Longest retry delay: {delays.get(delay, f'{delay:.10g} s')}{more}\n")
     print("\n".join(f"Warning: {redact_line(warning)}" for warning in warnings) or "No mistakes found.")
     raise typer.Exit(1 if warnings else 0)

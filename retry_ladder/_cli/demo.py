@@ -13,12 +13,12 @@ from .demo_run import DAG_FILE, Try, run
 def demo() -> None:
     """Run an example DAG whose tasks really fail, in a throwaway Airflow."""
     console = Console(markup=False, highlight=False)
-    console.print(f"The DAG and its ladder: {DAG_FILE}", soft_wrap=True)
+    console.print(f"Every task of this DAG has default_ladder(): {DAG_FILE}", soft_wrap=True)
     with console.status("Working"):
         tries = run(lambda step: console.print(f"  {step}", style="dim"))
     console.print(_table(tries))
     for row in tries:
-        if line := (row.reason or "").partition(", in: ")[2]:
+        if line := (row.reason or "").partition(", in: ")[2].partition("; ")[0]:
             console.print(f"{row.task_id} was decided by what it printed: {line}", soft_wrap=True)
     recovered = sum(row.state == "success" and row.try_number > 1 for row in tries)
     stopped = sum(row.action == "fail" for row in tries)
@@ -36,7 +36,7 @@ def _table(tries: list[Try]) -> Table:
     for task_id, rows in groupby(tries, key=lambda row: row.task_id):
         table.add_row(Text(task_id, "bold"))
         for row in rows:
-            rung = (row.reason or "").partition(": ")[0]
+            rung = "" if row.action == "default" else (row.reason or "").partition(": ")[0]
             saved = str(_retries_saved(row) or "")
             table.add_row(f" {row.try_number} {row.error or row.state}", _decision(row), rung, saved)
         table.add_section()
@@ -46,4 +46,7 @@ def _table(tries: list[Try]) -> Table:
 def _decision(row: Try) -> Text:
     if row.action == "fail":
         return Text("FAIL", "red")
-    return Text((row.action or "").upper() + ("" if row.delay is None else f" in {row.delay:.1f}s"), "green")
+    if row.action == "default":
+        return Text("keeps its retries", "green")
+    when = "as scheduled" if row.delay is None else f"in {row.delay:.1f}s"
+    return Text(f"{row.action.upper()} {when}" if row.action else "", "green")

@@ -8,6 +8,7 @@ import threading
 import urllib.request
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler
+from importlib import import_module
 from pathlib import Path
 from socketserver import TCPServer
 from typing import Any
@@ -15,9 +16,7 @@ from typing import Any
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, task
 
-from retry_ladder import default_ladder, fail_on, retry_on, signals, with_backoff
-
-ladder = with_backoff(fail_on(PermissionError) | retry_on(ConnectionError, delay=1) | signals())
+from retry_ladder import default_ladder
 
 
 class ThrottledAtFirst(BaseHTTPRequestHandler):
@@ -45,7 +44,7 @@ if os.environ["TRY"] == "1":
 own.execute(os.environ["SQL"])
 """
 
-defaults = {"retries": 4, "retry_delay": timedelta(seconds=1), "retry_policy": ladder}
+defaults = {"retries": 4, "retry_delay": timedelta(seconds=1), "retry_policy": default_ladder()}
 
 with DAG("retry_ladder_demo", default_args=defaults) as dag:
 
@@ -61,20 +60,21 @@ with DAG("retry_ladder_demo", default_args=defaults) as dag:
         socket.create_connection(database.getsockname(), timeout=10).close()
 
     @task
-    def parse_bad_input() -> int:
-        return sum(map(int, ["12", "7", "n/a"]))
-
-    @task
-    def run_forbidden_script() -> None:
+    def wait_for_a_grant(**context: Any) -> None:
         with tempfile.TemporaryDirectory() as folder:
             script = Path(folder, "export.sh")
-            script.touch(mode=0o644)  # not executable, even by root
+            script.write_text("#!/bin/sh\n")
+            script.chmod(0o755 if context["ti"].try_number == 3 else 0o644)  # else not even root may run it
             subprocess.run([script], check=True)
+
+    @task
+    def import_missing_module() -> None:
+        import_module("orders_sdk")
 
     call_throttled_api()
     connect_to_database()
-    parse_bad_input()
-    run_forbidden_script()
+    wait_for_a_grant()
+    import_missing_module()
 
     # Both raise the same "exit code 1", so only their output tells them apart.
     for name, sql in {
@@ -86,8 +86,6 @@ with DAG("retry_ladder_demo", default_args=defaults) as dag:
             bash_command='"$PYTHON" -c "$JOB"',
             env={"PYTHON": sys.executable, "JOB": SQL_JOB, "SQL": sql, "TRY": "{{ ti.try_number }}"},
             append_env=True,
-            retry_policy=default_ladder(),
-            max_retry_delay=timedelta(seconds=2),
         )
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
-"""What the default ladder does at first sight, and when the same error comes back."""
+"""What `confirmed`, `is_certain` and `unless_late` do on the first try, and when an error comes back."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from support import GUESSING
 from timelines import OPAQUE, REFUSED, actions, delays
 
-import retry_ladder
-from retry_ladder import Decision, TaskFailure, always, confirmed, default_ladder, signals, unless_late
-from retry_ladder.testing import answers, with_models
+from retry_ladder import Decision, TaskFailure, always, confirmed, signals, unless_late
 
 
 def each(kind):
@@ -19,18 +18,18 @@ def each(kind):
 
 @each("certain")
 def test_a_certain_failure_is_failed_at_once(error):
-    assert actions(default_ladder(), error) == "fail"
+    assert actions(GUESSING, error) == "fail"
 
 
 @each("doubtful")
 def test_a_doubtful_one_gets_one_more_try_after_the_tasks_own_delay(error):
-    assert actions(default_ladder(), error) == "retry fail"
-    assert delays(default_ladder(), error, retry_delay=77) == [77]
+    assert actions(GUESSING, error) == "retry fail"
+    assert delays(GUESSING, error, retry_delay=77) == [77]
 
 
 @each("late")
 def test_input_that_may_be_late_is_left_to_the_task(error):
-    assert actions(default_ladder(), error, 2) == "default default default"
+    assert actions(GUESSING, error, 2) == "default default default"
 
 
 @pytest.mark.parametrize(
@@ -45,25 +44,20 @@ def test_input_that_may_be_late_is_left_to_the_task(error):
     ],
 )
 def test_a_jobs_output_is_sorted_in_the_same_way(output, expected):
-    assert actions(default_ladder(), replace(TaskFailure.from_text(OPAQUE), output=output), 2) == expected
+    assert actions(GUESSING, replace(TaskFailure.from_text(OPAQUE), output=output), 2) == expected
 
 
 def test_a_group_is_certain_only_if_every_member_is():
     bug = NameError("name 'rows' is not defined")
-    assert actions(default_ladder(), ExceptionGroup("jobs", [bug, bug])) == "fail"
-    assert actions(default_ladder(), ExceptionGroup("jobs", [bug, KeyError("results")])).startswith("retry")
-
-
-def test_a_fail_from_a_language_model_is_doubtful():
-    ladder = with_models(default_ladder("model"), answers("permanent"))
-    assert actions(ladder, RuntimeError("boom")) == "retry fail"
+    assert actions(GUESSING, ExceptionGroup("jobs", [bug, bug])) == "fail"
+    assert actions(GUESSING, ExceptionGroup("jobs", [bug, KeyError("results")])).startswith("retry")
 
 
 def test_only_look_alikes_in_a_row_confirm():
     missing = [f"HTTPError: 404 Client Error: Not Found for url: https://h/orders/{n}" for n in (1, 2)]
-    assert actions(default_ladder(), missing) == "retry fail"
-    assert actions(default_ladder(), [missing[0], REFUSED, missing[0]]) == "retry retry retry success"
-    assert actions(default_ladder(), [missing[0], KeyError("results")]) == "retry retry success"
+    assert actions(GUESSING, missing) == "retry fail"
+    assert actions(GUESSING, [missing[0], REFUSED, missing[0]]) == "retry retry retry success"
+    assert actions(GUESSING, [missing[0], KeyError("results")]) == "retry retry success"
 
 
 @pytest.mark.parametrize("times", [1, 2, 4])
@@ -80,15 +74,10 @@ def test_unless_late_passes_a_retry_on():
     assert actions(unless_late(always(Decision.retry())), [FileNotFoundError()]) == "retry success"
 
 
-def test_the_default_is_an_expression_of_public_names():
-    public = {name: getattr(retry_ladder, name) for name in retry_ladder.__all__}
-    assert eval(repr(default_ladder()), public) == default_ladder()
-
-
 @pytest.mark.parametrize(
     "bug",
     [NameError("name 'reply' is not defined"), AttributeError("'Client' object has no attribute 'link'")],
 )
 def test_a_bug_that_follows_a_swallowed_outage_is_not_failed_at_once(bug):
     failure = replace(TaskFailure.of(bug), output="ERROR ConnectionError: Connection refused")
-    assert not actions(default_ladder(), failure).startswith("fail")
+    assert not actions(GUESSING, failure).startswith("fail")

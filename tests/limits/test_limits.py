@@ -6,8 +6,9 @@ from functools import partial
 
 import pytest
 from airflow.sdk import RetryAction
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from support import GUESSING
 from timelines import KILLED, OPAQUE, REFUSED, THROTTLED, Task, actions, asking_to_wait
 
 from retry_ladder import (
@@ -18,7 +19,9 @@ from retry_ladder import (
     confirmed,
     default_ladder,
     fail_on,
+    keep_schedule,
     keep_window,
+    needs_proof,
     redactor,
     retry_on,
     signals,
@@ -27,6 +30,7 @@ from retry_ladder import (
     unless_late,
     until,
     when,
+    with_early_try,
     without_using_retries,
 )
 from retry_ladder.testing import check_laws, failures, ladders, simulate
@@ -122,12 +126,16 @@ def test_a_late_file_is_awaited_until_six_with_no_retries():
 @on_34
 def test_reschedules_are_counted_as_sightings_and_against_a_limit():
     assert actions(without_using_retries(at_most(RETRY, 2)), REFUSED) == "reschedule reschedule fail"
-    assert actions(without_using_retries(default_ladder()), KeyError("results")) == "reschedule fail"
+    assert actions(without_using_retries(GUESSING), KeyError("results")) == "reschedule fail"
     apart = [KeyError("results"), REFUSED, KeyError("results")]
-    assert actions(without_using_retries(default_ladder()), apart) == "reschedule " * 3 + "success"
+    assert actions(without_using_retries(GUESSING), apart) == "reschedule " * 3 + "success"
 
 
 TRIES = st.lists(failures(), min_size=4, max_size=4)
+
+
+def is_early(decision):
+    return decision._terms.is_early_try
 
 
 def decided(timeline):
@@ -138,6 +146,7 @@ def decided(timeline):
 @given(ladders(), TRIES, st.integers(0, 3))
 def test_at_most_is_the_ladder_cut_off_at_its_count(ladder, errors, count):
     free, limited = (simulate(one, errors, 9) for one in (ladder, at_most(ladder, count)))
+    assume(not any(one.trace and one.trace.decision.map(is_early).value_or(False) for one in free.tries))
     assert len(decided(limited)) == min(count, len(decided(free)))
     assert limited.delays == free.delays[: len(limited.delays)]
 
@@ -147,14 +156,15 @@ def test_at_most_is_the_ladder_cut_off_at_its_count(ladder, errors, count):
 def test_no_retry_of_untils_layer_starts_after_the_limit(ladder, errors, limit):
     free, limited = (simulate(one, errors, 9) for one in (ladder, until(ladder, limit)))
     assert all((one.start + one.delay).total_seconds() <= limit for one in decided(limited))
-    assert limited.delays == free.delays[: len(limited.delays)]
+    if "keep_window" not in repr(ladder):  # whose last try is brought forward to the limit
+        assert limited.delays == free.delays[: len(limited.delays)]
 
 
 @settings(max_examples=40)
 @given(ladders(), failures())
-def test_confirmed_never_fails_at_first_sight_and_changes_nothing_else(ladder, failure):
+def test_confirmed_doubts_each_fail_but_a_limits_and_changes_nothing_else(ladder, failure):
     free, doubted = (simulate(one, [failure]).tries[0] for one in (ladder, confirmed(ladder)))
-    if free.trace and free.action == "fail":
+    if free.trace and free.action == "fail" and not free.trace.decision.unwrap()._terms.is_final:
         assert (doubted.action, doubted.delay) == ("retry", timedelta(minutes=5))
     else:
         assert (doubted.action, doubted.delay) == (free.action, free.delay)
@@ -162,6 +172,9 @@ def test_confirmed_never_fails_at_first_sight_and_changes_nothing_else(ladder, f
 
 COMBINATORS = [
     keep_window,
+    keep_schedule,
+    needs_proof,
+    with_early_try,
     confirmed,
     unless_late,
     spot_check,

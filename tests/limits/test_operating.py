@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import pytest
 from airflow.sdk import Variable
+from support import GUESSING
 from timelines import REFUSED, Task, actions
 
 from retry_ladder import (
@@ -115,8 +116,14 @@ def test_the_event_holds_the_decision_and_the_tasks_settings(logged):
         ),
         (default_ladder(), BUG, 0, "which had no retry left"),
         (default_ladder(), REFUSED, 3, "network trouble"),
-        (default_ladder(), KeyError("id"), 3, "failed only if it comes back"),
-        (default_ladder(), FileNotFoundError(2, "No such file or directory", "a.csv"), 3, "may only be late"),
+        (
+            default_ladder(),
+            KeyError("id"),
+            3,
+            "own retry settings: it may pass, though it looks like bad data",
+        ),
+        (GUESSING, KeyError("id"), 3, "failed only if it comes back"),
+        (GUESSING, FileNotFoundError(2, "No such file or directory", "a.csv"), 3, "may only be late"),
         (classifier(), RuntimeError("the server is busy"), 3, 'sure), from the words "server" "busy"'),
         (default_ladder("nope"), RuntimeError(), 3, "connection 'nope' was not found"),
         (shadow(FAIL), BUG, 3, "would fail this task, but it is in shadow"),

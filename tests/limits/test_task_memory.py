@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from timelines import REFUSED, Task
+from support import GUESSING, python
+from timelines import REFUSED, Task, actions
 
 from retry_ladder import (
     Decision,
@@ -18,12 +19,14 @@ from retry_ladder import (
     fail_on_repeat,
     retry_on,
     shadow,
+    signals,
+    switchable,
     until,
 )
 from retry_ladder._stand_ins import TaskState
 from retry_ladder._stores import task_memory
 
-EVERYTHING = fail_on_repeat(3) | until(at_most(confirmed(default_ladder()), 1), 7200)
+EVERYTHING = fail_on_repeat(3) | until(at_most(confirmed(GUESSING), 1), 7200)
 
 
 class Counting(TaskState):
@@ -58,10 +61,55 @@ class Hung(Counting):
         self.released.wait(60)
 
 
-def test_it_is_read_and_written_once_a_try():
+def test_the_first_try_reads_nothing_and_the_last_writes_nothing():
+    task, ladder = Task(2, state=Counting()), until(at_most(signals(), 5), 7200)
+    for _ in range(2):
+        for calls in (["set"], ["get", "set"], ["get"]):
+            task.state.calls.clear()
+            task.fails(ladder, REFUSED)
+            assert task.state.calls == calls
+        task.is_cleared()
+    assert len(task.state._values) == 1
+
+
+def test_a_fail_is_not_written():
     task = Task(state=Counting())
     assert [task.fails(EVERYTHING, KeyError("id")).action.value for _ in range(2)] == ["retry", "fail"]
-    assert (task.state.calls, len(task.state._values)) == (["get", "set"] * 2, 1)
+    assert task.state.calls == ["set", "get"]
+
+
+def test_a_ladder_that_counts_nothing_only_saves_a_retry_for_decision_of():
+    task = Task(state=Counting())
+    for error in (KeyError("id"), REFUSED, NameError("name 'rows' is not defined")):
+        task.fails(default_ladder(), error)
+    assert task.state.calls == ["set"]
+
+
+def test_without_decision_of_it_makes_no_call_at_all():
+    printed = python("""
+from unittest.mock import Mock
+from retry_ladder import default_ladder
+from retry_ladder._stand_ins import task_context
+store = Mock()
+for number in (1, 2, 4):
+    context = {**task_context(number, 3), "task_state_store": store}
+    answer = default_ladder().evaluate(ConnectionResetError(), number, 3, context)
+    print(answer.action.value, store.mock_calls)
+""")
+    assert [line for line in printed.splitlines() if line.startswith("retry ")] == ["retry []"] * 3
+
+
+def test_a_ladder_that_is_off_makes_no_call(monkeypatch):
+    monkeypatch.setenv("AIRFLOW_VAR_RETRY_LADDER", "off")
+    task = Task(state=Counting())
+    assert {task.fails(switchable(EVERYTHING), REFUSED).action.value for _ in range(4)} == {"default"}
+    assert task.state.calls == []
+
+
+def test_time_runs_from_the_first_failure_beneath_a_switch(monkeypatch):
+    monkeypatch.setenv("AIRFLOW_VAR_RETRY_LADDER", "live")
+    ladder = switchable(retry_on(KeyError, delay=3000) | until(retry_on(OSError, delay=900), 3600))
+    assert actions(ladder, [KeyError(), REFUSED]) == "retry fail"
 
 
 def test_asking_twice_about_one_try_changes_nothing():
@@ -76,7 +124,7 @@ def test_nothing_is_failed_for_want_of_the_state(state, monkeypatch):
     task = Task(state=state())
     assert {task.fails(EVERYTHING, KeyError("id")).action.value for _ in range(3)} == {"retry"}
     if state is Hung:
-        assert "set" not in task.state.calls
+        assert task.state.calls == ["set", "get", "get"]  # no write follows a read that hung
 
 
 JSON = st.recursive(

@@ -8,6 +8,7 @@ import pytest
 from airflow.models.taskinstance import TaskInstance
 from hypothesis import given
 from hypothesis import strategies as st
+from support import GUESSING
 from timelines import OPAQUE, REFUSED, THROTTLED, Task, actions, asking_to_wait, delays
 
 from retry_ladder import (
@@ -15,7 +16,6 @@ from retry_ladder import (
     TaskFailure,
     abstain,
     always,
-    default_ladder,
     keep_window,
     redactor,
     retry_on,
@@ -48,10 +48,10 @@ def last_start(ladder, errors, settings):
 
 
 @given(SETTINGS, OUTAGE, st.sampled_from([None, 1, 1.2, 5]))
-def test_the_default_outlasts_every_outage_that_the_task_would(settings, errors, room):
+def test_it_outlasts_every_outage_that_the_task_would(settings, errors, room):
     settings["max_retry_delay"] = cap = room and room * max(settings["retry_delay"], 1)
-    assert last_start(default_ladder(), errors, settings) >= last_start(abstain, errors, settings) - 1e-3
-    assert not cap or max(delays(default_ladder(), errors, **settings), default=0) <= cap
+    assert last_start(GUESSING, errors, settings) >= last_start(abstain, errors, settings) - 1e-3
+    assert not cap or max(delays(GUESSING, errors, **settings), default=0) <= cap
 
 
 @given(ladders(), SETTINGS, st.lists(failures(), min_size=4, max_size=4))
@@ -63,19 +63,26 @@ def test_around_any_ladder_only_a_fail_ends_things_sooner(ladder, settings, erro
 
 
 def test_a_first_retry_is_quick_and_the_last_waits_for_the_rest():
-    first, *later = delays(default_ladder(), REFUSED, retry_delay=1800)
+    first, *later = delays(GUESSING, REFUSED, retry_delay=1800)
     assert 10 <= first <= 12.5
     assert 5400 <= first + sum(later) <= 5400 * 1.1
     assert max(later) > 3000
 
 
 def test_an_only_retry_is_the_last():
-    assert 1800 <= delays(default_ladder(), REFUSED, 1, retry_delay=1800)[0] <= 1980
+    assert 1800 <= delays(GUESSING, REFUSED, 1, retry_delay=1800)[0] <= 1980
 
 
 def test_what_is_left_to_the_task_stays_so_unless_time_has_to_be_made_up():
-    assert actions(default_ladder(), OPAQUE, 3, retry_exponential_backoff=2) == "default " * 3 + "default"
-    assert actions(default_ladder(), [REFUSED, OPAQUE, OPAQUE], 3) == "retry default retry success"
+    assert actions(GUESSING, OPAQUE, 3, retry_exponential_backoff=2) == "default " * 3 + "default"
+    assert actions(GUESSING, [REFUSED, OPAQUE, OPAQUE], 3) == "retry default retry success"
+
+
+def next_retry(instance):
+    if not hasattr(TaskInstance, "_compute_retry_deadline"):  # Airflow 3.3
+        return TaskInstance.next_retry_datetime(instance)
+    failed = {"failed_try_number": instance.try_number, "failed_end_date": instance.end_date}
+    return TaskInstance._compute_retry_deadline(instance, **failed)
 
 
 @given(st.integers(1, 8), st.sampled_from([1, 60, 3600]), st.sampled_from([None, 600]), st.integers(1, 28))
@@ -89,8 +96,8 @@ def test_it_covers_the_jitter_of_airflows_real_exponential_delays(retries, base,
         )
         for n in range(retries)
     )
-    real = sum((TaskInstance.next_retry_datetime(one) - now).total_seconds() for one in tries)
-    assert sum(delays(default_ladder(), REFUSED, retries, **settings)) >= real - 1e-3
+    real = sum((next_retry(one) - now).total_seconds() for one in tries)
+    assert sum(delays(GUESSING, REFUSED, retries, **settings)) >= real - 1e-3
 
 
 def waited(task, errors, ladder):
@@ -100,7 +107,7 @@ def waited(task, errors, ladder):
 
 @pytest.mark.parametrize("last", [REFUSED, RuntimeError()])
 def test_with_no_state_it_assumes_the_worst_of_earlier_tries(last):
-    total = waited(Task(5, state=object()), [REFUSED] * 4 + [last], default_ladder())
+    total = waited(Task(5, state=object()), [REFUSED] * 4 + [last], GUESSING)
     assert timedelta(minutes=25) <= total <= timedelta(minutes=40)
 
 
@@ -121,7 +128,7 @@ def test_it_works_beneath_a_redactor():
 def test_a_million_retries_cost_nothing_extra():
     task = Task(10**6)
     task.number = 10**6 - 5
-    assert task.fails(default_ladder(), REFUSED).retry_delay < timedelta(days=1)
+    assert task.fails(GUESSING, REFUSED).retry_delay < timedelta(days=1)
 
 
 def test_without_the_tasks_settings_it_changes_nothing():
@@ -129,11 +136,11 @@ def test_without_the_tasks_settings_it_changes_nothing():
 
 
 def test_mapped_tasks_do_not_all_come_back_at_the_end_of_their_window():
-    assert len({Task(1, map_index=i).fails(default_ladder(), REFUSED).retry_delay for i in range(50)}) == 50
+    assert len({Task(1, map_index=i).fails(GUESSING, REFUSED).retry_delay for i in range(50)}) == 50
 
 
 def test_a_servers_wait_is_obeyed_on_every_try():
-    assert all(600 <= delay <= 750 for delay in delays(default_ladder(), asking_to_wait(600), 5))
+    assert all(600 <= delay <= 750 for delay in delays(GUESSING, asking_to_wait(600), 5))
 
 
 @pytest.mark.parametrize("failure", [TaskFailure.of(REFUSED, 30, 40), asking_to_wait(3400)])
@@ -150,5 +157,5 @@ def test_a_fail_is_passed_on():
 
 def test_a_delay_that_was_only_planned_in_shadow_does_not_count():
     task = Task(3)
-    total = waited(task, [OSError("HTTP 429, Retry-After: 3000")], shadow(default_ladder()))
-    assert total + waited(task, [REFUSED] * 2, default_ladder()) >= timedelta(minutes=15)
+    total = waited(task, [OSError("HTTP 429, Retry-After: 3000")], shadow(GUESSING))
+    assert total + waited(task, [REFUSED] * 2, GUESSING) >= timedelta(minutes=15)

@@ -170,7 +170,7 @@ def test_explain_decides_with_the_built_in_model(venv):
 
 
 def test_the_demo_runs(venv):
-    assert "3 tasks recovered, 3 failed fast" in command(venv, "demo")
+    assert "4 tasks recovered, 2 failed fast" in command(venv, "demo")
 
 
 def test_a_missing_provider_or_store_names_its_extra(oldest, monkeypatch):

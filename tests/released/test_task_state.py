@@ -6,8 +6,9 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from support import GUESSING
 
-from retry_ladder import TaskFailure, at_most, decision_of, default_ladder, until
+from retry_ladder import TaskFailure, at_most, decision_of, until
 from retry_ladder._stand_ins import START, task_context
 
 
@@ -28,17 +29,18 @@ def test_the_last_decision_is_there(context):
 
 
 def test_a_repeat_is_confirmed(context):
-    assert decided(default_ladder(), KeyError("rows"), context).reason.endswith("2 times in a row")
+    assert decided(GUESSING, KeyError("rows"), context).reason.endswith("2 times in a row")
 
 
 def test_retries_are_still_counted(context):
-    assert not decided(at_most(default_ladder(), 2), ConnectionRefusedError(), context).should_retry
+    assert not decided(at_most(GUESSING, 2), ConnectionRefusedError(), context).should_retry
 
 
 def test_time_still_runs_from_the_first_failure(context):
-    assert not decided(until(default_ladder(), 7200), ConnectionRefusedError(), context, 119).should_retry
+    assert decided(until(GUESSING, 7200), ConnectionRefusedError(), context, 119).delay.total_seconds() == 60
+    assert not decided(until(GUESSING, 7200), ConnectionRefusedError(), context, 120).should_retry
 
 
 def test_the_window_is_still_owed(context):
     """Try 1 waited 10 s of its 300, and this retry gets two ninths of the 1,190 s that are left."""
-    assert 264 <= decided(default_ladder(), ConnectionRefusedError(), context).delay.total_seconds() <= 292
+    assert 264 <= decided(GUESSING, ConnectionRefusedError(), context).delay.total_seconds() <= 292

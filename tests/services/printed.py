@@ -27,7 +27,7 @@ def check_output(home):
     bash = shown(home, "bash")
     assert (bash["operator"], bash["exit_code"]) == ("BashOperator", 1)
     assert bash["output"].startswith("Traceback")
-    assert bash["reason"].endswith("in: NameError: name 'rows' is not defined")
+    assert "in: NameError: name 'rows' is not defined; a name in the code is wrong" in bash["reason"]
     assert shown(home, "deferring")["output"] == "before the deferral\nafter the deferral"
 
 

@@ -99,8 +99,7 @@ def test_a_bash_exit_code_is_retried_until_the_retries_run_out(airflow):
 
 def test_each_mapped_instance_gets_its_own_decision(airflow):
     delays = {retried_once(airflow.tries("mapped", map_index=index)).retry_delay_override for index in (0, 1)}
-    assert len(delays) == 2
-    assert all(2 <= delay <= 2.5 for delay in delays)
+    assert delays == {2}
     assert [row.state for row in airflow.tries("mapped", map_index=2)] == ["failed"]
 
 

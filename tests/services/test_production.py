@@ -48,7 +48,7 @@ def airflow(tmp_path_factory):
     def vault(path, body):
         if path != "/connections/warehouse":
             return 404, ""
-        return (200, "postgres://etl:dummy-password@db") if next(lookups) else (503, "sealed")
+        return (200, "postgres://etl:dummy-password@db") if next(lookups) >= 2 else (503, "sealed")
 
     with ExitStack() as stack:
         patch = stack.enter_context(pytest.MonkeyPatch.context())
@@ -61,16 +61,16 @@ def airflow(tmp_path_factory):
         }
         airflow = stack.enter_context(deployed(home, {}, triggerer=True, **settings))
         airflow.messages = messages
-        wait_for(lambda: len(airflow.query("SELECT 1 FROM serialized_dag")) == 3, "the DAGs", home)
+        wait_for(lambda: len(airflow.query("SELECT 1 FROM serialized_dag")) == 4, "the DAGs", home)
         run_switched(airflow, UNSET)
         airflow.post("variables", {"key": "retry_ladder", "value": "live"})
         run_switched(airflow, LIVE)
         airflow.post("variables/retry_ladder", {"key": "retry_ladder", "value": "shadow"}, "PATCH")
         run_switched(airflow, BACK)
-        airflow.wait_for_runs(5)
+        airflow.wait_for_runs(6)
         (limited,) = airflow.query("SELECT run_id FROM dag_run WHERE dag_id = 'limited'")
         airflow.post("dags/limited/clearTaskInstances", {"dry_run": False, "dag_run_id": limited.run_id})
-        airflow.wait_for_runs(5)
+        airflow.wait_for_runs(6)
         yield airflow
 
 
@@ -112,9 +112,20 @@ def test_a_doubtful_failure_is_failed_on_its_second_try(airflow):
     assert states(airflow, "doubtful", "careful") == ["failed", "failed"]
 
 
-def test_a_task_survives_a_secrets_backend_that_is_down_for_one_try(airflow):
-    assert states(airflow, "looks_up_a_secret", "careful") == ["failed", "success"]
-    assert "only if it comes back" in airflow.tries("looks_up_a_secret", "careful")[0].retry_reason
+def test_the_default_outlasts_a_secrets_backend_that_is_down_for_two_tries(airflow):
+    assert states(airflow, "looks_up_a_secret", "careful") == ["failed", "failed", "success"]
+
+
+def test_the_default_fails_a_bug_under_bash_on_its_first_try(airflow):
+    assert states(airflow, "bug", "proofs") == ["failed"]
+
+
+@pytest.mark.parametrize(
+    "task_id", ["stale_profile", "handled_import", "start_up_warning", "guard", "child_dags_name"]
+)
+def test_it_leaves_what_only_looks_like_one_to_the_tasks_own_schedule(airflow, task_id):
+    assert states(airflow, task_id, "proofs") == ["failed", "failed", "success"]
+    assert {row.retry_delay_override for row in airflow.tries(task_id, "proofs")} == {None}
 
 
 @pytest.mark.parametrize("index", [0, 1], ids=["plain", "deferred"])
@@ -137,7 +148,7 @@ def test_a_limit_holds_for_each_mapped_task_and_starts_afresh_after_a_clear(airf
 def test_a_try_that_the_ladder_was_not_asked_about_has_no_decision(airflow):
     assert seen(airflow, "execute", "not_asked", 2) is not None
     assert seen(airflow, "failure", "not_asked", 2) is None
-    assert seen(airflow, "success", "looks_up_a_secret", 2) is None
+    assert seen(airflow, "success", "looks_up_a_secret", 3) is None
 
 
 def test_the_chat_is_told_why_a_task_gave_up(airflow):

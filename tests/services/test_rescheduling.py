@@ -48,9 +48,24 @@ def test_a_limit_ends_the_reschedules_and_no_retry_is_used(airflow, task, resche
     assert airflow.log(task, "rescheduling").count("Retry policy rescheduled the task") == reschedules
 
 
+def test_the_defaults_early_try_ends_a_blip_and_uses_no_retry(airflow):
+    assert [(row.try_number, row.state) for row in airflow.tries("blip", "rescheduling")] == [(1, "success")]
+    assert airflow.log("blip", "rescheduling").count("Retry policy rescheduled the task") == 1
+
+
+def test_after_it_the_retry_waits_only_for_the_rest_of_the_tasks_delay(airflow):
+    first, second = airflow.tries("outage", "rescheduling")
+    (early,) = airflow.query(
+        "SELECT r.end_date FROM task_reschedule r, task_instance t WHERE t.id = ti_id AND task_id = 'outage'"
+    )
+    assert first.retry_delay_override <= 90
+    assert (second.start_date - early.end_date).total_seconds() >= 100
+    assert second.state == "success"
+
+
 @pytest.mark.parametrize("through_the_api", [False, True])
 def test_replay_counts_only_the_tries_that_failed(airflow, through_the_api):
     source = [airflow.url, "--token", airflow.token()] if through_the_api else [str(airflow.home / "logs")]
     failures = json.loads(CliRunner().invoke(app, ["replay", *source, "--json"]).stdout)["failures"]
     outcomes = sorted((one["task_id"], one["later_try_succeeded"]) for one in failures)
-    assert outcomes == [("counted", None), ("past_the_bound", True), ("timed", None)]
+    assert outcomes == [("counted", None), ("outage", True), ("past_the_bound", True), ("timed", None)]

@@ -60,8 +60,8 @@ _TRAILERS = (
 _QUOTE_FOLLOWS = r"(?i:usage:)|== SQL|'?[A-Z]\w+ \[.*#\d"
 # What else a program prints as it ends, and the operator once it has.
 _CLOSING = (
-    r"(?i:clos(?:ing|ed)|clean(?:ing |ed )?up|shutting down|disconnect(?:ing|ed))\b[^,:;]{0,40}$"
-    r"|.*line \d+: `.*'$"
+    r"(?:[\w.]+: )?(?i:clos(?:ing|ed)|clean(?:ing |ed )?up|shutting down|disconnecting|removing|deleting)"
+    r"\b[^,:;]{0,40}$|.*line \d+: `.*'$"
     r"|Try ['`].* --help|(?:Run|See) '.*help'|Execution halted|Require stack:|- /|Stack trace:|#\d+ "
     r"|Command `dbt .*` failed at|Flushing usage events|Sending event:|Resource report:|ECS Task stopped"
 )

@@ -31,7 +31,7 @@ _RUNTIME = (1, 101, 255)  # 101 is spark-submit's, and 255 PHP's and Perl's
 PROOFS = (
     Proof(
         "the code does not parse",
-        (*_RUNTIME, 2),
+        (*_RUNTIME, 2, 3),
         _any_of(r"""
             ^(?:Indentation|Tab|TemplateSyntax|TemplateAssertion)Error: | ^SyntaxError: | PHP Parse error:
             \b\d+: (?:syntax error near unexpected token|Syntax error: |unexpected EOF while looking)
@@ -60,7 +60,7 @@ PROOFS = (
             ^AttributeError: (?:module|type object) '[\w.]+' has no attribute
             ^AttributeError: .*was removed in
             ^AttributeError: '(?!{_DATA}')\w+' object has no attribute '(?:{_METHOD})'
-            ^AttributeError: '(?:DataFrame|Series)' object has no attribute '(?:append|iteritems|ix|as_matrix)'
+            ^AttributeError: '(?:DataFrame|Series)' object has no attribute '(?:append|iteritems|ix)'
             ^UndefinedError: '\w+' is undefined | Call to undefined (?:function|method)
             could not find function "
         """),
@@ -92,7 +92,7 @@ PROOFS = (
             syntax error at (?:or near|end of input) | You have an error in your SQL syntax
             Incorrect syntax near | near ".*": syntax error
             SQL compilation error:.*\n?.*(?:syntax error line|invalid identifier|Unknown func)
-            \bSyntax error: .* at \[\d+:\d+\] | \bline \d+:\d+:? (?:mismatched input|no viable alternative)
+            \bSyntax error: .* at \[\d+:\d+\] | \bline \d+:\d+:? (?:(?:mismatched|extraneous) input|no viable alt)
             ^Parser?Exception: | \b(?:Parser|Binder) Error: | \bPLS-00103\b
             \bORA-009(?:0[0-7]|1[1378]|2[0-3]|3[34678]|79)\b | \bCode: (?:46|47|62)\. DB::Exception
             \[(?:PARSE_SYNTAX_ERROR|UNRESOLVED_(?:COLUMN|ROUTINE)|AMBIGUOUS_REFERENCE)\b
@@ -167,10 +167,12 @@ DBT_PROOFS = (
 
 # The same errors, where they came of data, of a step that failed quietly, or of a race.
 EXCEPT = _any_of(r"""
-    \bNone(?:Type)?\b(?!:) | \b(?:NaN|nan|NaT)\b | (?i:\bin \(\s*\)) | near ['"]\) | \s(?:''|"")(?!\w)
+    (?<!\nLocation: )\bNone(?:Type)?\b(?!:)
+    \b(?:NaN|nan|NaT)\b | (?i:\bin \(\s*\)) | near ['"]\) | \s(?:''|"")(?!\w)
     Invalid length for | ^SyntaxError: .*(?:JSON|\(<(?:unknown|string)>|null bytes)
     unexpected token `(?:<|newline)' | <html | <!DOCTYPE | partially initialized | deadlock
     No module named '[^']* [^']*' | at least one | Too few elements
     (?:Error|Exception)(?:\.__(?:init|new)__)?\(\) | (?:type |')\w+(?:Error|Exception)'? (?:is|object)
-    unexpected keyword argument '(?:errors?|message|detail|code|status)' | _corrupt_record | `_c\d+`
+    unexpected keyword argument '(?:errors?|message|detail|code|status)'
+    WITHOUT_SUGGESTION | _corrupt_record | `_c\d+`
 """)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from processes import postgres_server
 
-from . import FAIL, RETRY, Case, Setup
+from . import FAIL, LEFT_TO_THE_TASK, RETRY, Case, Setup
 from ._loopback import closed_port
 
 WAYS = {
@@ -63,7 +63,7 @@ FAULTS = [
     Fault(
         "wrong_password",
         "the password is wrong",
-        FAIL,
+        LEFT_TO_THE_TASK,
         "password authentication failed",
         profile={"password": "outdated"},
     ),

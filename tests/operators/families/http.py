@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from . import FAIL, LEFT_TO_THE_TASK, RETRY, Case, Setup
+from . import LEFT_TO_THE_TASK, RETRY, Case, Setup
 from ._scripted import scripted_api
 
 HTTP, DEFERRED = "HttpOperator", "HttpOperator, deferrable"
@@ -17,7 +17,7 @@ ANSWERS = {
         {"message": "Access denied"},
         {"Retry-After": "90"},
     ),
-    Case("http_wrong_key", HTTP, "the key is refused", FAIL, "invalid_api_key"): (
+    Case("http_wrong_key", HTTP, "the key is refused", LEFT_TO_THE_TASK, "invalid_api_key"): (
         401,
         {"error": {"code": "invalid_api_key"}},
         {},

@@ -2,15 +2,27 @@
 
 import json
 import os
+import sys
 from datetime import datetime
 from pathlib import Path
 
 from after_deferral import AfterDeferral
+from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, BaseOperator, Connection, task
-from airflow.sdk.exceptions import AirflowFailException
+from airflow.sdk.exceptions import AirflowException, AirflowFailException
 from chat import tell_chat
 
-from retry_ladder import at_most, decision_of, default_ladder, retry_on, until
+from retry_ladder import (
+    at_most,
+    classifier,
+    confirmed,
+    decision_of,
+    default_ladder,
+    keep_window,
+    retry_on,
+    signals,
+    until,
+)
 
 ONCE = {"schedule": "@once", "start_date": datetime(2025, 1, 1)}
 
@@ -42,7 +54,7 @@ class Refused(BaseOperator):
         raise ConnectionRefusedError(111, "Connection refused")
 
 
-CAREFUL = {"retry_policy": default_ladder(), "retry_delay": 1, **CALLBACKS}
+CAREFUL = {"retry_policy": keep_window(confirmed(signals() | classifier())), "retry_delay": 1, **CALLBACKS}
 
 # A DAG's own callback runs in the DAG processor, which has no task state.
 with DAG("careful", default_args=CAREFUL, on_failure_callback=tell_chat, **ONCE):
@@ -56,7 +68,7 @@ with DAG("careful", default_args=CAREFUL, on_failure_callback=tell_chat, **ONCE)
     def doubtful():
         return {}["order_id"]
 
-    @task(retries=5)
+    @task(retries=5, retry_policy=default_ladder())
     def looks_up_a_secret():
         assert Connection.get("warehouse").host == "db"
 
@@ -73,6 +85,29 @@ with DAG("limited", default_args={"retries": 5, **CALLBACKS}, **ONCE):
     again = retry_on(OSError, delay=2)
     for name, policy in {"counted": at_most(again, 1), "timed": until(again, 3)}.items():
         Refused.partial(task_id=name, retry_policy=policy).expand(defers=[False, True])
+
+# All but the first look like a bug or a wrong setting, and pass on try 3.
+TRACEBACK = (
+    "python -c 'import logging\ntry: import ujson5\nexcept ImportError: logging.exception(\"no ujson5\")'"
+)
+FIRST_TRIES = {
+    "bug": "echo 'import orders_sdk' > load.py; python load.py",
+    "stale_profile": "old_setup; exit 22",
+    "handled_import": f"{TRACEBACK}; echo '0 rows so far'; exit 1",
+    "start_up_warning": "echo 'W] libcudart.so: cannot open shared object file'; echo Not ready; exit 1",
+    "guard": "python -c 'raise ValueError(\"expected 24 partitions, found 23\")'",
+}
+with DAG("proofs", default_args={"retries": 3, "retry_delay": 1, "retry_policy": default_ladder()}, **ONCE):
+    for name, command in FIRST_TRIES.items():
+        script = "[ {{ ti.try_number }} = 3 ] && exit 0; " + command.replace("python ", f"{sys.executable} ")
+        BashOperator(task_id=name, bash_command=script)
+
+    @task
+    def child_dags_name(ti):
+        if ti.try_number < 3:
+            raise AirflowException("access_denied_report failed with failed state failed")
+
+    child_dags_name()
 
 with DAG("switched", default_args={"retries": 1, "retry_delay": 1}):
 

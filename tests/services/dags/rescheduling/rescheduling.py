@@ -8,6 +8,7 @@ from retry_ladder import (
     always,
     at_most,
     cached,
+    default_ladder,
     retry_on,
     rules,
     until,
@@ -42,6 +43,14 @@ with DAG("rescheduling", schedule="@once", start_date=datetime(2025, 1, 1)):
             raise OSError("not there yet")
 
     past_the_bound()
+
+    @task(retries=1, retry_delay=timedelta(seconds=100), retry_policy=default_ladder(), priority_weight=10)
+    def refused(recovers_at, ti, task_reschedule_count):
+        if (ti.try_number, task_reschedule_count) < tuple(recovers_at):
+            raise ConnectionRefusedError(111, "Connection refused")
+
+    refused.override(task_id="blip")([1, 1])
+    refused.override(task_id="outage")([2, 0])
 
     for name, policy in LIMITS.items():
 
