@@ -33,7 +33,7 @@ def check(tmp_path):
         ),
         (
             "fail_on(PermissionError) | retry_on(OSError) | (lambda failure: None)",
-            "0 s, plus lift(<lambda>), untimed",
+            "0 s, plus lift(<lambda>), within 45 s in all",
         ),
         ("retry_on(OSError, matching='x') | fail_on(PermissionError)", "0 s"),
         ("when(lambda f: f.try_number == 1, always(Decision.retry())) | signals()", "0 s"),
