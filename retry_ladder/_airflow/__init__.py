@@ -19,6 +19,7 @@ from .policy import (
     can_reschedule,
     is_policy,
     is_rule,
+    record_under_dag_test,
     register_policy,
     retry_decision,
     same_policy,

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from datetime import timedelta
+from functools import cache, partial
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeGuard
 
+from .imports import when_imported
+from .kept_pods import POD_MODULE, let_pods_be_kept
 from .recording import record_test_runs
 
 if TYPE_CHECKING:
@@ -28,17 +29,15 @@ def register_policy(cls: type) -> None:
     if "airflow.sdk.definitions" in sys.modules:
         register()
     else:
-        _when_imported(_POLICIES, register)
-    _when_imported("airflow.sdk.definitions.dag", record_test_runs)
+        when_imported(_POLICIES, register)
+    # This cannot wait for a ladder to be built: `abstain` is one, and nothing tells that it is put on a task.
+    when_imported(POD_MODULE, partial(let_pods_be_kept, cls))
 
 
-def _when_imported(name: str, use: Callable[[ModuleType], None]) -> None:
-    if name in sys.modules:
-        use(sys.modules[name])
-    else:
-        from wrapt import register_post_import_hook
-
-        register_post_import_hook(use, name)
+@cache
+def record_under_dag_test(cls: type) -> None:
+    """Have `dag.test()` keep the output of each task whose policy is a `cls`."""
+    when_imported("airflow.sdk.definitions.dag", partial(record_test_runs, cls))
 
 
 def _policies() -> Any:

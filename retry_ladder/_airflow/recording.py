@@ -1,6 +1,7 @@
 """A try's output under `dag.test()`, which writes no log file and offers no hook before a task starts.
 
-So the function with which it runs one task is wrapped. Nothing else calls that, and no real task is touched.
+So the function with which it runs one task is wrapped. No worker calls that, and it records only a task that
+has a ladder.
 """
 
 import os
@@ -12,23 +13,29 @@ from functools import wraps
 from types import ModuleType
 from typing import Any
 
+from .._support import attribute
+
 _WINDOW = 512 * 1024
 _copies: list[int] = []  # of the running task's streams, as open files
 
 
-def record_test_runs(dag_module: ModuleType) -> None:
+def record_test_runs(ladder_class: type, dag_module: ModuleType) -> None:
     run_task: Callable[..., Any] | None = getattr(dag_module, "_run_task", None)
-    if run_task is None:
+    if run_task is None or hasattr(run_task, "_records_ladders"):  # two threads built their first at once
         return
 
     @wraps(run_task)
     def recorded(*args: Any, **options: Any) -> Any:
+        policy = attribute(options.get("task"), "retry_policy")
+        chained = attribute(policy, "policies", list) or attribute(policy, "policies", tuple) or ()
+        if not any(isinstance(member, ladder_class) for member in (policy, *chained)):
+            return run_task(*args, **options)
         with ExitStack() as stack:
-            if getattr(options.get("task"), "retry_policy", None) is not None:
-                with suppress(OSError):  # the task matters more than its output
-                    stack.enter_context(_recording())
+            with suppress(OSError):  # the task matters more than its output
+                stack.enter_context(_recording())
             return run_task(*args, **options)
 
+    vars(recorded)["_records_ladders"] = True
     vars(dag_module)["_run_task"] = recorded
 
 
