@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
-from .._airflow import register_policy
+from .._airflow import record_under_dag_test, register_policy
 from .._failure import TaskFailure, describe_crash
 from .._redaction import redact_line
 from .._stores import TaskMemory
@@ -37,6 +37,13 @@ class Layer(Built, RetryPolicy):
     """
 
     _kind: ClassVar[Kind] = Kind.RUNG
+
+    if not TYPE_CHECKING:  # a type checker should go by each class's own arguments
+
+        def __new__(cls, *args, **options):
+            if cls._kind is not Kind.COMBINATOR:  # so not for `abstain`, which is built on import
+                record_under_dag_test(Layer)
+            return super().__new__(cls)
 
     @abstractmethod
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
