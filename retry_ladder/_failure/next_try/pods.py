@@ -25,7 +25,7 @@ def _lost_sight_of_it(failed: FailedTry) -> bool:
     is_reattaching = failed.passed_through(_OPERATOR, "_get_pod_from_task_state_store")
     return (
         failed.passed_through(_OPERATOR, "execute_sync", "trigger_reentry")
-        and failed.passed_through("kubernetes/client/", "call_api")
+        and any("kubernetes/client/" in frame.file for stack in failed.stacks for frame in stack)
         and (is_reattaching or not is_starting)
         and not failed.says(r"^\(404\)")
         and not any(error.exception_type == "AirflowTaskTimeout" for error in failed.errors)
