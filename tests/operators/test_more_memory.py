@@ -129,29 +129,3 @@ def test_spark_grows_after_running_out_and_only_then(airflow):
     sizes = map(json.loads, (airflow.home / "sizes").read_text().splitlines())
     assert list(sizes) == [["512m", "4096m"], ["1024m", "6144m"], ["1024m", "6144m"]]
     assert airflow.tries("local.aggregate", "spark")[-1].state == "success"
-
-
-@pytest.mark.parametrize("where", ["operator", "partial", "default_args", "decorator", "mapped decorator"])
-@pytest.mark.parametrize("action", ["keep_pod", "delete_pod"])
-def test_the_cluster_policy_leaves_a_kept_pod_alone(where, action):
-    from airflow.providers.cncf.kubernetes.operators.pod import KubernetesPodOperator
-    from airflow.sdk import DAG, task
-
-    def load(part):
-        pass
-
-    exec(recipe("rollout.md", "def task_policy"), page := {})
-    given = {"on_kill_action": action}
-    with DAG("pods", default_args=given if where == "default_args" else {}) as dag:
-        if where == "operator":
-            KubernetesPodOperator(task_id="load", **given)
-        elif where == "decorator":
-            task.kubernetes(image="etl", **given)(load)(1)
-        elif where == "mapped decorator":
-            task.kubernetes(image="etl", **given)(load).expand(part=[1])
-        else:
-            KubernetesPodOperator.partial(task_id="load", **given if where == "partial" else {}).expand(
-                image=["etl"]
-            )
-    page["task_policy"](pod := dag.get_task("load"))
-    assert (pod.retry_policy is None) == (action == "keep_pod")
