@@ -45,6 +45,8 @@ class Layer(Built, RetryPolicy):
                 record_under_dag_test(Layer)
             return super().__new__(cls)
 
+        __new__.__wrapped__ = lambda cls: None  # the public signature stays Layer()
+
     @abstractmethod
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
         """The layer as a plain function. It calls other layers as a user's function does."""
