@@ -10,6 +10,7 @@ from .._redaction import redact_line
 from .._stores import TaskMemory
 from .._support import Deadline, log, lookup, seconds
 from ._decision import Decision, bounds_of, verdict
+from ._scope import scope
 from ._trace import Kind
 
 if TYPE_CHECKING:
@@ -36,8 +37,9 @@ def save(
     deadline: Deadline | None,
 ) -> None:
     action = verdict(decision)
-    if action == "fail" or (action != "reschedule" and failure.try_number > failure.max_tries):
-        return  # only a clear runs the task again, and that starts afresh
+    is_last = action == "fail" or (action != "reschedule" and failure.try_number > failure.max_tries)
+    if is_last and not scope().stand_in:  # a replay goes on past a FAIL, as the real task did
+        return
     start_clock(ladder, memory)
     if not (memory.has_news or (decision and _is_decision_of_imported())):
         return

@@ -13,12 +13,12 @@ else:
 
     __all__ = sorted({"default_ladder", *combinators.__all__, *layers.__all__, *policies.__all__})
 
+    # A star import would also load the names that wait until they are used, and with one of them pydantic.
+    for _module in (combinators, policies):
+        globals().update({name: value for name, value in vars(_module).items() if name in _module.__all__})
+
     def __getattr__(name: str) -> object:
-        """A star import would load what should wait until it is used, such as pydantic."""
         for module in (combinators, policies):
             if name in module.__all__:
                 return getattr(module, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})

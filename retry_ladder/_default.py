@@ -18,7 +18,7 @@ from .layers import classifier, confidence_gate, llm, signals
 
 RETRY_BAR = 0.7
 FAIL_BAR = 0.9  # for a ladder that acts on the classifier's FAIL with no proof
-_MODEL_SECONDS, _WITH_WAITING_SECONDS = 20, 25  # the second includes waiting for another task's answer
+_MODEL_SECONDS, _WITH_WAITING_SECONDS = 30, 35  # the second includes waiting for another task's answer
 
 
 def retries_remain(failure: TaskFailure) -> bool:

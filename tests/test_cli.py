@@ -45,10 +45,10 @@ def dags(tmp_path):
 
 
 def test_explain_shows_the_decision_and_the_trace():
-    code, out, _ = run("explain", "PermissionError: [Errno 13] Permission denied")
+    code, out, _ = run("explain", "NameError: name 'rows' is not defined")
     assert code == 0
     assert "Decision  FAIL\n" in out
-    assert "└─ signals(): decided, fail: auth, from PermissionError" in out
+    assert "└─ signals(): decided, fail: permanent, from NameError" in out
 
 
 @pytest.mark.parametrize("dash", [["-"], []])

@@ -24,7 +24,7 @@ def test_a_clear_starts_the_count_again_and_a_second_look_does_not_add_to_it():
 
 def test_without_a_working_state_store_it_is_skipped():
     for context in (None, {"task_state_store": 7}):
-        assert fail_on_repeat().explain(TaskFailure.of(OSError(), context=context)).outcome == "skipped"
+        assert fail_on_repeat().explain(TaskFailure.of(OSError(), 2, 3, context)).outcome == "skipped"
 
 
 @pytest.mark.parametrize(

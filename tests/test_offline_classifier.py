@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import caused, decided, while_handling
+from support import GUESSING, RUNGS, caused, decided, while_handling
 
 from retry_ladder import DEFAULT_CATEGORIES, ErrorCategory, TaskFailure, classifier, default_ladder
 from retry_ladder._training.examples import corpus, read
@@ -81,7 +81,7 @@ def test_text_that_says_nothing_is_left_to_the_task(text):
     ],
 )
 def test_chains_and_groups(error, retry):
-    assert getattr(decided(default_ladder(), error), "should_retry", None) == retry
+    assert getattr(decided(RUNGS, error), "should_retry", None) == retry
 
 
 def test_a_wrapper_that_expects_a_retry_prevents_a_fail():
@@ -139,11 +139,11 @@ def test_held_out_errors_are_held_out():
         assert not {example.library for example in seen} & {example.library for example in unseen}
 
 
-def test_the_default_ladder_meets_its_targets_on_the_tuning_set():
+def test_the_rungs_meet_their_targets_on_the_tuning_set():
     outcomes = {True: [], False: []}  # by whether a retry is right
     for example in read(HELD_OUT / "tuning.tsv"):
         if example.label in DEFAULT_CATEGORIES and example.kind != "late":
-            tries = simulate(default_ladder(), [example.failure] * 2).tries[:2]
+            tries = simulate(GUESSING, [example.failure] * 2).tries[:2]
             outcomes[DEFAULT_CATEGORIES[example.label].retry].append([one.action for one in tries])
     first, last = ({retry: [one[at] for one in some] for retry, some in outcomes.items()} for at in (0, -1))
     decided = [action for action in last[True] + last[False] if action != "default"]

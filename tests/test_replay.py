@@ -20,7 +20,7 @@ from retry_ladder._training.examples import corpus
 ROWS = [
     ["task_id", "error", "later_try_succeeded"],
     ["café", "ConnectionResetError: [Errno 104] Connection reset by peer", "true"],
-    ["late", "ImportError: no driver; tried 'a, b'", "true"],
+    ["late", "ImportError: cannot import name 'db'; tried 'a, b'", "true"],
     ["hopeless", 'Traceback (most recent call last):\n  File "a.py", line 1\nNameError: no "x"', "false"],
     ["new", "RuntimeError: step 4 failed", ""],
 ]

@@ -117,7 +117,7 @@ def test_the_rate_leaves_out_what_is_unknown_and_every_view_names_the_wrong_fail
     assert decided["wrong_fail_rate"] == {"wrong": 1, "checked": 4, "rate": 0.25, "interval": interval}
     assert (decided["fails"], decided["fails_with_unknown_outcome"]) == (7, 3)
     assert [one["link"] for one in decided["wrong_fails"]] == [str(wrong)]
-    assert {"logged": "fail", "now": "retry", "count": 7} in report["summary"]["policies"][0][
+    assert {"logged": "fail", "now": "default", "count": 13} in report["summary"]["policies"][0][
         "against_logged"
     ]
     (group,) = report["summary"]["by_operator"]
@@ -206,7 +206,8 @@ def test_the_default_ladder_needs_no_warning(history, replay):
 
 def test_the_tasks_memory_and_real_times_carry_from_try_to_try(history, replay, policy, tmp_path):
     history("t", shadow(default_ladder()), BUG, BUG, BUG, retries=5)
-    assert [one["action"] for one in replay()["failures"]] == ["retry", "fail", "fail"]
+    confirming = policy("confirmed(classifier())")
+    assert [one["action"] for one in replay(*confirming)["failures"]] == ["retry", "fail", "fail"]
     timed = policy("until(retry_on(KeyError), timedelta(minutes=75))")
     assert [one["action"] for one in replay(*timed)["failures"]] == ["retry", "retry", "fail"]
     (tmp_path / "e.csv").write_text("error,outcome\nKeyError: 1,yes")

@@ -1,5 +1,6 @@
 """Generated decisions and ladders."""
 
+from collections.abc import Callable, Iterable
 from inspect import isfunction, signature
 from operator import rshift
 
@@ -36,6 +37,12 @@ _ARGUMENTS: dict[str, st.SearchStrategy[object]] = {
     "retries": st.integers(0, 3),
     **dict.fromkeys(("calls", "failures"), st.just(10**6)),
 }
+_WRAPPERS: dict[Callable[..., Layer], Iterable[str]] = {
+    function: parameters
+    for name in combinators.__all__
+    if isfunction(function := vars(combinators).get(name))
+    and "layer" in (parameters := signature(function).parameters)
+}
 
 
 def decisions() -> st.SearchStrategy[Decision]:
@@ -69,12 +76,11 @@ def ladders(*rungs: Layer | st.SearchStrategy[Layer]) -> st.SearchStrategy[Layer
     return st.recursive(st.one_of(own, *given, prepared), _combined, max_leaves=6)
 
 
-def _combined(inner: st.SearchStrategy[Layer]) -> st.SearchStrategy[Layer]:
+@st.composite
+def _combined(draw: st.DrawFn, inner: st.SearchStrategy[Layer]) -> Layer:
     """By `|`, or by any exported function that takes a `layer`."""
-    exported = filter(isfunction, (getattr(combinators, name) for name in combinators.__all__))
-    wrapped = (
-        st.builds(function, layer=inner, **{name: _ARGUMENTS[name] for name in names if name in _ARGUMENTS})
-        for function in exported
-        if "layer" in (names := signature(function).parameters)
-    )
-    return st.one_of(st.lists(inner, min_size=2, max_size=3).map(lambda some: or_else(*some)), *wrapped)
+    wrap = draw(st.sampled_from([or_else, *_WRAPPERS]))
+    if wrap is or_else:
+        return or_else(*draw(st.lists(inner, min_size=2, max_size=3)))
+    arguments = {name: draw(_ARGUMENTS[name]) for name in _WRAPPERS[wrap] if name in _ARGUMENTS}
+    return wrap(layer=draw(inner), **arguments)

@@ -22,11 +22,11 @@ def check(tmp_path):
 @pytest.mark.parametrize(
     ("ladder", "wait"),
     [
-        ("default_ladder()", "5 s"),
-        ("default_ladder('gpt')", "52 s"),
+        ("default_ladder()", "0 s"),
+        ("default_ladder('gpt')", "35 s"),
         (f"with_timeout(llm('a') | llm('b'), 5) | llm('c') | {FLOOR}", "35 s"),
         (f"with_timeout(with_timeout(llm('a'), 5) | {FLOOR}, 8)", "5 s"),
-        ("redactor(hide) >> (llm('a') | llm('b')) | classifier()", "60 s"),
+        ("redactor(hide) >> (llm('a') | llm('b')) | classifier()", "45 s"),
         (
             "ClassifierRetryPolicy('a', timeout=2, min_confidence=0.5, fallback_policy=LLMRetryPolicy('b'))",
             "32 s",
@@ -38,7 +38,7 @@ def check(tmp_path):
         ("retry_on(OSError, matching='x') | fail_on(PermissionError)", "0 s"),
         ("when(lambda f: f.try_number == 1, always(Decision.retry())) | signals()", "0 s"),
         ("retry_on(Exception) | fail_on(SystemExit)", "0 s"),
-        ("cached(when(lambda f: f.dag_id == 'orders', llm('a')))", "47 s"),
+        ("cached(when(lambda f: f.dag_id == 'orders', llm('a')))", "45 s"),
         ("redactor() >> fail_on_repeat()", "5 s"),
         ("rules(RetryRule(OSError, RetryAction.DEFAULT), RetryRule(Exception)) | signals()", "0 s"),
     ],
@@ -72,7 +72,7 @@ def test_sound_ladders(check, ladder, wait):
         (f"with_breaker(llm('a') | {FLOOR})", f"{FLOOR} is inside with_breaker(...), so it is skipped"),
         (f"with_budget(llm('a') | {FLOOR}, 5, 60)", "so it is skipped too"),
         ("with_budget(lambda f, held=object(): None, 5, 60)", "shares nothing between tasks"),
-        ("cached(signals() | fail_on_repeat())", "counts one task's tries"),
+        ("cached(signals() | fail_on_repeat())", "is for one try alone"),
         ("gated_by(llm('a'), confidence_gate(0.8))", "llm('a') reports no confidence"),
         ("gated_by(signals() | classifier(), confidence_gate(0.8))", "signals() reports no confidence"),
         (f"with_timeout(llm('a') | {FLOOR}, 5)", f"{FLOOR} is inside with_timeout(..., 5)"),
@@ -93,7 +93,7 @@ def test_each_mistake_gets_one_warning(check, ladder, warning):
     [
         ("retry_on(OSError, delay=90) | classifier()", "90 s"),
         ("signals()", "86400 s"),
-        ("default_ladder()", "3600 s"),
+        ("default_ladder()", "86400 s"),
         (FLOOR, "the task's own"),
         ("ExceptionRetryPolicy([])", "unknown"),
     ],

@@ -125,6 +125,6 @@ def test_one_deadline_covers_the_authors_code_and_leaves_the_rules_after_it(hung
 
 
 def test_the_whole_decision_fits_airflows_minute_unless_the_author_grants_more():
-    assert default_ladder("model")._facts().longest_wait == 25
+    assert default_ladder("model")._facts().longest_wait == 35
     assert (default_ladder("a") | default_ladder("b"))._time_allowed == timedelta(seconds=45)
     assert with_timeout(signals(), 120)._time_allowed == timedelta(seconds=125)

@@ -48,17 +48,12 @@ def fleet(tmp_path_factory):
 
 
 @pytest.mark.parametrize("dag_id", STORMS)
-def test_every_task_is_retried_by_the_models_answer_and_the_retries_are_spread(fleet, dag_id):
+def test_every_task_is_retried_by_the_models_answer_after_its_own_delay(fleet, dag_id):
     instances = [fleet.tries("load", dag_id, index) for index in range(30)]
     for first, second in instances:
         assert (first.state, second.state) == ("failed", "success")
         assert "network: scripted" in first.retry_reason
-        assert (
-            8 <= first.retry_delay_override <= min(10, (second.start_date - first.end_date).total_seconds())
-        )
-    delays = {first.retry_delay_override for first, _ in instances}
-    assert len(delays) == 30
-    assert max(delays) - min(delays) > 1
+        assert first.retry_delay_override is None
 
 
 def test_two_workers_share_one_answer(fleet):

@@ -107,7 +107,7 @@ def test_what_the_default_ladder_would_have_done(replay):
         "exits": ("SystemExit", "default"),
         "gives_up": ("AirflowFailException", "not_asked"),
         "group.inner": ("ConnectionError", "retry"),
-        "hopeless": ("PermissionError", "fail"),
+        "hopeless": ("ModuleNotFoundError", "fail"),
         "killed": (None, "not_asked"),
         "late_file": ("FileNotFoundError", "default"),
         "mapped": ("RuntimeError", "retry"),

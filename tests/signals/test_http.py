@@ -23,9 +23,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from google.api_core.exceptions import from_http_response
 from googleapiclient.http import HttpRequest as GoogleRequest
-from support import assert_read_in_every_form, category, caused, context, decided, error_from
+from support import RUNGS, assert_read_in_every_form, category, caused, context, decided, error_from
 
-from retry_ladder import TaskFailure, default_ladder, redactor, signals
+from retry_ladder import TaskFailure, redactor, signals
 
 
 async def aiohttp_get(url):
@@ -171,7 +171,7 @@ def test_a_wait_until_a_moment_and_under_the_tasks_cap(http_error, name, spell):
 def test_reset_headers_count_only_when_the_limit_was_the_trouble(http_error, status, remaining, expected):
     error = http_error(status, "", {"X-RateLimit-Remaining": remaining, "X-RateLimit-Reset": 120})
     assert category(error) == expected
-    assert default_ladder()(TaskFailure.of(error)).unwrap().category == expected
+    assert RUNGS(TaskFailure.of(error)).unwrap().category == expected
 
 
 @pytest.mark.parametrize(

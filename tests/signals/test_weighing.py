@@ -5,7 +5,7 @@ import json
 import pytest
 import requests
 from airflow.sdk.exceptions import AirflowException
-from support import category, caused, decided, error_from, while_handling
+from support import GUESSING, category, caused, decided, error_from, outcome, while_handling
 
 from retry_ladder import DEFAULT_CATEGORIES, TaskFailure, default_ladder, signals
 from retry_ladder._failure.vendors.codes import TABLES
@@ -81,14 +81,14 @@ def test_unclear_evidence_is_left_alone(error):
     assert signals().explain(TaskFailure.of(error)).outcome == "no match"
 
 
-def test_the_default_ladder_backs_off_and_leaves_the_rest_to_the_task():
-    assert 40 <= default_ladder().evaluate(TimeoutError(), 3, 5).retry_delay.total_seconds() <= 50
+def test_the_default_ladder_keeps_the_delay_and_leaves_the_rest_to_the_task():
+    assert outcome(default_ladder().evaluate(TimeoutError(), 3, 5))[:2] == ("retry", None)
     assert default_ladder().evaluate(RuntimeError("?"), 1, 5).action.value == "default"
 
 
 def test_the_default_ladder_asks_its_llm_last_and_only_while_retries_remain(server, connect):
     ladder = default_ladder(connect())
-    assert decided(ladder, PermissionError()).category == "auth"
+    assert decided(ladder, TimeoutError()).category == "network"
     assert decided(ladder, RuntimeError("?"), 4, 3) is None
     assert server.requests == []
     assert decided(ladder, RuntimeError("?"), 3, 3).reason == "network: scripted"
@@ -115,4 +115,4 @@ def test_a_throttle_in_the_body_of_any_member_that_is_weighed_is_a_retry(before)
 @pytest.mark.parametrize(("count", "action"), [(10, "fail"), (20, "default")])
 def test_a_group_is_failed_only_if_all_of_it_was_read(count, action):
     group = ExceptionGroup("batch", [forbidden("No access. " * 700) for _ in range(count)])
-    assert simulate(default_ladder(), group).tries[-1].action == action
+    assert simulate(GUESSING, group).tries[-1].action == action

@@ -92,7 +92,8 @@ PROOFS = (
             syntax error at (?:or near|end of input) | You have an error in your SQL syntax
             Incorrect syntax near | near ".*": syntax error
             SQL compilation error:.*\n?.*(?:syntax error line|invalid identifier|Unknown func)
-            \bSyntax error: .* at \[\d+:\d+\] | \bline \d+:\d+:? (?:(?:mismatched|extraneous) input|no viable alt)
+            \bSyntax error: .* at \[\d+:\d+\]
+            \bline \d+:\d+:? (?:(?:mismatched|extraneous) input|no viable alt)
             ^Parser?Exception: | \b(?:Parser|Binder) Error: | \bPLS-00103\b
             \bORA-009(?:0[0-7]|1[1378]|2[0-3]|3[34678]|79)\b | \bCode: (?:46|47|62)\. DB::Exception
             \[(?:PARSE_SYNTAX_ERROR|UNRESOLVED_(?:COLUMN|ROUTINE)|AMBIGUOUS_REFERENCE)\b

@@ -68,7 +68,7 @@ with DAG(
     first_try("fine", print, on_success_callback=broken_callback)
     first_try("chained", chain, on_retry_callback=broken_callback)
     first_try("several", raising(ExceptionGroup("two", [TimeoutError("slow"), KeyError("id")])))
-    first_try("hopeless", raising(PermissionError(13, "Permission denied")), tries=9, retries=2)
+    first_try("hopeless", raising(ModuleNotFoundError("No module named 'sdk'")), tries=9, retries=2)
     first_try("late_file", raising(FileNotFoundError(2, "No such file or directory", "orders.csv")))
     first_try("mistyped", raising(NameError("name 'totl' is not defined")))
     first_try("killed", lambda: os.kill(os.getpid(), signal.SIGKILL))
