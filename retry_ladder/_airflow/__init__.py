@@ -24,4 +24,5 @@ from .policy import (
     same_policy,
 )
 from .recording import recorded_output
+from .run_starts import PRE_EXECUTE, RESCHEDULED, RUN_MARKS, RunStarts
 from .variables import variable

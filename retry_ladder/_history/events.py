@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
+from .._airflow import PRE_EXECUTE, RUN_MARKS, RunStarts
 from .._failure import TaskFailure
 from .._support import lookup
 from ..combinators import EVENT
@@ -28,7 +29,7 @@ _DIED = (
     "Received SIGSEGV",
     "Server indicated the task shouldn't be running",
 )
-_STARTED, _WAITING = "::group::Pre Execute", "Waiting for dag run to complete"
+_STARTED, _WAITING = PRE_EXECUTE, "Waiting for dag run to complete"
 _STATE_SO_FAR: dict[str, State] = {
     _STARTED: "unfinished",
     "::group::Post Execute": "success",
@@ -49,7 +50,7 @@ _WORK_IS_DONE = (
     "Task instance in success state",  # the example listener's
 )
 _FAILED = (_RAISED, _TRIGGERED_RUN_FAILED, _TRIGGERED_RUN_EXISTS)
-_ALL = (*_FAILED, _EXITED, *_WORK_IS_DONE, *_DIED, *_STATE_SO_FAR, EVENT)
+_ALL = (*_FAILED, _EXITED, *_WORK_IS_DONE, *_DIED, *_STATE_SO_FAR, *RUN_MARKS, EVENT)
 LAST_EVENTS = 2500  # of a failed try, from which its output is read
 _MARK = re.compile(rf'"event": ?"(?:\\n\*+ )?(?:{"|".join(map(re.escape, _ALL))})')
 _FAILURE = re.compile(rf'"event": ?"(?:{_RAISED}|{_EXITED})"')
@@ -64,6 +65,7 @@ class Ending(NamedTuple):
     facts: TaskFacts = NO_FACTS
     logged: Logged | None = None
     trouble: str = ""
+    restarted_at: datetime | None = None  # if an earlier run with the same ID wrote to this log too
 
 
 def may_matter(line: str) -> bool:
@@ -76,13 +78,19 @@ def is_failure(line: str) -> bool:
 
 
 def ending(events: Iterable[Event]) -> Ending:
-    """A log has no mark of success. Deferrals and reschedules append to it, so the last stretch counts."""
+    """A log has no mark of success. Reschedules and re-created runs append, so the last stretch counts."""
     mark, has_died, returned, has_groups, is_done, decision = _STARTED, False, False, False, False, ""
     failed: Event | None = None
     before: deque[Event] = deque(maxlen=LAST_EVENTS)
     after: list[Event] = []
+    runs, has_started, restarted_at = RunStarts(), False, None
     for event in events:
         text, logger = str(event.get("event")), "print" if event.get("chan") else str(event.get("logger"))
+        if runs.is_start(text, logger, event.get("ti_id")):
+            restarted_at, has_started = moment(event.get("timestamp")) if has_started else None, True
+            mark, has_died, returned, is_done, decision = _STARTED, False, False, False, ""
+            failed, after = None, []
+            before.clear()
         if logger == "retry_ladder" and text.startswith(EVENT):
             decision = text
         if not (failed or has_groups) and text.startswith(_WORK_IS_DONE):
@@ -114,12 +122,14 @@ def ending(events: Iterable[Event]) -> Ending:
             raise ValueError("its error_detail is not a list of exceptions")
         logged, facts, trouble = read_decision(decision)
         at = moment(failed.get("timestamp"))
-        return Ending("failed", failure, _ran_python(failed), False, at, facts, logged, trouble)
-    if has_died:  # after its work, it depends on whether the outcome had been sent, which is not logged
-        return Ending("failed" if mark in (_STARTED, _WAITING) and not is_done else "unfinished")
-    if is_done and mark == _STARTED and not has_groups:
-        return Ending("success", returned=True)
-    return Ending(_STATE_SO_FAR[mark], returned=returned)
+        end = Ending("failed", failure, _ran_python(failed), False, at, facts, logged, trouble)
+    elif has_died:  # after its work, it depends on whether the outcome had been sent, which is not logged
+        end = Ending("failed" if mark in (_STARTED, _WAITING) and not is_done else "unfinished")
+    elif is_done and mark == _STARTED and not has_groups:
+        end = Ending("success", returned=True)
+    else:
+        end = Ending(_STATE_SO_FAR[mark], returned=returned)
+    return end._replace(restarted_at=restarted_at)
 
 
 def _with_exception(event: Event) -> Event:

@@ -2,28 +2,31 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import islice
+from itertools import chain
 from typing import Any
 
+from .._airflow import RESCHEDULED, RunStarts
 from .._failure import TaskFailure
 from .events import Ending
 from .moments import moment
 from .records import State, TaskFacts
 
-_FIRST_LINES, _LAST_LINES = 200, 10_000  # of a long log, only these are read
+_FIRST_LINES, _LAST_LINES = 200, 10_000  # of a long try, only these are read
 _TIME = r"^\[?(?P<time>\d{4}-\d\d-\d\d(?:, |[ T])[\d:.,]+(?:Z|[+-][\d:]+| UTC)?)"
 # Only Airflow's own lines count: a job may print those of another Airflow.
 _MARK = re.compile(
-    rf"(?m){_TIME}\]? +(?:\{{+(?:taskinstance|local_task_job\w*)\.py:\d+\}}+ )?[A-Z]+ - (?:"
+    rf"(?m){_TIME}\]? +(?:\{{+(?:taskinstance|local_task_job\w*)\.py:\d+\}}+ )?[A-Z]+ - (?P<said>"
     r"\n?Starting attempt (?P<attempt>\d+) of (?P<of>\d+)"
     r"|(?:[\w ]{1,60}\. ?)?Marking task as (?P<marked>[A-Z_]+)"
-    r"|(?P<paused>Rescheduling task|Pausing task)"
+    r"|(?P<paused>Rescheduling task|Pausing task as)"
+    r"|Resuming after deferral|Dependencies all met for dep_context="
     r"|(?P<raised>Task failed with exception)"
     r"|State of this instance has been externally set to (?P<set>\w+)"
     r"|Task exited with return code (?P<code>\S+))"
 )
+_TURN = re.compile(" - (?:Dependencies all met|Starting attempt|Pausing task|Rescheduling task)")
 _RUNS = re.compile(r"INFO - (?:Executing|Resuming) <(?:Task|Mapped)\((\w+)\): [^>\n]*> on (\S+ ?\S*)")
 _OWNER = re.compile(r"AIRFLOW_CTX_DAG_OWNER=(?:'([^'\n]*)'|(\S+))")
 _STATES: dict[str, State] = {
@@ -36,11 +39,10 @@ _STATES: dict[str, State] = {
 
 def read_text_log(lines: Iterable[str]) -> tuple[Ending, datetime | None, datetime | None] | None:
     """How the try ended, and when it began and stopped. None if this is no log of Airflow's."""
-    rest = iter(lines)
-    text = "".join([*islice(rest, _FIRST_LINES), *deque(rest, _LAST_LINES)])
+    text = "".join(_worth_reading(lines))
     if not (marks := list(_MARK.finditer(text))):
         return None
-    marks = _last_run(marks)
+    marks, is_restarted = _last_run(marks)
     text = text[marks[0].start() :] if marks[0]["attempt"] else text
     state, last = _state(marks)
     failure = None
@@ -49,16 +51,35 @@ def read_text_log(lines: Iterable[str]) -> tuple[Ending, datetime | None, dateti
         # Airflow 2 raises this in a task that is being killed, which Airflow 3 shows to no policy.
         failure = read if read.traceback and read.message != "Task received SIGTERM signal" else None
     end = Ending(state, failure, returned=True, failed_at=moment(last["time"]), facts=_facts(text, marks[0]))
-    return end, moment(marks[0]["time"]), moment(marks[-1]["time"])
+    start = moment(marks[0]["time"])
+    return end._replace(restarted_at=start if is_restarted else None), start, moment(marks[-1]["time"])
 
 
-def _last_run(marks: list[re.Match[str]]) -> list[re.Match[str]]:
-    """A reschedule appends to the log, and so does a try whose number was used before."""
-    starts = [at for at, mark in enumerate(marks) if mark["attempt"]]
-    for before, start in reversed(list(zip([0, *starts], starts, strict=False))):
-        if not any(mark["paused"] == "Pausing task" for mark in marks[before:start]):  # a deferral goes on
-            return marks[start:]
-    return marks
+def _worth_reading(lines: Iterable[str]) -> Iterator[str]:
+    """The last lines, and of those before, the ones around a start or a pause."""
+    early: deque[str] = deque(maxlen=_LAST_LINES)
+    recent: deque[str] = deque(maxlen=_LAST_LINES)
+    still_wanted = _FIRST_LINES
+    for line in lines:
+        if len(recent) == _LAST_LINES:
+            still_wanted = _FIRST_LINES if _TURN.search(recent[0]) else still_wanted
+            if still_wanted:
+                early.append(recent[0])
+                still_wanted -= 1
+        recent.append(line)
+    return chain(early, recent)
+
+
+def _last_run(marks: list[re.Match[str]]) -> tuple[list[re.Match[str]], bool]:
+    """Its marks since any reschedule, and whether another run with the same ID came before it."""
+    runs, starts, since, is_rescheduled = RunStarts(), 0, 0, False
+    for at, mark in enumerate(marks):
+        is_start = runs.is_start(mark["said"], "taskinstance.py")
+        starts += is_start
+        if is_start or (is_rescheduled and mark["attempt"]):
+            since, is_rescheduled = at, False
+        is_rescheduled = is_rescheduled or mark["said"].startswith(RESCHEDULED)
+    return marks[since:], starts > 1
 
 
 def _state(marks: list[re.Match[str]]) -> tuple[State, re.Match[str]]:

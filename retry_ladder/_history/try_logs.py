@@ -1,7 +1,7 @@
 """A task instance's story, from the log of each of its tries, whichever Airflow wrote them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from .events import Ending, ending
 from .json_log import JsonLog
 from .records import Attempt, Filter, Instance, Problems, Story, story
 from .text_log import read_text_log
+
+_CLOCKS_APART = timedelta(hours=1)  # as two workers' may be, or local times around a change of the clocks
 
 
 class TryLog(NamedTuple):
@@ -53,7 +55,7 @@ def _read(lines: Iterator[str]) -> Reading:
     end = ending(log.events(first, lines))
     if log.trouble:  # the damaged line may have been its failure
         end = end._replace(state="unfinished" if end.state == "success" else end.state, trouble=log.trouble)
-    return Reading(end, log.start, log.end, is_foreign=not log.has_events)
+    return Reading(end, end.restarted_at or log.start, log.end, is_foreign=not log.has_events)
 
 
 def _foreign(why: str) -> Reading:
@@ -61,11 +63,15 @@ def _foreign(why: str) -> Reading:
 
 
 def _attempts(logs: Sequence[TryLog], problems: Problems) -> Iterator[Attempt]:
-    runs_python = False
+    runs_python, latest_start, leeway = False, None, _CLOCKS_APART
     for log in logs:
         end, start, stop, is_foreign = read_try(log.lines)
         problems.logs += 1
         problems.foreign_logs += is_foreign
+        if stop and latest_start and latest_start - stop > leeway:
+            problems.add(log.name, "left by an earlier run with the same ID")
+            continue
+        latest_start, leeway = start or latest_start, timedelta() if end.restarted_at else leeway
         if end.trouble:
             problems.add(log.name, end.trouble)
         runs_python = runs_python or end.runs_python

@@ -42,18 +42,9 @@ def is_failure(record: Record) -> bool:
     )
 
 
-def last_stretch(records: Sequence[Record]) -> Sequence[Record]:
-    """A reschedule appends to the log of its try, and starts the work again. A deferral only pauses it."""
-    rescheduled = ("Retry policy rescheduled the task", "Rescheduling task")
-    ends = (i for i, record in enumerate(records) if record.text.startswith(rescheduled) and _is_own(record))
-    start = max(ends, default=-1) + 1
-    restarts = (i for i in range(start, len(records)) if records[i].text.startswith("::group::Pre Execute"))
-    return records[next(restarts, start) if start else 0 :]
-
-
 def output_of(records: Sequence[Record]) -> str:
     """Of one stretch of a log. A cut at the start is marked, as a secret may have been split there."""
-    printed = [record for record in _until_failure(records) if not _is_own(record)]
+    printed = [record for record in _until_failure(records) if not is_own(record)]
     kept: list[str] = []
     room, first = LONGEST_OUTPUT, len(printed)
     while first and room > 0 and len(kept) < MOST_LINES:
@@ -73,7 +64,7 @@ def operator_in(records: Sequence[Record]) -> str | None:
     for record in records:
         if record.source.startswith("airflow.task.operators."):
             return record.source.rpartition(".")[2]
-        if _is_own(record) and (named := _OPERATOR.search(record.text[:200])):
+        if is_own(record) and (named := _OPERATOR.search(record.text[:200])):
             return named[1]
     return None
 
@@ -81,7 +72,10 @@ def operator_in(records: Sequence[Record]) -> str | None:
 def _until_failure(records: Sequence[Record]) -> Iterator[Record]:
     """Prints reach the log by channels of their own, so the last may stand after the failure."""
     end = next((i for i, record in enumerate(records) if is_failure(record)), len(records))
-    yield from records[:end]
+    for record in records[:end]:  # which hold our marks if the task sent Airflow's own lines elsewhere
+        text, mark, _ = record.text.partition(END_OF_OUTPUT)
+        if text or not mark:
+            yield record._replace(text=text) if mark else record
     still_open = set(_STREAMS)
     for record in records[end:]:
         if record.source in still_open:
@@ -89,11 +83,11 @@ def _until_failure(records: Sequence[Record]) -> Iterator[Record]:
             if text or not mark:
                 yield record._replace(text=text)
             still_open -= {record.source} if mark else set()
-        elif record.source not in _STREAMS and not _is_own(record):
+        elif record.source not in _STREAMS and not is_own(record):
             return  # a callback has begun
 
 
-def _is_own(record: Record) -> bool:
+def is_own(record: Record) -> bool:
     source = record.source
     is_internal = source.startswith("airflow.") and not source.startswith(_JOBS_LOGGERS)
     return is_internal or source in _AIRFLOWS_SOURCES or bool(_NOT_THE_JOBS.match(record.text))

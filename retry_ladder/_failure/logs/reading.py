@@ -8,9 +8,10 @@ from ..._redaction import LONGEST, bounded
 from ..complaint import Complaint
 from ..operators import Raised, job_of
 from .error_detail import as_traceback, from_detail, from_view
-from .output import FAILED, bounded_output, is_failure, last_stretch, operator_in, output_of
+from .output import FAILED, bounded_output, is_failure, operator_in, output_of
 from .pasted import around_the_failure, split_at_failure
 from .records import Record, from_events, read_records
+from .stretch import last_stretch, last_stretch_of
 from .tracebacks import read_chain
 
 _AROUND = 1024 * 1024  # of a longer log, on each side of its failure
@@ -55,6 +56,7 @@ def output_in(logs: Iterable[str]) -> str:
 def _near_the_failure(text: str) -> str:
     if len(text) <= 2 * _AROUND or (len(text) <= _LONGEST_REPLY and '"content"' in text[:200]):
         return text
+    text = last_stretch_of(text)
     marks = (text.find(FAILED[0]), text.rfind("Traceback (most recent call last)"))
     if (mark := next((mark for mark in marks if mark >= 0), None)) is None:
         return bounded(text)
