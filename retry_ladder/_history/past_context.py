@@ -47,7 +47,7 @@ def _context(instance: Instance, try_number: int, facts: TaskFacts, missed: set[
     def known(**values: object) -> dict[str, Any]:
         return {name: value for name, value in values.items() if value is not None}
 
-    dag_id, run_id, task_id, _ = instance
+    dag_id, run_id, task_id, *_ = instance
     tags, date = facts.get("tags"), facts.get("logical_date")
     dag = PartlyKnown(
         "dag", missed, **known(dag_id=dag_id, tags=None if tags is None else set(map(str, tags)))

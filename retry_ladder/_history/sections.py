@@ -45,6 +45,7 @@ class Section(NamedTuple):
 
 def task_name(task: dict[str, Any]) -> str:
     name = " / ".join(filter(None, (task["dag_id"], task["run_id"], task["task_id"]))) or "(unnamed)"
+    name += f", pass {task['loop_pass']}" if task.get("loop_pass") else ""
     return redact_line(name + (f" [{task['map_index']}]" if task["map_index"] >= 0 else ""))
 
 
