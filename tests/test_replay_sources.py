@@ -70,7 +70,7 @@ def test_endings_with_no_exception_line(tmp_path, events, expected):
 @pytest.fixture
 def api():
     """One task, listed on each of two pages. `tries` holds (number, state), and `logs` each try's chunks."""
-    api = SimpleNamespace(tries=[], logs={}, chunks_read=0)
+    api = SimpleNamespace(tries=[], logs={}, chunks_read=0, dates={})
 
     def answer(path, query):
         if path.endswith("/taskInstances"):
@@ -79,7 +79,8 @@ def api():
             return {"task_instances": [listed], "next_cursor": {"": "2", "2": None}[query["cursor"]]}
         if path.endswith("/tries"):
             undated = {"start_date": None, "end_date": None}
-            return {"task_instances": [undated | {"try_number": n, "state": s} for n, s in api.tries]}
+            rows = [undated | api.dates.get(n, {}) | {"try_number": n, "state": s} for n, s in api.tries]
+            return {"task_instances": rows}
         if "/logs/" not in path:
             return {"tags": [{"name": "finance"}]}
         api.chunks_read += 1
@@ -134,3 +135,24 @@ def test_a_log_is_followed_to_its_end_an_empty_chunk_or_the_cap(api, monkeypatch
     api.tries, api.logs = [(1, "failed")], {1: chunks}
     ((_, _, found),) = replay(api.url)
     assert (found, api.chunks_read) == (action, read)
+
+
+@pytest.mark.parametrize("date", ["start_date", "queued_when"])
+@pytest.mark.parametrize(
+    ("began", "action"), [("2026-03-01T05:59:00Z", "retry"), ("2026-03-01T06:01:00Z", "unknown")]
+)
+def test_a_try_that_wrote_no_log_is_not_judged_by_a_deleted_runs(api, date, began, action):
+    api.tries, api.dates = [(1, "failed")], {1: {date: began}}
+    api.logs = {1: [[PRE, raised("TimeoutError") | {"timestamp": "2026-03-01T06:00:00Z"}]]}
+    ((_, _, found),) = replay(api.url)
+    assert found == action
+
+
+@pytest.mark.parametrize(
+    ("dates", "expected"),
+    [({}, UNKNOWN), ({"start_date": "2026-03-01T06:00:00Z"}, [*SKIPPED, (None, None, "unknown")])],
+)
+def test_a_try_that_is_up_for_retry_has_failed_only_if_it_began(api, dates, expected):
+    api.tries, api.dates = [(1, "failed"), (2, "up_for_retry")], {2: dates}
+    api.logs = {1: [[raised("TimeoutError")]]}
+    assert replay(api.url) == expected

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from .places import LAYOUT, instance_at, try_number_of
+from .places import LAYOUT, instance_at, loop_position, try_number_of
 from .records import Filter, Instance, Layout, Problems, SourceError, Story
 from .try_logs import TryLog, story_of
 
@@ -37,16 +37,17 @@ def stories(rows: Sequence[Mapping[str, str]], wanted: Filter, problems: Problem
     streams = defaultdict(list)
     for row in rows:
         streams[row.get("log_stream", "")].append(row)
-    tasks: dict[Instance, dict[int, TryLog]] = defaultdict(dict)
+    # By position too, as a loop's pass that is run again has a folder of its own.
+    tasks: dict[tuple[Instance, str], dict[int, TryLog]] = defaultdict(dict)
     for name, lines in streams.items():
         folder, _, file = name.rpartition("/")
         if (instance := instance_at(folder)) and (number := try_number_of(file)) is not None:
-            tasks[instance][number] = TryLog(number, name, _in_order(lines))
+            tasks[instance, loop_position(folder)][number] = TryLog(number, name, _in_order(lines))
         else:
             problems.add(name or "rows with no log stream", "not a task's log")
     if not tasks:
         raise SourceError(_WAYS_OUT)
-    for instance, logs in tasks.items():
+    for (instance, _), logs in tasks.items():
         yield from story_of(instance, [logs[number] for number in sorted(logs)], wanted, problems)
 
 

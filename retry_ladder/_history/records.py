@@ -25,6 +25,7 @@ class Instance(NamedTuple):
     run_id: str | None
     task_id: str | None
     map_index: int = -1
+    loop_pass: int | None = None  # from 1, in a loop of Airflow 3.4
 
 
 class Logged(NamedTuple):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import requests
@@ -17,6 +17,7 @@ from .records import Attempt, Filter, Instance, Problems, SourceError, State, St
 
 PAGE = 100
 MOST_CHUNKS = 1000  # of one log. Elasticsearch gives 1,000 lines a chunk
+_CLOCKS_APART = timedelta(seconds=5)  # the scheduler's and a worker's
 _STATES: dict[str, State] = {
     "success": "success",
     "failed": "failed",
@@ -26,49 +27,64 @@ _STATES: dict[str, State] = {
 _BAD_ANSWER = (requests.RequestException, ValueError, KeyError, TypeError, AttributeError)
 
 
+class _Task(NamedTuple):
+    instance: Instance
+    region: tuple[tuple[str, object], ...]  # by which Airflow 3.4 tells a loop's passes apart
+
+
 def read(url: str, token: str | None, wanted: Filter, problems: Problems) -> Iterator[Story]:
     with _Api(url, token) as api:
         seen = set()  # a retry or a clear gives a task a later ID, so it may be listed again
-        for instance, listed in api.suspects(wanted):
-            if instance in seen:
+        for task, listed in api.suspects(wanted):
+            if task in seen:
                 continue
-            seen.add(instance)
+            seen.add(task)
             try:
-                if attempts := list(_attempts(api, instance, listed, problems)):
-                    yield story(instance, attempts)
+                if attempts := list(_attempts(api, task, listed, problems)):
+                    yield story(task.instance, attempts)
             except _BAD_ANSWER as error:
-                problems.add(_name(*instance), _brief(error))
+                problems.add(_name(task.instance), _brief(error))
 
 
-def _attempts(api: "_Api", instance: Instance, listed: TaskFacts, problems: Problems) -> Iterator[Attempt]:
-    has_failed = False
-    for number, row in api.tries(instance):
-        end, trouble = Ending(_STATES.get(row["state"], "unfinished")), ""
+def _attempts(api: "_Api", task: _Task, listed: TaskFacts, problems: Problems) -> Iterator[Attempt]:
+    instance, has_failed = task.instance, False
+    for number, row in api.tries(task):
+        end, trouble = Ending(_state(row)), ""
+        began = moment(row["start_date"] or row.get("queued_when"))
         if end.state == "failed":
             has_failed = True
-            end, trouble = _failure(api, instance, number)
+            end, trouble = _failure(api, task, number, began)
         elif end.state == "success" and has_failed:  # a person may have marked a failed try successful
-            logged, doubt = _failure(api, instance, number)
+            logged, doubt = _failure(api, task, number, began)
             end = end if doubt else logged
         if trouble or end.trouble:
-            problems.add(_name(*instance, number), trouble or end.trouble)
+            problems.add(_name(instance, number), trouble or end.trouble)
         start, stop = (row[name] and datetime.fromisoformat(row[name]) for name in ("start_date", "end_date"))
         then = _known({name: row.get(name) for name in ("operator", "pool", "queue", "max_tries")})
         facts = {**api.settings(instance), **listed, **then, **end.facts} if end.state == "failed" else {}
-        told = bool(trouble), end.failed_at or stop, facts, end.logged, page_of(api.url, instance, number)
+        link = page_of(api.url, instance, number, dict(task.region))
+        told = bool(trouble), end.failed_at or stop, facts, end.logged, link
         yield Attempt(number, end.state, end.failure, start, stop, *told)
+
+
+def _state(row: Any) -> State:
+    """Airflow 3.4 marks the coming try as up for retry, and 3.3 the one that failed."""
+    is_waiting = row["state"] == "up_for_retry" and not row["start_date"]
+    return "unfinished" if is_waiting else _STATES.get(row["state"], "unfinished")
 
 
 def _known(facts: TaskFacts) -> TaskFacts:
     return {name: value for name, value in facts.items() if value is not None}
 
 
-def _failure(api: "_Api", instance: Instance, number: int) -> tuple[Ending, str]:
+def _failure(api: "_Api", task: _Task, number: int, began: datetime | None) -> tuple[Ending, str]:
     """How a try failed, and why its log does not say, if it does not."""
     try:
-        end = ending(api.log(instance, number))
+        end = ending(api.log(task, number))
     except _BAD_ANSWER as error:
         return Ending("failed"), _brief(error)
+    if began and end.failed_at and began - end.failed_at > _CLOCKS_APART:  # this try wrote nothing there
+        return Ending("failed"), "its log was left by an earlier run with the same ID"
     return (end, "") if end.state == "failed" else (Ending("failed"), "its log is gone, or shows no failure")
 
 
@@ -85,17 +101,16 @@ class _Api(requests.Session):
         if token:
             self.headers["Authorization"] = f"Bearer {token.strip()}"
 
-    def suspects(self, wanted: Filter) -> Iterator[tuple[Instance, TaskFacts]]:
+    def suspects(self, wanted: Filter) -> Iterator[tuple[_Task, TaskFacts]]:
         """The tasks that may have a failed try, as a cleared one may, each with what its row says."""
         for dag_id in sorted(wanted.dags) or ["~"]:
             try:
                 for row in self._instances(dag_id, wanted):
                     clean_tries = 1 if row["state"] in ("success", "skipped") else 0
                     if row["try_number"] > clean_tries:
-                        ids = row["dag_id"], row["dag_run_id"], row["task_id"], row["map_index"]
                         listed = {"max_tries": row["max_tries"], "operator": row.get("operator")}
                         yield (
-                            Instance(*ids),
+                            _task(row),
                             _known(listed | {"logical_date": moment(row.get("logical_date"))}),
                         )
             except _BAD_ANSWER as error:
@@ -121,15 +136,15 @@ class _Api(requests.Session):
                 self._described[path] = dict(self._get(*path))
         return self._described[path]
 
-    def tries(self, instance: Instance) -> list[tuple[int, Any]]:
+    def tries(self, task: _Task) -> list[tuple[int, Any]]:
         """By number. A task that was cleared or marked has its last number twice, the real try first."""
-        rows = self._get_of(instance, "tries")["task_instances"]
+        rows = self._get_of(task, "tries")["task_instances"]
         return sorted({row["try_number"]: row for row in reversed(rows)}.items())
 
-    def log(self, instance: Instance, number: int) -> Iterator[Event]:
+    def log(self, task: _Task, number: int) -> Iterator[Event]:
         token = None
         for _ in range(MOST_CHUNKS):
-            chunk = self._get_of(instance, "logs", number, full_content=True, token=token)
+            chunk = self._get_of(task, "logs", number, full_content=True, token=token)
             yield from (event for event in chunk["content"] if isinstance(event, dict))
             if not (chunk["content"] and (token := chunk.get("continuation_token"))):
                 return
@@ -144,9 +159,10 @@ class _Api(requests.Session):
             cursor = page["next_cursor"]
             yield from page["task_instances"]
 
-    def _get_of(self, instance: Instance, *path: object, **query: Any) -> Any:
-        task = ("dags", instance.dag_id, "dagRuns", instance.run_id, "taskInstances", instance.task_id)
-        return self._get(*task, *path, map_index=instance.map_index, **query)
+    def _get_of(self, task: _Task, *path: object, **query: Any) -> Any:
+        dag_id, run_id, task_id, map_index, _ = task.instance
+        which = dict(task.region) or {"map_index": map_index}
+        return self._get("dags", dag_id, "dagRuns", run_id, "taskInstances", task_id, *path, **which, **query)
 
     def _get(self, *path: object, **query: Any) -> Any:
         address = self._root + "/".join(quote(str(part), safe="~") for part in path)
@@ -158,8 +174,17 @@ class _Api(requests.Session):
         return response.json()
 
 
-def _name(*parts: object) -> str:
-    return "/".join(map(str, parts))
+def _task(row: Any) -> _Task:
+    ids = row["dag_id"], row["dag_run_id"], row["task_id"], row["map_index"]
+    if not (loop := row.get("loop_iteration")):
+        return _Task(Instance(*ids), ())
+    region = tuple((name, row[name]) for name in ("region_id", "region_index"))
+    return _Task(Instance(*ids, loop["iteration"]), region)
+
+
+def _name(instance: Instance, *more: object) -> str:
+    in_loop = [f"pass={instance.loop_pass}"] if instance.loop_pass else []
+    return "/".join(map(str, [*instance[:4], *in_loop, *more]))
 
 
 def _brief(error: Exception) -> str:
