@@ -11,7 +11,7 @@ from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, RetryPolicy, chain
 
 from retry_ladder import TaskFailure, default_ladder
-from retry_ladder._airflow.log_file import _path
+from retry_ladder._airflow.log_paths import log_paths
 
 LADDER = default_ladder()
 LINE = "loaded batch 17 of the orders table, 5000 rows in 0.4 s"
@@ -38,14 +38,14 @@ class Measured(RetryPolicy):
         with Path(os.environ["AIRFLOW_HOME"], "costs.jsonl").open("a") as costs:
             print(json.dumps(cost | {"reason": reason}), file=costs)
         if name == "huge":
-            os.truncate(_path(context), 0)
+            os.truncate(log_paths(context)[0], 0)
         return LADDER.evaluate(exception, try_number, max_tries)
 
 
 def pad(context):
     """Straight into the file: the supervisor would take many minutes to write a gigabyte."""
     megabyte = (json.dumps(RECORD) + "\n") * 7100
-    with open(_path(context), "a") as log:
+    with open(log_paths(context)[0], "a") as log:
         log.writelines([megabyte] * 1000)
 
 
