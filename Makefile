@@ -34,14 +34,20 @@ test-package: .venv/installed-dev
 	$(BIN)/pytest -m package tests/package
 
 # What differs with the next Airflow, on a full one too, and with the oldest redis-py.
+# apache-airflow is published later than the two packages that hold its code, so its pins on them are overridden.
 NEXT_AIRFLOW ?= 3.4.0b2
+NEXT_CORE ?= 3.4.1
+NEXT_TASK_SDK ?= 1.4.1
 NEXT_TESTS ?= tests/test_reschedule.py tests/limits tests/test_protocol.py tests/test_laws.py tests/test_combinators.py \
 	tests/test_rules.py tests/test_pickles.py tests/test_metrics.py tests/released \
+	tests/output/test_log_paths.py tests/services/test_own_logs.py tests/services/test_log_template.py \
 	tests/services/test_rescheduling.py tests/storms/test_redis_connections.py
 test-next: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/next
-	grep -vE '^(apache-airflow(-core|-task-sdk)?|redis)==' constraints.txt > .venv/next/pins.txt
-	$(UV_INSTALL) --python .venv/next --constraints .venv/next/pins.txt \
+	grep -vE '^(apache-airflow(-core|-task-sdk)?|cadwyn|fastapi|starlette|redis)==' constraints.txt \
+		> .venv/next/pins.txt
+	printf '%s\n' apache-airflow-core==$(NEXT_CORE) apache-airflow-task-sdk==$(NEXT_TASK_SDK) > .venv/next/overrides.txt
+	$(UV_INSTALL) --python .venv/next --constraints .venv/next/pins.txt --overrides .venv/next/overrides.txt \
 		--prerelease=if-necessary-or-explicit --editable . --group dev apache-airflow==$(NEXT_AIRFLOW) 'redis==5.0.*'
 	.venv/next/bin/pytest -m 'services or not services' $(NEXT_TESTS)
 
