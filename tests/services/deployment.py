@@ -108,6 +108,8 @@ def _environment(home, url, settings):
         "CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
         "CORE__LOAD_EXAMPLES": "False",
         "CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "True",
+        # On a busy machine the first request outlasts the default 5 s, and its repeat fails the task.
+        "WORKERS__EXECUTION_API_TIMEOUT": "120",
     } | settings
     named = {f"AIRFLOW__{key}": value for key, value in settings.items()}
     return os.environ | importable() | {"AIRFLOW_HOME": str(home)} | named
