@@ -77,7 +77,7 @@ accuracy: .venv/installed-dev
 	$(BIN)/python benchmarks/accuracy.py
 
 # Every table is printed, even after a missed target. BENCH=cold runs one.
-BENCH ?= cold warm output window deadlines odd_inputs replay
+BENCH ?= cold warm output outages deadlines odd_inputs replay
 bench: .venv/installed-dev
 	@missed=0; for name in $(BENCH); do \
 		env -u PYTHONDONTWRITEBYTECODE PYTHONPATH=tests $(BIN)/python benchmarks/$$name.py || missed=1; \

@@ -19,7 +19,9 @@ from ._remembering import with_its_context
 from ._timing import instance_share, requested_waits
 from ._trace import Abstention, Kind
 
-_SOONEST, _LATEST, _JITTER = 10, 45, 0.25  # a tenth of the task's own delay, within these seconds
+# A tenth of the task's own delay, within these seconds. If the task is queued again before the scheduler has
+# heard that its last run ended, Airflow takes that news for a death.
+_SOONEST, _LATEST, _JITTER = 15, 45, 0.25
 _SHORT_TRY = 60
 _ONCE = Decision.reschedule(max_reschedules=1)._bounds
 

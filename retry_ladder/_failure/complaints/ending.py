@@ -63,7 +63,8 @@ _CLOSING = (
     r"(?:[\w.]+: )?(?i:clos(?:ing|ed)|clean(?:ing |ed )?up|shutting down|disconnecting|removing|deleting)"
     r"\b[^,:;]{0,40}$|.*line \d+: `.*'$"
     r"|Try ['`].* --help|(?:Run|See) '.*help'|Execution halted|Require stack:|- /|Stack trace:|#\d+ "
-    r"|Command `dbt .*` failed at|Flushing usage events|Sending event:|Resource report:|ECS Task stopped"
+    r"|Command `dbt .*` failed at|Flushing usage events|Sending event:|Resource report:"
+    r"|ECS Task stopped|AWS Batch job \("
 )
 
 

@@ -60,6 +60,7 @@ PROOFS = (
             ^AttributeError: (?:module|type object) '[\w.]+' has no attribute
             ^AttributeError: .*was removed in
             ^AttributeError: '(?!{_DATA}')\w+' object has no attribute '(?:{_METHOD})'
+            ^AttributeError: '(?:function|method)' object has no | ^TypeError: cannot serialize object of type
             ^AttributeError: '(?:DataFrame|Series)' object has no attribute '(?:append|iteritems|ix)'
             ^UndefinedError: '\w+' is undefined | Call to undefined (?:function|method)
             could not find function "
