@@ -1,4 +1,4 @@
-"""Steady and flapping outages, with the default ladder and with no policy. The early try needs Airflow 3.4."""
+"""Steady and flapping outages, with the default and with no policy. The early try needs Airflow 3.4."""
 
 import random
 import statistics
