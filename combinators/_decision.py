@@ -35,7 +35,7 @@ class Terms(NamedTuple):
     earliest: float = 0
     latest: float = math.inf
     unstretched: float | None = None  # the delay before it was lengthened to fill the task's window
-    is_early_try: bool = False
+    is_pinned: bool = False  # an early try or the retry after it, whose delays add up to the task's own
 
 
 @dataclass(frozen=True, repr=False)
@@ -155,7 +155,7 @@ def with_terms(decision: Decision, **terms: Any) -> Decision:
 def retimed(decision: Decision, delay: float) -> Decision:
     """With the nearest delay that its terms allow."""
     terms = decision._terms
-    if decision.delay is None and delay < terms.earliest:
+    if terms.is_pinned or (decision.delay is None and delay < terms.earliest):
         return decision
     return replace(decision, delay=timedelta(seconds=min(max(delay, terms.earliest), terms.latest)))
 

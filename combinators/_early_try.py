@@ -1,14 +1,13 @@
 """One more try, soon after the first, where it costs the task nothing.
 
-It needs no stored state. Only try 1 gets it, and its delay follows from the task instance alone, so the run
-that follows can work out when the first one failed.
+It needs no stored state: only try 1 gets it, and Airflow tells the run that follows when the first one ended.
 """
 
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from .._airflow import can_reschedule, own_delays, reschedules
+from .._airflow import can_reschedule, first_rescheduled_at, own_delays, reschedules
 from .._failure import TaskFailure, left_nothing_running
 from .._support import attribute, builds, lookup
 from ._decision import Answer, Decision, verdict, with_terms
@@ -16,12 +15,13 @@ from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._remembering import with_its_context
-from ._timing import instance_share, requested_waits
+from ._timing import instance_share, obeyed_wait, requested_waits
 from ._trace import Abstention, Kind
 
 # A tenth of the task's own delay, within these seconds. If the task is queued again before the scheduler has
 # heard that its last run ended, Airflow takes that news for a death.
-_SOONEST, _LATEST, _JITTER = 15, 45, 0.25
+_SOONEST, _LATEST, _JITTER = 15, 30, 0.25
+_START_UP_DELAY = 60  # after which Airflow reschedules a task whose DAG a worker could not load
 _SHORT_TRY = 60
 _ONCE = Decision.reschedule(max_reschedules=1)._bounds
 
@@ -41,23 +41,24 @@ class EarlyTry(Wrapper):
         decision, slot, runs = step.decision.value_or(None), _slot(failure), reschedules(context)
         if slot is None or runs > 1 or verdict(decision) in ("fail", "reschedule"):
             return decision
-        asked = max(requested_waits(failure), default=0)
+        asked = obeyed_wait(failure)
         if decision is None:
             return Abstention(step._cause, own_delay=timedelta(seconds=slot.left)) if runs else None
         if decision.delay is not None:
             return decision
         if runs:
             return _exactly_after(decision, min(max(slot.left, asked), decision._terms.latest))
-        if asked > slot.delay or slot.delay > decision._terms.latest or not left_nothing_running(failure):
+        is_allowed = max(requested_waits(failure), default=0) <= slot.delay <= decision._terms.latest
+        if not (is_allowed and left_nothing_running(failure)):
             return decision
-        return with_terms(replace(_exactly_after(decision, slot.delay), _bounds=_ONCE), is_early_try=True)
+        return replace(_exactly_after(decision, slot.delay), _bounds=_ONCE)
 
     def _facts(self) -> Facts:
         return self.layer._facts()
 
 
 def _exactly_after(decision: Decision, delay: float) -> Decision:
-    return with_terms(replace(decision, delay=timedelta(seconds=delay)), earliest=delay, latest=delay)
+    return with_terms(replace(decision, delay=timedelta(seconds=delay)), is_pinned=True)
 
 
 def _slot(failure: TaskFailure) -> _Slot | None:
@@ -71,15 +72,16 @@ def _slot(failure: TaskFailure) -> _Slot | None:
         return None
     delay = round(min(max(own.base / 10, _SOONEST), _LATEST) * (1 + _JITTER * instance_share(failure)))
     took = (failure.failed_at - start).total_seconds()
-    fits = 0 <= took <= _SHORT_TRY and delay + took <= own.base / 2
-    return _Slot(delay, own.base - delay - took) if fits else None
+    waited = (start - first).total_seconds() if (first := first_rescheduled_at(context)) else delay
+    fits = 0 <= took <= _SHORT_TRY and delay + took <= own.base / 2 and 0 <= waited < _START_UP_DELAY
+    return _Slot(delay, max(own.base - waited - took, 1)) if fits else None
 
 
 def without_early_try(decision: Decision) -> Decision:
     """The retry that it was made from."""
-    if not decision._terms.is_early_try:
+    if not (decision._terms.is_pinned and decision._bounds):
         return decision
-    return Decision.retry(None, decision.reason, category=decision.category, confidence=decision.confidence)
+    return with_terms(replace(decision, delay=None, _bounds=None), is_pinned=False)
 
 
 @builds(EarlyTry)

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from datetime import timedelta
 
+from .._airflow import first_rescheduled_at, own_delays, reschedules
 from .._failure import TaskFailure
 from .._support import Duration, builds
-from ._decision import Answer, Decision
+from ._decision import Answer, Decision, retimed, with_terms
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
+from ._remembering import with_its_context
 
 
 class Rescheduling(Wrapper):
@@ -20,10 +22,24 @@ class Rescheduling(Wrapper):
         if decision is None or not decision.should_retry or decision._bounds:
             return decision
         bounds = _reschedule(self.max_reschedules, self.reschedule_timeout)._bounds
-        return replace(decision, _bounds=bounds)
+        return within_limit(with_terms(replace(decision, _bounds=bounds), is_pinned=False), failure)
 
     def _facts(self) -> Facts:
         return self.layer._facts()
+
+
+def within_limit(decision: Decision, failure: TaskFailure) -> Decision:
+    """Past its bound, a reschedule gets the task's own delay. If that breaks a time limit, it is a retry."""
+    context = with_its_context(failure).context
+    own, first = own_delays(context), first_rescheduled_at(context)
+    if not (decision._bounds and own and own.least(failure.try_number) > decision._terms.latest):
+        return decision
+    most, timeout = decision._bounds
+    is_spent = (most and reschedules(context) >= most) or (
+        timeout and first and failure.failed_at - first >= timeout
+    )
+    delay = own.base if decision.delay is None else decision.delay.total_seconds()
+    return retimed(replace(decision, _bounds=None), delay) if is_spent else decision
 
 
 def _reschedule(most: int | None, timeout: Duration | None) -> Decision:

@@ -10,7 +10,7 @@ from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._remembering import with_its_context
-from ._timing import requested_waits
+from ._timing import obeyed_wait
 from ._trace import Kind
 
 
@@ -24,9 +24,9 @@ class KeepSchedule(Wrapper):
         own, number = own_delays(with_its_context(failure).context), failure.try_number
         # Airflow adds to an exponential delay by a hash, so only its range is known.
         least, most = (own.least(number), own.most(number)) if own else (0, 0)
-        asked = min(max(requested_waits(failure), default=0), failure._delay_cap.total_seconds())
+        asked = obeyed_wait(failure)
         on_time = replace(decision, delay=None, _bounds=None)
-        on_time = with_terms(on_time, earliest=most, unstretched=None, is_early_try=False)
+        on_time = with_terms(on_time, earliest=max(asked, most), unstretched=None, is_pinned=False)
         is_moved = asked > least or most > decision._terms.latest
         return retimed(on_time, max(asked, most)) if is_moved else on_time
 

@@ -8,10 +8,12 @@ from .._airflow import own_delays
 from .._failure import TaskFailure
 from .._support import Duration, builds, in_words, positive_duration, require_function
 from ._decision import Answer, Decision, past_limit, retimed, with_terms
+from ._early_try import without_early_try
 from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
 from ._remembering import Remembering, memory, with_its_context
+from ._rescheduling import within_limit
 from ._scope import call_with_scope, scope
 from ._trace import Trace
 
@@ -27,8 +29,9 @@ class Until(Remembering):
         left, told = self._time_left(failure)
         latest, obeyed = min(left, decision._terms.latest), _obeyed_wait(step, failure)
         limited, unstretched = with_terms(decision, latest=latest), decision._terms.unstretched
-        if max(_wait(decision, failure), obeyed) <= left:
-            return limited
+        # An early try is only worth making if the retry that it stands for is in time.
+        if max(_wait(without_early_try(decision), step, failure), obeyed) <= left:
+            return within_limit(limited, failure)
         if unstretched is not None and max(unstretched, obeyed) <= left:
             return retimed(limited, left)  # the limit ends the window, and so has its last try
         return past_limit(decision, f"the next try would start after {told}")
@@ -51,10 +54,12 @@ class Until(Remembering):
         return super()._facts()._replace(counts_time=True)
 
 
-def _wait(decision: Decision, failure: TaskFailure) -> float:
+def _wait(decision: Decision, step: Trace, failure: TaskFailure) -> float:
     """Seconds until the next try."""
     if decision.delay is not None:
         return decision.delay.total_seconds()
+    if step._own_delay and not decision._bounds:
+        return step._own_delay.total_seconds()
     own = own_delays(with_its_context(failure).context)
     return 0 if own is None else own.base if decision._bounds else own.least(failure.try_number)
 

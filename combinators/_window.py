@@ -69,7 +69,8 @@ class KeepWindow(Remembering):
             unstretched = own.least(number) if asked is None else asked
             decision = with_terms(decision or Decision.retry(), unstretched=unstretched)
             decision = annotated(retimed(decision, waited), _WHY)
-        memory().note("window", try_number=number, shortfall=shortfall, delay=waited)
+        if number < failure.max_tries:  # the last try has no delay to work out
+            memory().note("window", try_number=number, shortfall=shortfall, delay=waited)
         return decision and with_terms(decision, earliest=max(floor, decision._terms.earliest))
 
     def _facts(self) -> Facts:

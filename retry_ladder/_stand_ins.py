@@ -36,6 +36,7 @@ def task_context(
     task_id: str | None = "load",
     run_id: str | None = "test",
     start: datetime = START,
+    first_ended: datetime | None = None,  # the first run of a try that was rescheduled
     **settings: Any,
 ) -> Mapping[str, Any]:
     """The parts of Airflow's context that a policy is likely to read."""
@@ -48,6 +49,7 @@ def task_context(
     run = SimpleNamespace(dag_id=dag_id, run_id=run_id, run_type="manual", conf={}, **dates)
     numbers = {"try_number": try_number, "max_tries": max_tries, "map_index": map_index}
     instance = SimpleNamespace(**ids, **numbers, run_id=run.run_id, task=task, start_date=start)
+    instance._ti_context_from_server = SimpleNamespace(first_task_reschedule_start_date=first_ended)
     return {
         "ti": instance,
         "task_instance": instance,

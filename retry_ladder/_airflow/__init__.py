@@ -1,6 +1,7 @@
 """The boundary with Airflow. Building a ladder and deciding offline never import Airflow itself."""
 
 from .context import (
+    first_rescheduled_at,
     in_plain_sight,
     is_after_a_failure,
     is_running_task,

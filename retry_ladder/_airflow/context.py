@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from traceback import walk_stack
 from typing import Any
 
@@ -42,6 +42,13 @@ def reschedules(context: Mapping[str, Any] | None) -> int:
     """How often this try has run before."""
     count = lookup(context, "task_reschedule_count")
     return count if isinstance(count, int) else 0
+
+
+def first_rescheduled_at(context: Mapping[str, Any] | None) -> datetime | None:
+    """When this try's first run ended. The public way to ask may call the server."""
+    return attribute(
+        lookup(context, "ti._ti_context_from_server"), "first_task_reschedule_start_date", datetime
+    )
 
 
 def is_after_a_failure(context: Mapping[str, Any]) -> bool:

@@ -103,8 +103,9 @@ def simulate(
     while True:
         if (error := next(coming, None)) is None:
             return Timeline((*tries, Try(n, now, "success")))
+        first_ended = START + rescheduled[0] if rescheduled else None
         own_context = {
-            **task_context(n, retries, start=START + now, **settings),
+            **task_context(n, retries, start=START + now, first_ended=first_ended, **settings),
             "task_state_store": state,
             **(context or {}),
         }

@@ -258,6 +258,22 @@ def test_a_sensors_pokes_and_a_shadow_shorten_no_delay(ladder, is_sensor):
 
 
 @on_34
+@pytest.mark.parametrize(("waited", "delay"), [(45, timedelta(seconds=255)), (61, None)])
+def test_the_delay_counts_from_the_first_failure_unless_airflow_itself_rescheduled(waited, delay):
+    context = {
+        **task_context(1, 3, first_ended=START - timedelta(seconds=waited)),
+        "task_reschedule_count": 1,
+    }
+    with patch("retry_ladder._failure.record.utc_now", return_value=START):
+        assert default_ladder().evaluate(READ_TIMEOUT, 1, 3, context).retry_delay == delay
+
+
+@on_34
+def test_a_servers_wait_is_capped_after_an_early_try_too():
+    assert delays(default_ladder(), [REFUSED, asking_to_wait(10**6)], max_retry_delay=300) == [30, 300]
+
+
+@on_34
 def test_an_early_try_that_did_real_work_is_followed_by_the_whole_delay():
     context = {**task_context(1, 3), "task_reschedule_count": 1}
     with patch("retry_ladder._failure.record.utc_now", return_value=START + timedelta(minutes=4)):

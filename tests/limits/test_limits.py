@@ -135,7 +135,7 @@ TRIES = st.lists(failures(), min_size=4, max_size=4)
 
 
 def is_early(decision):
-    return decision._terms.is_early_try
+    return decision._terms.is_pinned
 
 
 def decided(timeline):

@@ -51,6 +51,7 @@ WRAPPERS = [
     with_breaker,
     with_early_try,
     without_using_retries,
+    partial(without_using_retries, max_reschedules=2),
     partial(gated_by, gate=confidence_gate(0.5, fail=0.9)),
     partial(spot_check, share=1),
     partial(with_timeout, limit=600),
@@ -58,7 +59,13 @@ WRAPPERS = [
     partial(until, limit=7200),
 ]
 AROUND = st.lists(st.sampled_from(WRAPPERS), min_size=1, max_size=3)
-RETRY = st.sampled_from([None, 10, 500]).map(lambda delay: always(Decision.retry(delay, confidence=0.7)))
+RETRY = st.sampled_from(
+    [
+        *(always(Decision.retry(delay, confidence=0.7)) for delay in (None, 10, 500)),
+        always(Decision.reschedule(10, max_reschedules=2, confidence=0.7)),
+        with_early_try(always(Decision.retry(confidence=0.7))),
+    ]
+)
 ERRORS = st.sampled_from([REFUSED, FileNotFoundError(2, "No such file", "a.csv"), asking_to_wait(100)])
 OWN = st.sampled_from([30, 300, 3600])
 
@@ -96,6 +103,15 @@ def test_backoff_does_not_cut_the_tasks_window_short(ladder, error):
 def test_two_hours_are_given_to_a_task_with_two_retries_of_an_hour(ladder):
     limited = until(ladder | always(Decision.retry()), timedelta(hours=2))
     assert simulate(limited, REFUSED, 2, retry_delay=3600).tries[-1].start == timedelta(hours=2)
+
+
+def test_a_limit_counts_only_what_is_left_of_a_delay():
+    limited = until(default_ladder() | always(Decision.retry()), 3610)
+    assert simulate(limited, [REFUSED, KeyError("id")], retry_delay=3600).tries[-1].start.seconds == 3600
+
+
+def test_backoff_does_not_come_back_before_a_server_allows():
+    assert delays(with_backoff(default_ladder()), asking_to_wait(7200), 1) == [7200]
 
 
 def test_a_cache_does_not_answer_for_a_switch(monkeypatch, tmp_path):

@@ -86,9 +86,25 @@ def cause_in(lines: Sequence[Line]) -> tuple[tuple[Link, Complaint], ...]:
     # A script cleans up after its work has failed, for whatever reason.
     if not earlier and above and re.match(_CLEAN_UP, final.text) and not _went_on(lines, above[-1], blocks):
         earlier = _as_context(above[-1])
-    is_excused = any(carries_on(line.text) for line in lines[max(final.start - 1, 0) : final.start])
-    cause = _linked(final)._replace(source="guessed" if is_excused else source_of(lines, final.end))
+    is_in_doubt = _was_handled(lines, final) or any(
+        _may_have_led_to(final, one, lines, blocks) for one in above
+    )
+    cause = _linked(final)._replace(source="guessed" if is_in_doubt else source_of(lines, final.end))
     return (("cause", cause), *(_as_context(later[-1]) if later else ()), *earlier)
+
+
+def _was_handled(lines: Sequence[Line], block: Block) -> bool:
+    """A program that logs an exception has caught it, so something silent may have ended the job later."""
+    own = lines[block.start : block.end]
+    is_pythons = any(line.text.startswith("Traceback") for line in own) or "No module named" in block.text
+    is_logged = block.kind != "uncaught" and is_pythons and (len(own) > 1 or own[0].is_record)
+    return is_logged or any(carries_on(line.text) for line in lines[max(block.start - 1, 0) : block.start])
+
+
+def _may_have_led_to(final: Block, earlier: Block, lines: Sequence[Line], blocks: Sequence[Block]) -> bool:
+    """A step that failed leaves an empty value or a missing file, which the next one takes for a bug."""
+    is_the_same = any(one.text[:80] in earlier.text for _, one in final.chain) or earlier.text in final.text
+    return not (is_the_same or earlier.from_jvm or _went_on(lines[: final.start], earlier, blocks))
 
 
 def source_of(lines: Sequence[Line], end: int) -> Source:

@@ -15,7 +15,8 @@ class Proof(NamedTuple):
 
 def _any_of(table: str) -> str:
     """Its patterns have a line or ` | ` between them."""
-    return "|".join(one.strip() for row in table.strip().splitlines() for one in row.split(" | "))
+    patterns = (one.strip() for row in table.strip().splitlines() for one in row.split(" | "))
+    return "|".join(patterns).replace(".*", ".{0,200}")  # unbounded, a repetitive message takes cubic time
 
 
 # A value of one of these types may be a server's error reply, or what a failed step returned.
@@ -35,7 +36,7 @@ PROOFS = (
         _any_of(r"""
             ^(?:Indentation|Tab|TemplateSyntax|TemplateAssertion)Error: | ^SyntaxError: | PHP Parse error:
             \b\d+: (?:syntax error near unexpected token|Syntax error: |unexpected EOF while looking)
-            : [Bb]ad substitution$ | \.sh: line \d+: syntax error: unexpected end of file
+            : [Bb]ad substitution$ | (?:\.sh|-c): line \d+: syntax error: unexpected end of file
             syntax error at \S+ line \d+ | \bjq: error: (?:syntax error|\S+ is not defined)
         """),
     ),
@@ -78,9 +79,7 @@ PROOFS = (
             ^TypeError: unsupported operand (?!.*\b{_DATA}\b)
         """),
     ),
-    Proof(
-        "a command does not exist", (127,), r"(?:command not found|: not found|: No such file or directory)$"
-    ),
+    Proof("a command does not exist", (127,), r"(?:command not found|: not found)$"),
     Proof(
         "a program cannot be run",
         (126, 127),
@@ -90,12 +89,12 @@ PROOFS = (
         "the SQL does not compile",
         (1, 2, 3, 64, 255),
         _any_of(r"""
-            syntax error at (?:or near|end of input) | You have an error in your SQL syntax
-            Incorrect syntax near | near ".*": syntax error
+            syntax error at or near | You have an error in your SQL syntax | Incorrect syntax near
+            near ".*": syntax error
             SQL compilation error:.*\n?.*(?:syntax error line|invalid identifier|Unknown func)
             \bSyntax error: .* at \[\d+:\d+\]
-            \bline \d+:\d+:? (?:(?:mismatched|extraneous) input|no viable alt)
-            ^Parser?Exception: | \b(?:Parser|Binder) Error: | \bPLS-00103\b
+            \bline \d+:\d+:? (?:(?:mismatched|extraneous) input|no viable alt) | ^ParserException:
+            mismatched input '.*' expecting | \b(?:Parser|Binder) Error: | \bPLS-00103\b
             \bORA-009(?:0[0-7]|1[1378]|2[0-3]|3[34678]|79)\b | \bCode: (?:46|47|62)\. DB::Exception
             \[(?:PARSE_SYNTAX_ERROR|UNRESOLVED_(?:COLUMN|ROUTINE)|AMBIGUOUS_REFERENCE)\b
             \[MISSING_(?:AGGREGATION|GROUP_BY)\b | \b(?:COLUMN|FUNCTION)_NOT_FOUND(?::|, message=)
@@ -122,9 +121,8 @@ PROOFS = (
             ^(?:error|PatternError): .* at position \d+\Z | ^PatternSyntaxException:
             validation errors? detected: .* failed to satisfy constraint | invalid dsn:
             invalid reference format
-            An error occurred \((?:[\w.]*Malformed\w*|InvalidParameterCombination|InvalidBucketName)\)
-            \berror: (?:unrecognized arguments|the following arguments are required)
-            \berror: argument \S+ invalid choice
+            An error occurred \((?:\w+\.Malformed|Malformed(?:XML|QueryString)|InvalidBucketName)\)
+            \berror: unrecognized arguments | \berror: argument \S+ invalid choice
             : (?:unrecognized|invalid|illegal|unknown) option (?:--|['`"]-) | \bNo such option:? '?-
             \bunknown (?:shorthand )?flag: | flag provided but not defined: | \boption -\S+: is unknown
         """),
@@ -140,13 +138,12 @@ PROOFS = (
     ),
 )
 
-# Libraries word a refused call in too many ways to list. It takes two signs: a class or a subject from
-# here, and the plain words of `kinds.py`. A class that authors raise for their own checks is no sign.
+# Libraries word a refused call in too many ways to list. So it takes two signs: one of these, which authors
+# do not use for their checks of data, and the plain words of `kinds.py`.
 ABOUT_THE_CALL = _any_of(rf"""
     ^\w*TypeError: (?!.*\b{_DATA}\b) | ^\w*(?:Import|NotImplemented|Pickling|Definition|Compile|Usage)Error:
     ^\w*(?:NotSupported|Unsupported|(?:Illegal|Invalid)(?:Argument|Param)|BadParameter)\w*:
-    ^\w*Config(?:uration|ured)\w*: | \b(?:argument|parameter|keyword)s?\b(?<!Invalid argument)
-    mutually exclusive | (?i:(?:exactly|only) one of)
+    ^\w*Config(?:uration|ured)\w*: | mutually exclusive
 """)
 
 # These count only in dbt's own account of a run. Any other compilation error may be a project's own guard, or
@@ -169,12 +166,12 @@ DBT_PROOFS = (
 
 # The same errors, where they came of data, of a step that failed quietly, or of a race.
 EXCEPT = _any_of(r"""
-    (?<!\nLocation: )\bNone(?:Type)?\b(?!:)
-    \b(?:NaN|nan|NaT)\b | (?i:\bin \(\s*\)) | near ['"]\) | \s(?:''|"")(?!\w)
-    Invalid length for | ^SyntaxError: .*(?:JSON|\(<(?:unknown|string)>|null bytes)
+    (?<!\nLocation: )\bNone(?:Type)?\b(?!:) | \b(?:NaN|nan|NaT)\b | (?i:\bin \(\s*\)) | near ['"]\)
+    \s(?:''|"")(?!\w) | Invalid length for | ^SyntaxError: .*(?:JSON|\(<(?:unknown|string)>|null bytes)
     unexpected token `(?:<|newline)' | <html | <!DOCTYPE | partially initialized | deadlock
     No module named '[^']* [^']*' | at least one | Too few elements
     (?:Error|Exception)(?:\.__(?:init|new)__)?\(\) | (?:type |')\w+(?:Error|Exception)'? (?:is|object)
-    unexpected keyword argument '(?:errors?|message|detail|code|status)'
-    WITHOUT_SUGGESTION | _corrupt_record | `_c\d+`
+    unexpected keyword argument '(?:errors?|message|detail|code|status)' | column "(?:none|nan)"
+    failed to map segment | at end of input | __init__\(\) missing | (?i:expected) \d | WITHOUT_SUGGESTION | _corrupt_record
+    `_c\d+`
 """)
