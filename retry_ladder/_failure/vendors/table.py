@@ -107,3 +107,10 @@ def vendor_findings(error: Any, text: str) -> list[Finding]:
     found = [finding for table in TABLES for finding in table.find(subject)]
     is_network = error._class and _NETWORK_BASES.intersection(base.__name__ for base in error._class.__mro__)
     return found + [Finding("network", GENERAL, error.exception_type)] * bool(is_network)
+
+
+def vendor_wording() -> list[str]:
+    """All that a finding's evidence can say."""
+    from .codes import TABLES
+
+    return [table.label.format(row) for table in TABLES for row in table.rows]
