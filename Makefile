@@ -72,6 +72,7 @@ lint: .venv/installed-dev
 
 train: .venv/installed-dev
 	$(BIN)/python -m retry_ladder._training
+	$(BIN)/python -m retry_ladder._training.vocabulary
 
 accuracy: .venv/installed-dev
 	$(BIN)/python benchmarks/accuracy.py

@@ -1,6 +1,6 @@
 """The facts of one failed try, and the readers that find them in an exception or in text."""
 
-from .brief import brief_message, brief_traceback, telling_output
+from .brief import brief_message, brief_traceback, own_names, telling_output
 from .cause import MOST_READ, cause_text, must_not_fail, quoted, root_causes, with_quote, wrappers_of
 from .diagnosis import JobError, Wrapper
 from .error import Error
@@ -13,4 +13,4 @@ from .preparation import Preparation
 from .proof import proof_in
 from .record import DEFAULT_DELAY_CAP, TaskFailure
 from .vendors.places import RETRYABLE_WORDS
-from .vendors.table import DECISIVE, GENERAL, SPECIFIC, UNCLEAR, Finding, vendor_findings
+from .vendors.table import DECISIVE, GENERAL, SPECIFIC, UNCLEAR, Finding, vendor_findings, vendor_wording

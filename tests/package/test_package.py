@@ -151,6 +151,7 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel, repository):
         shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert shipped == sources
     assert {"retry_ladder/py.typed", "retry_ladder/layers/_classifier/weights.bin"} <= shipped
+    assert "retry_ladder/_redaction/known/vocabulary.txt" in shipped
 
 
 def test_each_lower_bound_is_the_version_that_runs(oldest_with_extras):

@@ -1,0 +1,57 @@
+"""Text as graded tokens: words, numbers and identifiers. What lies between them is only punctuation."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..colours import ESCAPES
+from ..registered import Span
+from .grades import Grade, grade, parts_of
+from .places import explained
+
+_PUNCTUATION = r"""\s/\\:=,;()\[\]{}<>'"`|\u00ab\u00bb\u2010-\u2027\u2190-\u21ff\u2500-\u25ff"""
+# Whatever is not punctuation is part of a token, so a character that nobody thought of is masked.
+_TOKEN = re.compile(
+    rf"""{ESCAPES} | \\[nrt] | \*{{3,}} | \.{{2,}} | [?&](?=[\w.-]{{1,40}}=) | (
+        (?: [^{_PUNCTUATION}\x1b*.?&] | \*(?!\*\*) | \.(?![.{_PUNCTUATION}]|$) | [?&](?![\w.-]{{1,40}}=)
+          | (?<=[A-Za-z]{{2}})['\u2019](?=(?i:t|s|re|ve|ll|d|m)\b)
+        )++ )""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+    gap: str  # what lies between it and the token before
+    grade: Grade
+
+
+def tokens_of(text: str, names: frozenset[str], phrases: Iterable[str]) -> list[Token]:
+    vouched, own = bytearray(len(text)), _words_of(names)
+    for start, end in (*explained(text), *_whole(text, phrases)):
+        vouched[start:end] = b"\1" * (end - start)
+    tokens, last = [], 0
+    for found in _TOKEN.finditer(text):
+        if word := found[1]:
+            start, end = found.span()
+            graded = Grade.VOUCHED if all(vouched[start:end]) else grade(word, own)
+            tokens.append(Token(word, start, end, text[last:start], graded))
+            last = end
+    return tokens
+
+
+@lru_cache(16)
+def _words_of(names: frozenset[str]) -> frozenset[str]:
+    tokens = (token for name in names for token in _TOKEN.findall(name))
+    return frozenset(part for token in tokens for part in parts_of(token) if part)
+
+
+def _whole(text: str, phrases: Iterable[str]) -> Iterator[Span]:
+    for phrase in filter(None, phrases):
+        start = text.find(phrase)
+        while start >= 0:
+            yield start, start + len(phrase)
+            start = text.find(phrase, start + len(phrase))
