@@ -4,6 +4,7 @@ from ._categories import DEFAULT_CATEGORIES, ErrorCategory, checked_categories, 
 from ._classifier import CLASSIFIER_INSTRUCTIONS, classifier
 from ._confidence_gate import confidence_gate
 from ._fail_on_repeat import fail_on_repeat
+from ._known_words import known_words
 from ._models import DEFAULT_INSTRUCTIONS, llm
 from ._redactor import Redactor, redactor
 from ._retry_on import fail_on, retry_on
@@ -20,6 +21,7 @@ __all__ = [
     "confidence_gate",
     "fail_on",
     "fail_on_repeat",
+    "known_words",
     "llm",
     "redactor",
     "retry_on",

@@ -33,6 +33,7 @@ class Redactor(Frozen, Preparer):
 def redactor(fn: Callable[[str], str] | None = None, *, builtin: bool = True) -> Preparer:
     """Mask secrets, registered or not, then apply `fn`, and withhold the exception and the context.
 
+    A remote model beneath it gets only the words of that text which are known to be harmless.
     `builtin=False` leaves only `fn`; with no `fn` either, it is the way to send raw text.
     """
     if fn is not None:

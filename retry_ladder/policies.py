@@ -8,7 +8,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from . import layers
 from ._airflow import is_policy
@@ -72,15 +72,22 @@ class _Prebuilt(Layer):
 
     def _defaults(self) -> dict[str, Any]:
         """What an argument left as None stands for."""
-        return {"redactor": redact_registered_secrets if self.redact_exception else None}
+        return {"redactor": layers.redactor() if self.redact_exception else None}
 
     def _guarded(self, build: Callable[..., Layer], **options: object) -> Layer:
         """The model that `build` makes from the shared settings, redacted, truncated and timed."""
         prompt = {"instructions": self.instructions, "include_traceback": self.include_traceback}
         model = build(self.llm_conn_id, self.model_id, **prompt, **options)
+        prepare = self._redaction() >> layers.truncator(self.max_exception_length)
+        return with_timeout(prepare >> model, self.timeout)
+
+    def _redaction(self) -> Preparer:
+        """A plain function replaces the default, as it does the provider's."""
         given = self.redactor
-        redact = given if isinstance(given, Redactor) else layers.redactor(cast(Any, given), builtin=False)
-        return with_timeout(redact >> layers.truncator(self.max_exception_length) >> model, self.timeout)
+        if not isinstance(given, Preparer):
+            return layers.redactor(given, builtin=False)
+        redacts = any(isinstance(stage, Redactor) for stage in given._stages)
+        return given if redacts else layers.redactor() >> given
 
     def _decide(self, failure: TaskFailure) -> Answer:
         return next(filter(None, (rung(failure) for rung in rungs_of(self.ladder))), None)  # a step for each

@@ -83,6 +83,8 @@ NAMES = {name: getattr(retry_ladder, name) for name in retry_ladder.__all__} | {
         ("redactor >> llm('c')", TypeError, "the left of >> must be"),
         ("llm(model='')", TypeError, "pydantic-ai model"),
         ("LLMRetryPolicy(None)", TypeError, "llm_conn_id"),
+        ("known_words(['acme'])", TypeError, "unpack it with *"),
+        ("known_words('acme') | signals()", TypeError, "known_words('acme') >> layer"),
         ("truncator(0)", ValueError, "positive"),
         ("redactor('password')", TypeError, "function of the text"),
         ("truncator() >> redactor()", ValueError, "cut a secret in half"),

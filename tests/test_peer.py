@@ -196,8 +196,9 @@ def test_a_chain_of_connections(same, connect, name):
 )
 def test_the_model_is_shown_the_same_error(server, connect, name, options):
     mask_secret("hunter22")
-    for library in (peer, ours):
-        getattr(library, name)(connect(), **options).evaluate(ERROR, 2, 4)
+    as_theirs = {"redactor": ours.redact_registered_secrets} if options.get("redact_exception", True) else {}
+    getattr(peer, name)(connect(), **options).evaluate(ERROR, 2, 4)
+    getattr(ours, name)(connect(), **as_theirs | options).evaluate(ERROR, 2, 4)
     theirs, mine = (request.json for request in server.requests)
     (lead, error), (_, their_error) = (
         body["messages"][-1]["content"].split("\n\n", 1) for body in (mine, theirs)
@@ -298,7 +299,7 @@ def test_every_argument_is_an_attribute_and_a_policy_is_plain_data():
     assert policy == copy.deepcopy(policy) == pickle.loads(pickle.dumps(policy)) == eval(repr(policy), names)
     assert policy != dataclasses.replace(policy, fallback_policy=None)
     assert repr(ours.ClassifierRetryPolicy("c")) == "ClassifierRetryPolicy('c')"
-    assert ours.LLMRetryPolicy("c").redactor is ours.redact_registered_secrets
+    assert ours.LLMRetryPolicy("c").redactor == retry_ladder.redactor()
 
 
 @pytest.mark.parametrize("name", CLASSES)

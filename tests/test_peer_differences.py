@@ -10,7 +10,7 @@ from airflow.sdk.log import mask_secret
 from model_server import MODELS, Reply
 from support import Unprintable, context, outcome, python
 
-from retry_ladder import ClassifierRetryPolicy, LLMRetryPolicy
+from retry_ladder import ClassifierRetryPolicy, LLMRetryPolicy, known_words, redact_registered_secrets
 
 ANSWERED = ("retry", timedelta(seconds=10), "network: scripted")
 
@@ -34,6 +34,20 @@ def test_the_timeout_bounds_the_whole_call(server, connect, protocol, slow):
     server.script(slow, Reply())
     assert ask(policy)[2] == "classifier answer not applied (model_error); Matched rule for KeyError"
     assert len(server.requests) <= 1
+
+
+@pytest.mark.parametrize("cls", [LLMRetryPolicy, ClassifierRetryPolicy])
+@pytest.mark.parametrize(
+    ("redactor", "sent"),
+    [
+        (None, "*** refused ***"),
+        (known_words("zuorix"), "zuorix refused ***"),
+        (redact_registered_secrets, "zuorix refused Rosalind"),
+    ],
+)
+def test_the_model_gets_only_known_words(server, connect, cls, redactor, sent):
+    assert ask(cls(connect(), redactor=redactor), OSError("zuorix refused Rosalind"))[0] == "retry"
+    assert server.requests[0].json["messages"][-1]["content"].endswith(f"OSError: {sent}")
 
 
 def test_a_huge_delay_is_capped(server, connect):

@@ -12,7 +12,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import caused, context, raised, recording_model
 
-from retry_ladder import Nothing, TaskFailure, llm, redact_registered_secrets, redactor, truncator
+from retry_ladder import (
+    Nothing,
+    TaskFailure,
+    known_words,
+    llm,
+    redact_registered_secrets,
+    redactor,
+    truncator,
+)
 from retry_ladder._redaction.registered import mask
 
 SECRET = "p@ss w/rd+\"é'\\&%\n😀tail"
@@ -105,12 +113,14 @@ def hide_names(text):
 @pytest.mark.parametrize(
     ("build", "expected"),
     [
-        (lambda model: model, "OSError: ada used ***"),
+        (lambda model: model, "OSError: *** used ***"),
+        (lambda model: known_words("Ada") >> model, "OSError: ada used ***"),
+        (lambda model: known_words("ada", "hunter22") >> redactor() >> model, "OSError: ada used ***"),
         (lambda model: redactor(hide_names) >> model, "OSError: <name> used ***"),
         (lambda model: redactor(hide_names, builtin=False) >> model, "OSError: <name> used hunter22"),
         (lambda model: redactor(builtin=False) >> model, "OSError: ada used hunter22"),
-        (lambda model: redactor(builtin=False) >> (lambda failure: None) | model, "OSError: ada used ***"),
-        (lambda model: truncator(11) >> model, "OSError: ada used **... (truncated)"),
+        (lambda model: redactor(builtin=False) >> (lambda failure: None) | model, "OSError: *** used ***"),
+        (lambda model: truncator(11) >> model, "OSError: *** used **... (truncated)"),
     ],
 )
 def test_what_a_model_sees(build, expected):
@@ -119,9 +129,9 @@ def test_what_a_model_sees(build, expected):
 
 
 def test_text_is_cut_at_4096_unless_a_truncator_says_otherwise():
-    error = OSError("x" * 6000)
-    assert prompt_for(lambda model: model, error).count("x") == 4096
-    assert prompt_for(lambda model: truncator(5000) >> model, error).count("x") == 5000
+    error = OSError("exit " * 1200)
+    assert prompt_for(lambda model: model, error) == f"OSError: {str(error)[:4096]}... (truncated)"
+    assert prompt_for(lambda model: truncator(5000) >> model, error).count("exit ") == 1000
 
 
 def test_a_traceback_is_redacted_and_keeps_its_tail():

@@ -12,7 +12,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import caused, raised, recording_model
 
-from retry_ladder import Decision, LLMRetryPolicy, TaskFailure, lift, llm, redactor, truncator
+from retry_ladder import (
+    Decision,
+    LLMRetryPolicy,
+    TaskFailure,
+    lift,
+    llm,
+    redact_registered_secrets,
+    redactor,
+    truncator,
+)
 from retry_ladder._redaction import redact
 from retry_ladder.testing import answers, with_models
 
@@ -55,20 +64,22 @@ def test_a_truncator_alone_hides_them_before_it_cuts():
     assert "Tr0" not in model.prompts[0]
 
 
-def test_the_prebuilt_classes_opt_in_with_one_argument():
+def test_the_prebuilt_classes_opt_out_with_one_argument():
     def prompt(**options):
         policy = with_models(LLMRetryPolicy("gpt", **options), answers("auth"))
         policy.evaluate(OSError("password=Tr0ub4dor"), 1, 3)
         return policy.prompts[0]
 
-    assert prompt().endswith("password=Tr0ub4dor")
-    assert prompt(redactor=redactor()).endswith("password=***")
-    assert repr(LLMRetryPolicy("gpt", redactor=redactor())) == "LLMRetryPolicy('gpt', redactor=redactor())"
+    assert prompt().endswith("password=***")
+    assert prompt(redactor=redact_registered_secrets).endswith("password=Tr0ub4dor")
+    assert repr(LLMRetryPolicy("gpt", redactor=redactor())) == "LLMRetryPolicy('gpt')"
 
 
 def test_the_models_own_key_is_not_left_in_part_by_a_cut(server, connect):
-    (truncator(12) >> llm(connect()))(TaskFailure.of(OSError("with dummy-key")))
-    assert b"with ***... (truncated)" in server.requests[0].body
+    for above in (redactor(), redactor(builtin=False)):
+        (above >> truncator(12) >> llm(connect()))(TaskFailure.of(OSError("with dummy-key")))
+    assert b'with ***"' in server.requests[0].body
+    assert b"with ***... (truncated)" in server.requests[1].body
 
 
 values = st.from_regex(r"[A-Za-z][0-9][A-Za-z0-9!$%*+@^_~/-]{4,20}[0-9]", fullmatch=True)

@@ -1,6 +1,6 @@
 """The words that weighed most in an answer, so that a person can check it."""
 
-from ..._redaction import redact
+from ..._redaction import only_known, redact
 from .hashing import words_in
 from .weights import Weights
 
@@ -11,10 +11,11 @@ _FILLER = frozenset(
 
 
 def telling_words(weights: Weights, text: str, label: str) -> list[str]:
-    """In the text's order. They are whole words that the model has learnt, so none is a name or a secret."""
+    """In the text's order. Each is harmless where it stands, as a reason shows it out of its place."""
     if label not in weights.labels:
         return []
-    candidates = {word: found for word, found in words_in(redact(text)).items() if word not in _FILLER}
+    harmless = words_in(only_known(redact(text)))
+    candidates = {word: found for word, found in harmless.items() if word not in _FILLER}
     known = {word: found for word, found in candidates.items() if weights.positions({found[0]})}
     pulls = {word: weights.pull(set(found), label) for word, found in known.items()}
     strongest = sorted(pulls, key=pulls.__getitem__)[-_MOST:]

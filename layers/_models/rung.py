@@ -10,8 +10,8 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from ..._airflow import registered_secrets
-from ..._failure import Preparation, TaskFailure, brief_message, brief_traceback, telling_output
-from ..._redaction import DEFAULT_LIMIT, RedactionRule, keep_end, keep_start
+from ..._failure import Preparation, TaskFailure, brief_message, brief_traceback, own_names, telling_output
+from ..._redaction import DEFAULT_LIMIT, MARGIN, RedactionRule, keep_end, keep_start, only_known
 from ..._support import NEW, Call, Deadline, Frozen, optional_text, run_until, seconds
 from ...combinators import Abstention, Cause, Decision, Kind, Layer, scope
 from .reply import CallFailed, NotConfigured, Reply, is_model
@@ -84,18 +84,27 @@ class ModelLayer(Frozen, Layer):
         prepared = Preparation.of(failure, scope().preparation)
         if not prepared.rules:
             prepared = prepared.redacted(RedactionRule())
+        is_guarded = any(rule.builtin for rule in prepared.rules)
         # Secrets may have been registered since, by reading a connection.
-        late = {*keys, *(registered_secrets() if any(rule.builtin for rule in prepared.rules) else ())}
+        late = {*keys, *(registered_secrets() if is_guarded else ())}
         uncut, limit = prepared.uncut, prepared.limit or DEFAULT_LIMIT
+        known = own_names(failure).with_names(prepared.words)
+
+        def sent(keep: Callable[[int, str, Iterable[str]], str], text: str) -> str:
+            if is_guarded:  # judged before the cut, which could leave a harmless-looking part of a value
+                text = only_known(keep(limit + MARGIN, text, late), known)
+            return keep(limit, text, late)
+
         if self.include_traceback:
-            error = keep_end(limit, brief_traceback(uncut), late)
+            error = sent(keep_end, brief_traceback(uncut))
         else:
             name = failure.exception_type
             for rule in () if name.isidentifier() else prepared.rules:  # replace() can put any text there
                 name = rule.apply(name)
-            error = f"{name}: {keep_start(limit, brief_message(uncut), late)}"
+            name = only_known(name, known) if is_guarded else name
+            error = f"{name}: {sent(keep_start, brief_message(uncut))}"
         if self.include_output and (output := telling_output(uncut, limit)):
-            error += f"\n\nFrom its output:\n{keep_end(limit, output, late)}"
+            error += f"\n\nFrom its output:\n{sent(keep_end, output)}"
         lead = f"An Airflow task failed on attempt {failure.try_number} of {failure.max_tries + 1} with:"
         return f"{lead}\n\n{error}".encode(errors="replace").decode()  # no SDK can send a lone surrogate
 

@@ -18,6 +18,7 @@ class Preparation(NamedTuple):
     uncut: TaskFailure  # the same texts, redacted but not truncated
     rules: tuple[RedactionRule, ...] = ()
     limit: int | None = None
+    words: frozenset[str] = frozenset()  # that the author says are harmless
 
     @classmethod
     def of(cls, failure: TaskFailure, above: Preparation | None) -> Preparation:
@@ -27,7 +28,8 @@ class Preparation(NamedTuple):
         if _texts(failure) != _texts(above.shown):  # else a user's rule, applied twice, might garble it
             is_another = failure._traceback is not above.shown._traceback  # no opt-out was meant for it
             rules = (RedactionRule(),) * is_another + above.rules
-            return reduce(cls.redacted, rules, cls(failure, failure)).truncated(above.limit)
+            afresh = cls(failure, failure, words=above.words)
+            return reduce(cls.redacted, rules, afresh).truncated(above.limit)
         names = ("message", "causes", "output", "_output", "_traceback")
         texts = {name: getattr(above.uncut, name) for name in names}
         uncut = replace(failure, **texts, _printed=(above.uncut._text, failure._printed[1]))
@@ -35,7 +37,7 @@ class Preparation(NamedTuple):
 
     def redacted(self, rule: RedactionRule) -> Preparation:
         hidden = _rewritten(self.uncut, rule.apply, rule.apply, is_cut=False)
-        return Preparation(hidden, hidden, (*self.rules, rule)).truncated(self.limit)
+        return Preparation(hidden, hidden, (*self.rules, rule), words=self.words).truncated(self.limit)
 
     def truncated(self, limit: int | None) -> Preparation:
         if limit is None:

@@ -23,6 +23,7 @@ from retry_ladder import (
     fail_on_repeat,
     gated_by,
     llm,
+    redact_registered_secrets,
     redactor,
     rules,
     shadow,
@@ -59,6 +60,10 @@ def earlier_default():
     return with_backoff(offline | when(retries_remain, model))
 
 
+# The default at the time, which the pickle spells out.
+THEN = {"redactor": redact_registered_secrets}
+
+
 def every_kind_of_layer(default=None):
     rule = RetryRule(KeyError, RetryAction.FAIL)
     return (
@@ -68,7 +73,9 @@ def every_kind_of_layer(default=None):
         | shadow(fail_on_repeat())
         | (default or earlier_default())
         | sharing(LocalStore("store.sqlite"))[2]
-        | ClassifierRetryPolicy("model", min_confidence=0.5, fallback_policy=LLMRetryPolicy("model"))
+        | ClassifierRetryPolicy(
+            "model", min_confidence=0.5, fallback_policy=LLMRetryPolicy("model", **THEN), **THEN
+        )
     )
 
 

@@ -1,0 +1,30 @@
+"""Lets a team's own words leave the worker."""
+
+from .._failure import Preparation
+from .._support import Call, Frozen
+from ..combinators import Layer, Preparer
+
+
+class KnownWords(Frozen, Preparer):
+    words: tuple[str, ...]
+
+    def _prepare(self, given: Preparation) -> Preparation:
+        return given._replace(words=given.words.union(self.words))
+
+    def _check(self, *beneath: Preparer | Layer) -> None:
+        """It changes no text, so anything may follow it."""
+
+    def _call(self) -> Call:
+        return Call(known_words, *self.words)
+
+
+def known_words(*words: str) -> Preparer:
+    """Treat these as harmless in the prompts and the reasons of the layers beneath, in upper or lower case.
+
+    A name such as `fct_zuora` adds each of its parts. What `redactor()` takes for a secret is still masked.
+    """
+    for word in words:
+        if not isinstance(word, str):
+            hint = "; unpack it with *" if isinstance(word, list | tuple | set | frozenset) else ""
+            raise TypeError(f"each word must be text, not {type(word).__name__}{hint}")
+    return KnownWords(words)
