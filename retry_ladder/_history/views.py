@@ -1,5 +1,6 @@
 """A replay's summary, for the terminal and as a page."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..combinators import Layer
+from .outward import outward
 from .sections import Section, link_to, sections, task_name
 
 _HEADLINE = (
@@ -35,9 +38,10 @@ _COUNTED = {
 _MOST_IN_TERMINAL, _MOST_ON_PAGE = 10, 500
 
 
-def page(report: dict[str, Any]) -> str:
+def page(report: dict[str, Any], policies: Iterable[Layer] = ()) -> str:
     import jinja2
 
+    report = outward(report, policies, _MOST_ON_PAGE)
     summary, source = report["summary"], Path(__file__).with_name("page.html").read_text("utf-8")
     template = jinja2.Environment(autoescape=True).from_string(source)
     headline, comparison, notes = _HEADLINE.format_map(summary), _comparison(summary), _notes(summary)
