@@ -36,12 +36,13 @@ from model_server import ModelServer, Reply  # noqa: E402
 from typer.testing import CliRunner  # noqa: E402
 
 import retry_ladder as rl  # noqa: E402
+from retry_ladder import decision_of  # noqa: E402
 from retry_ladder._cli import app  # noqa: E402
 from retry_ladder._redaction import only_known, redact  # noqa: E402
 from retry_ladder._stand_ins import task_context  # noqa: E402
 from retry_ladder._support import quietly  # noqa: E402
 
-quoting = rl.lift(lambda failure: rl.Decision.fail(failure.message))
+quoting = rl.lift(lambda failure: rl.Decision.retry(reason=failure.message))
 
 
 def error_of(row):
@@ -104,7 +105,7 @@ def task_state(row, server):
     quoting.evaluate(error_of(row), 1, 3, context)
     later = {**context, "ti": SimpleNamespace(**vars(context["ti"]) | {"try_number": 2})}
     stored = [json.loads(value) for value in context["task_state_store"]._values.values()]
-    return "\n".join([strings(stored), *(rl.decision_of(one).unwrap().reason for one in (context, later))])
+    return "\n".join([strings(stored), *(decision_of(one).unwrap().reason for one in (context, later))])
 
 
 def metric_tags(row, server):

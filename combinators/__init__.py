@@ -21,6 +21,7 @@ from ._late import unless_late
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import Foreign, lift
 from ._or_else import abstain, always, or_else, rungs_of
+from ._outward import Outward
 from ._prepare import Prepared, Preparer
 from ._proof import needs_proof
 from ._remembering import count_repeats, memory

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -12,6 +13,7 @@ from ._decision import Answer, Decision, bounds_of
 from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
+from ._outward import Outward
 from ._scope import scope
 from ._shared import Ask, Shared
 from ._trace import ANSWERS, Abstention, Cause, Kind, Trace
@@ -80,11 +82,14 @@ def _recalled(entry: Any, failure: TaskFailure) -> Decision | Abstention | None:
 def _entry(decision: Decision | None, failure: TaskFailure) -> dict[str, Any]:
     if decision is None:
         return {"decision": None}
+    reason, category = (without_quotes(text, failure) for text in (decision.reason, decision.category))
+    outward = Outward(scope().ladder, scope().unprepared or failure)
+    told = outward.decision(replace(decision, reason=reason, category=category))
     kept = {
         "should_retry": decision.should_retry,
         "delay": seconds(decision.delay),
-        "reason": without_quotes(decision.reason, failure),
-        "category": without_quotes(decision.category, failure),
+        "reason": told.reason,
+        "category": told.category,
         "confidence": decision.confidence,
         **bounds_of(decision),
     }

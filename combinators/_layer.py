@@ -15,6 +15,7 @@ from .._support import Built, Call, Code, Deadline, Duration, Frozen, Tree, log,
 from ._announcement import announce
 from ._decision import Answer, Decision, Option, as_option
 from ._facts import Facts
+from ._outward import Outward
 from ._report import count, summarize, to_airflow
 from ._saving import keep_for_callbacks, save
 from ._scope import OutOfTime, is_asked_by_a_layer, scope, with_memory, within
@@ -102,18 +103,19 @@ class Layer(Built, RetryPolicy):
                 trace = self.explain(failure := TaskFailure.of(exception, try_number, max_tries, context))
             unread = failure._why_no_output and f"\nThe job's output is unknown, as {failure._why_no_output}."
             log.info("Retry ladder trace:\n%s%s", trace, "" if scope().stand_in else unread)
+            told = Outward(self, failure).trace(trace)
             if not scope().stand_in:
-                count(trace, utc_now() - failure.failed_at)
+                count(told, utc_now() - failure.failed_at)
             if is_last_word:
-                keep_for_callbacks(context, try_number, trace._applied())
+                keep_for_callbacks(context, try_number, told._applied())
                 announce(failure, trace)
-            return to_airflow(trace._applied(), self._reason(trace))
+            return to_airflow(told._applied(), self._reason(told))
         except KeyboardInterrupt:
             raise
         except BaseException as crash:
             trace = self._trace(Abstention(Cause.CRASHED, describe_crash(crash)), ())
             log.warning("%s", trace)
-            return to_airflow(None, summarize(trace))
+            return to_airflow(None, summarize(Outward(self).trace(trace)))
 
     def __or__(self, other: Liftable) -> Layer:
         from ._or_else import or_else
@@ -160,6 +162,11 @@ class Layer(Built, RetryPolicy):
 
     def _walk(self) -> list[Layer]:
         return [self, *(inner for part in self._parts for inner in part._walk())]
+
+    @property
+    def _own_words(self) -> tuple[str, ...]:
+        """Text whose words are harmless wherever they stand."""
+        return ()
 
     @property
     def _time_granted(self) -> timedelta:

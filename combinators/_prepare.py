@@ -53,6 +53,10 @@ class Preparer(Built):
     def _stages(self) -> tuple[Preparer, ...]:
         return (self,)
 
+    @property
+    def _own_words(self) -> tuple[str, ...]:
+        return ()
+
 
 class Pipeline(Frozen, Preparer):
     stages: tuple[Preparer, ...]
@@ -87,6 +91,10 @@ class Prepared(Wrapper):
     def _facts(self) -> Facts:
         inner = self.layer._facts()
         return inner._replace(mentions=(*inner.mentions, *self.preparer._stages))
+
+    @property
+    def _own_words(self) -> tuple[str, ...]:
+        return tuple(word for stage in self.preparer._stages for word in stage._own_words)
 
     def _call(self) -> Call:
         return Call(rshift, self.preparer, self.layer)

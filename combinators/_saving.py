@@ -6,10 +6,10 @@ import sys
 from typing import TYPE_CHECKING
 
 from .._failure import TaskFailure
-from .._redaction import redact_line
 from .._stores import TaskMemory
 from .._support import Deadline, log, lookup, seconds
 from ._decision import Decision, bounds_of, verdict
+from ._outward import Outward
 from ._scope import scope
 from ._trace import Kind
 
@@ -43,7 +43,8 @@ def save(
     start_clock(ladder, memory)
     if not (memory.has_news or (decision and _is_decision_of_imported())):
         return
-    memory.note("decision", try_number=failure.try_number, decision=decision and _plain(decision))
+    kept = decision and _plain(Outward(ladder, failure).decision(decision))
+    memory.note("decision", try_number=failure.try_number, decision=kept)
     may_have_notes = ladder._facts().keeps_state or any(
         part._kind is Kind.OWN_CODE for part in ladder._walk()
     )
@@ -62,7 +63,7 @@ def _plain(decision: Decision) -> dict[str, object]:
         "should_retry": decision.should_retry,
         "delay": seconds(decision.delay),
         "reason": decision.reason,
-        "category": decision.category and redact_line(decision.category),
+        "category": decision.category,
         "confidence": decision.confidence,
         **bounds_of(decision),
     }

@@ -45,7 +45,7 @@ class Scope(NamedTuple):
     is_metered: bool = False  # a breaker or a budget counts the calls
     stand_in: StandIn | None = None
     memory: TaskMemory | None = None
-    ladder: Any = None  # the outermost layer, which opened that memory
+    ladder: Any = None  # the outermost layer, or the one that opened that memory
 
     @property
     def latest(self) -> Deadline | None:
@@ -73,7 +73,7 @@ def is_asked_by_a_layer() -> bool:
 def with_memory(outer: Scope, ladder: object, failure: TaskFailure) -> Scope:
     """The outermost layer opens the task's memory, and saves it when it has decided."""
     if outer.memory or (state := task_state(failure.context)) is None:
-        return outer
+        return outer if outer.ladder else outer._replace(ladder=ladder)
     run = Run(failure.max_tries, failure.try_number, reschedules(failure.context))
     own = own_delays(failure.context)
     is_first = not run.reschedules and failure.try_number == (own.first_try(failure.max_tries) if own else 1)

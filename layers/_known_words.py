@@ -14,6 +14,10 @@ class KnownWords(Frozen, Preparer):
     def _check(self, *beneath: Preparer | Layer) -> None:
         """It changes no text, so anything may follow it."""
 
+    @property
+    def _own_words(self) -> tuple[str, ...]:
+        return self.words
+
     def _call(self) -> Call:
         return Call(known_words, *self.words)
 

@@ -88,7 +88,7 @@ class ModelLayer(Frozen, Layer):
         # Secrets may have been registered since, by reading a connection.
         late = {*keys, *(registered_secrets() if is_guarded else ())}
         uncut, limit = prepared.uncut, prepared.limit or DEFAULT_LIMIT
-        known = own_names(failure).with_names(prepared.words)
+        known = own_names(failure).with_names([*prepared.words, *self._own_words])
 
         def sent(keep: Callable[[int, str, Iterable[str]], str], text: str) -> str:
             if is_guarded:  # judged before the cut, which could leave a harmless-looking part of a value
@@ -107,6 +107,12 @@ class ModelLayer(Frozen, Layer):
             error += f"\n\nFrom its output:\n{sent(keep_end, output)}"
         lead = f"An Airflow task failed on attempt {failure.try_number} of {failure.max_tries + 1} with:"
         return f"{lead}\n\n{error}".encode(errors="replace").decode()  # no SDK can send a lone surrogate
+
+    @property
+    def _own_words(self) -> tuple[str, ...]:
+        """The model is sent them anyway, and a hint about a code is no use if that code is masked."""
+        categories = getattr(self, "categories", ())
+        return (self.instructions or "", *(f"{name} {one.description}" for name, one in categories))
 
     def _call_of(self, factory: Callable[..., Layer], **options: object) -> Call:
         options |= {"instructions": self.instructions, "include_traceback": self.include_traceback}

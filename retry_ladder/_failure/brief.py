@@ -1,6 +1,7 @@
 """A failure for a reader with little room, such as a model: a wrapper's evidence in place of its dump."""
 
 from .._redaction import CUT, Known
+from .cause import MOST_READ
 from .diagnosis import JobError, diagnose
 from .error import Error
 from .record import TaskFailure
@@ -12,7 +13,7 @@ _LAST_LINES = 20
 def own_names(failure: TaskFailure) -> Known:
     """What the task's code is called, which its data did not put there."""
     names = filter(None, (failure.dag_id, failure.task_id, failure.operator))
-    errors = [error for error in failure._errors[:_MOST_TOLD] if error.exception_type.isidentifier()]
+    errors = [error for error in failure._errors[:MOST_READ] if error.exception_type.isidentifier()]
     classes = {error.exception_type for error in errors}
     in_full = {f"{error.module}.{error.exception_type}" for error in errors if error._live_class}
     return Known(frozenset(names), frozenset(classes | in_full))

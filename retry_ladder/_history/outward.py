@@ -2,29 +2,36 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from .._redaction import Known, only_known
-from ..combinators import Layer
+from ..combinators import Layer, Outward
 
 _Row = dict[str, Any]
+_Shown = Callable[[str, Known], str]
+_NO_TEXT = {"error": "", "reason": "", "exception_type": "", "decided": {"reason": ""}}
 
 
 def outward(report: _Row, policies: Iterable[Layer], most: int) -> _Row:
     """Only the first `most` rows of each list have their text; the rest are only counted."""
     summary = report["summary"]
-    known = Known()
+    authors = [Outward(policy) for policy in policies]
+
+    def shown(text: str, known: Known) -> str:
+        for theirs in (author.known_in(text) for author in authors):
+            known = known.with_names(theirs.names).with_phrases(theirs.phrases)
+        return only_known(text, known)
 
     def rows(tasks: list[_Row]) -> list[_Row]:
-        return [_task(task, known) if at < most else task | _NO_TEXT for at, task in enumerate(tasks)]
+        return [_task(task, shown) if at < most else task | _NO_TEXT for at, task in enumerate(tasks)]
 
     def policy(tally: _Row) -> _Row:
         listed = {name: rows(tally[name]) for name in ("wrongly_failed", "lost_to_shorter_delay")}
-        return tally | listed | {"undecided": [_undecided(alike, known) for alike in tally["undecided"]]}
+        return tally | listed | {"undecided": [_undecided(alike, shown) for alike in tally["undecided"]]}
 
     unread = (name.partition(": ") for name in summary["unreadable"]["named"])
-    named = [place + colon + only_known(why, known) for place, colon, why in unread]
+    named = [place + colon + shown(why, Known()) for place, colon, why in unread]
     changed = {
         "policies": [*map(policy, summary["policies"])],
         "decided": summary["decided"] | {"wrong_fails": rows(summary["decided"]["wrong_fails"])},
@@ -33,27 +40,24 @@ def outward(report: _Row, policies: Iterable[Layer], most: int) -> _Row:
     return report | {"summary": summary | changed}
 
 
-_NO_TEXT = {"error": "", "reason": "", "exception_type": "", "decided": {"reason": ""}}
+def _task(task: _Row, shown: _Shown) -> _Row:
+    names = filter(None, map(task.get, ("dag_id", "task_id", "operator")))
+    known = _class_of(task.get("error") or task.get("exception_type") or "").with_names(names)
 
-
-def _task(task: _Row, known: Known) -> _Row:
-    known = known.with_names(filter(None, map(task.get, ("dag_id", "task_id", "operator"))))
-    known = _with_class(known, task.get("error") or task.get("exception_type") or "")
-
-    def shown(row: _Row) -> _Row:
+    def changed(row: _Row) -> _Row:
         texts = (name for name in ("error", "reason", "exception_type") if row.get(name))
-        return row | {name: only_known(row[name], known) for name in texts}
+        return row | {name: shown(row[name], known) for name in texts}
 
-    return shown(task) | {"decided": shown(task.get("decided") or {})}
+    return changed(task) | {"decided": changed(task.get("decided") or {})}
 
 
-def _undecided(alike: _Row, known: Known) -> _Row:
+def _undecided(alike: _Row, shown: _Shown) -> _Row:
     """A rule is withheld, as None, unless what is shown of the error still matches it."""
-    error = only_known(alike["error"], _with_class(known, alike["error"]))
+    error = shown(alike["error"], _class_of(alike["error"]))
     pattern = re.search(r"\b(?:matching|output)=(.*)\)$", alike["rule"])
     is_shown = pattern is None or re.search(ast.literal_eval(pattern[1]), error)
     return alike | {"error": error, "rule": alike["rule"] if is_shown else None}
 
 
-def _with_class(known: Known, error: str) -> Known:
-    return known.with_phrases(re.findall(r"^[A-Za-z_]\w*(?=[:,]|$)", error))
+def _class_of(error: str) -> Known:
+    return Known().with_phrases(re.findall(r"^[A-Za-z_]\w*(?=[:,]|$)", error))

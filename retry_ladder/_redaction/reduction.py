@@ -31,6 +31,10 @@ def only_known(text: str, known: Known = _NOTHING_MORE) -> str:
     >>> only_known("HTTP 503 after 30 seconds, for Rosalind Achterberg at https://x7k2.example.com/v2/users")
     'HTTP 503 after 30 seconds, for *** at https://***/v2/users'
     """
-    from .known import reduced  # most tasks never fail, and should not pay to load it
-
+    if not text or text in known.phrases:
+        return text
+    try:
+        from .known import reduced  # most tasks never fail, and should not pay to load it
+    except OSError:  # the task has no file handle left, and its rules must still work
+        return "***"
     return reduced(bounded(text), known.names, known.phrases)

@@ -107,7 +107,7 @@ def _leaks(outcome: Run, layer: Layer, own: list[str]) -> Iterator[str]:
             yield f"A secret reached the prompt of {call.model._label}, beneath {above}: {shown}"
     reason = outcome.record.unmasked_reason or layer._reason(outcome.trace)
     if shown := leak(reason or "") or leak(getattr(outcome.decision, "reason", None) or ""):
-        yield f"A secret reached the reason, which Airflow stores as it is: {shown}"
+        yield f"A secret reached the reason: {shown}"
 
 
 def _holding(failure: TaskFailure, secret: str) -> TaskFailure:

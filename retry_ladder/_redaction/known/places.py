@@ -21,7 +21,8 @@ _PLACES = (
     rf"{_START}20[2-9]\d[-/]\d\d[-/]\d\d[T\ ](?!00:00:00(?![.,\dZ+])){_CLOCK}{_END}",
     rf"(?<![\w.+-])(?<!\w:){_CLOCK}{_END}",
     rf"(?<!\d[\ ,]){_START}{_AMOUNT}\ ?(?i:{_UNITS})(?:/s)?{_END}",
-    rf"{_START}(?:(?:\d{{1,5}}(?:\.\d{{1,9}})?(?:[smhd%]|us|[KMGT]i))+|\d{{1,4}}(?:\.\d\d?)?[kKMGgx]){_END}",
+    rf"{_START}(?:(?:\d{{1,5}}(?:\.\d{{1,9}})?(?:[smhd%]|us|[KMGT]i)){{1,4}}|\d{{6,8}}s){_END}",
+    rf"{_START}(?:\d{{1,4}}(?:\.\d\d?)?[kKMGgx]){_END}",
     rf"{_START}[1-9]\d?0{{3,7}}(?![\w@]|[\ .,:/-]\d)",  # a round number is a limit
     rf"(?i:\b(?:status|code|http|returned|exit|signal|attempt|error|errno|rc)){_NAMED}"
     rf"(-?\d{{1,4}})(?!\ \d){_END}",

@@ -31,7 +31,7 @@ class Token(NamedTuple):
 
 def tokens_of(text: str, names: frozenset[str], phrases: Iterable[str]) -> list[Token]:
     vouched, own = bytearray(len(text)), _words_of(names)
-    for start, end in (*explained(text), *_whole(text, phrases)):
+    for start, end in (*explained(text), *_whole(text, {*names, *phrases})):
         vouched[start:end] = b"\1" * (end - start)
     tokens, last = [], 0
     for found in _TOKEN.finditer(text):
@@ -45,8 +45,9 @@ def tokens_of(text: str, names: frozenset[str], phrases: Iterable[str]) -> list[
 
 @lru_cache(16)
 def _words_of(names: frozenset[str]) -> frozenset[str]:
-    tokens = (token for name in names for token in _TOKEN.findall(name))
-    return frozenset(part for token in tokens for part in parts_of(token) if part)
+    """Those that would be unknown. The rest keep their grade, and so can still go with a value."""
+    parts = (part for name in names for token in _TOKEN.findall(name) for part in parts_of(token))
+    return frozenset(part for part in parts if grade(part, frozenset()) is Grade.UNKNOWN)
 
 
 def _whole(text: str, phrases: Iterable[str]) -> Iterator[Span]:
