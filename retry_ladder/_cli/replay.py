@@ -65,7 +65,7 @@ def replay(
                 typer.confirm("Go on?", abort=True, err=True)
             result = replayed(may_ask=True)
     if html:
-        html.write_text(page(result), "utf-8")
+        html.write_text(page(result, policies.values()), "utf-8")
     if json_file:
         json_file.write_text(json.dumps(result))
     if as_json and not json_file:
