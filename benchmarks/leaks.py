@@ -3,8 +3,8 @@
     python benchmarks/leaks.py [ROWS.jsonl] [--show]
 
 Each row has an exception's `type` and `message`, the `secret` in that message, and phrases to `keep`. A row
-leaks if five characters in a row of its secret come out. What the exit says just the same of the message
-without its secret is not counted. `--show` lists each miss.
+leaks if five characters in a row of its secret come out. What the exit says of any failure, such as a
+prompt's instructions, is not counted. `--show` lists each miss.
 """
 
 import argparse
@@ -149,8 +149,8 @@ def leaked(row, exit, text, server):
     secret = row["secret"]
     forms = {secret[i : i + 5] for i in range(max(len(secret) - 4, 1))}
     if found := [piece for piece in forms if piece in text or piece in re.sub(r"\\(?=\W)", "", text)]:
-        without = exit({**row, "message": row["message"].replace(secret, "***"), "secret": "other"}, server)
-        return [piece for piece in found if piece not in without]
+        always_said = exit({**row, "message": "failed", "secret": "other"}, server)
+        return [piece for piece in found if piece not in always_said]
     return []
 
 

@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from .grades import Grade, digits_in
 from .tokens import Token
-from .vocabulary import GRAMMAR, STOCK
+from .vocabulary import ALSO_NAMES, GRAMMAR, STOCK
 
 _LONG_NUMBER, _LONG_UNSPACED = 7, 5
 _SHORT_VALUE = 4  # words
@@ -19,7 +20,7 @@ _QUOTED = [
 def spread(text: str, tokens: list[Token]) -> set[int]:
     """The places of the tokens to mask."""
     doubted = {at for at, token in enumerate(tokens) if token.grade is Grade.UNKNOWN}
-    doubted.update(_long_numbers(tokens))
+    doubted.update([*_long_numbers(tokens), *_plain_names(tokens)])
     if doubted:
         doubted.update([*_quoted_values(text, tokens, doubted), *_phrases(tokens)])
         for step in (1, -1):
@@ -45,6 +46,13 @@ def _long_numbers(tokens: list[Token]) -> Iterator[int]:
         for run in _runs(tokens, lambda token: token.grade is Grade.SLIGHT, gap):
             if sum(digits_in(tokens[at].text) or 2 * tokens[at].text.isupper() for at in run) >= least:
                 yield from run
+
+
+def _plain_names(tokens: list[Token]) -> Iterator[int]:
+    for at, (first, second) in enumerate(pairwise(tokens)):
+        is_alike = first.text.istitle() and second.text.istitle() and second.gap == " "
+        if is_alike and first.text.lower() in ALSO_NAMES and second.text.lower() not in STOCK:
+            yield from (at, at + 1)
 
 
 def _quoted_values(text: str, tokens: list[Token], doubted: set[int]) -> Iterator[int]:

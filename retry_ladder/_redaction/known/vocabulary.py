@@ -13,8 +13,10 @@ GRAMMAR = frozenset(
     without""".split()  # noqa: SIM905
 )
 COMMON = GRAMMAR.union((line.rstrip("*") for line in _LINES if line.endswith("*")), ("db", "id", "ip", "up"))
+# Errors need these words, but before another capital they begin a person's name.
+ALSO_NAMES = frozenset(["bill", "chance", "dev", "don", "grant", "mac", "mark", "max", "min", "ruby", "will"])
 # So common that beside a name they are no part of it.
-STOCK = GRAMMAR.union(line[:-2] for line in _LINES if line.endswith("**")) - {"field", "max", "will"}
+STOCK = GRAMMAR.union(line[:-2] for line in _LINES if line.endswith("**")) - ALSO_NAMES - {"field"}
 
 _ENDINGS = (
     *(("s", ""), ("es", ""), ("ies", "y"), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e")),
