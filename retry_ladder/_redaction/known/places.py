@@ -32,7 +32,7 @@ _PLACES = (
     rf"(?i:state|pgcode){_NAMED}({_STATE}){_END}",
     rf"(?:\d\ \(|\[|\(')({_STATE})(?:[)\]]|',)",
     r"(?m:^|(?<=Error:\ )|(?<=Exception:\ ))"
-    r"(?:\(\d{5},|\d{6}(?=:|\ \(\w{5}\))|[A-Z]{2,8}-?\d{3,4}[A-Z]?(?=:\ ))",
+    r"(?:\(\d{5},|\d{6}(?=\ \(\w{5}\))|[A-Z]{2,8}-?\d{3,4}[A-Z]?(?=:\ ))",
     r"(?<![\w])[(\[]\d{5}[)\]]|(?<![\w.])-2147\d{6}\b",  # the second is a Windows error
     rf"{_START}0x(?:[8Cc]0[\dA-Fa-f]{{6}}|[\dA-Fa-f]{{1,2}}){_END}",  # a Windows error in hex, a byte
     rf"{_START}(?:[245]\d\d[\ -])?[245]\.[0-7]\.\d{{1,3}}{_END}",  # SMTP

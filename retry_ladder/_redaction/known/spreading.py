@@ -90,7 +90,8 @@ def _belongs(tokens: list[Token], at: int, beside: int) -> bool:
     if not re.search(r"\s", gap):  # a password may hold any punctuation
         is_port = gap == ":" and at > beside and token.text.isdigit() and "." in other.text
         is_name = token.grade is Grade.RARE and token.text.istitle()
-        return gap != "://" and not is_port and (token.grade is Grade.SLIGHT or is_name)
+        is_scrap = len(token.text) <= 4 and not re.fullmatch(r"""\\?['"]?[/=:(\[?&,]\\?['"]?""", gap)
+        return gap != "://" and not is_port and (token.grade is Grade.SLIGHT or is_name or is_scrap)
     if gap not in (" ", ", ", ". ", ") ", " (") or (gap == ". " and len(tokens[min(at, beside)].text) > 3):
         return False
     if token.grade is Grade.SLIGHT:
