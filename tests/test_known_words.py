@@ -128,7 +128,7 @@ def test_a_placeholder_tells_no_length(value):
 
 
 def test_names_count_anywhere_and_phrases_only_whole():
-    known = Known(frozenset({"fct_Zuorix", "münchen"}), frozenset({"ask Rosalind", "Xq"}))
+    known = Known(frozenset({"fct_Zuorix", "münchen"}), frozenset({"ask Rosalind", "Xq", "7k"}))
     text = "ZUORIX: stg_zuorix_2024 in München failed for Xq7k; ask Rosalind, not Rosalind or zuorix_kvq"
     expected = "ZUORIX: stg_zuorix_2024 in München failed for ***; ask Rosalind, not *** or ***"
     assert only_known(text, known) == expected

@@ -12,7 +12,8 @@ _LAST_LINES = 20
 
 def own_names(failure: TaskFailure) -> Known:
     """What the task's code is called, which its data did not put there."""
-    names = filter(None, (failure.dag_id, failure.task_id, failure.operator))
+    given = failure.dag_id, failure.task_id, failure.operator
+    names = (name for name in given if isinstance(name, str))  # a replay has a stand-in for what it lacks
     errors = [error for error in failure._errors[:MOST_READ] if error.exception_type.isidentifier()]
     classes = {error.exception_type for error in errors}
     in_full = {f"{error.module}.{error.exception_type}" for error in errors if error._live_class}

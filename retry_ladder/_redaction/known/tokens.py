@@ -30,14 +30,14 @@ class Token(NamedTuple):
 
 
 def tokens_of(text: str, names: frozenset[str], phrases: Iterable[str]) -> list[Token]:
-    vouched, own = bytearray(len(text)), _words_of(names)
-    for start, end in (*explained(text), *_whole(text, {*names, *phrases})):
-        vouched[start:end] = b"\1" * (end - start)
-    tokens, last = [], 0
+    spans, own = sorted([*explained(text), *_whole(text, {*names, *phrases})], reverse=True), _words_of(names)
+    tokens, last, vouched = [], 0, 0
     for found in _TOKEN.finditer(text):
         if word := found[1]:
             start, end = found.span()
-            graded = Grade.VOUCHED if all(vouched[start:end]) else grade(word, own)
+            while spans and spans[-1][0] <= start:  # one span must hold it all, or short ones could spell it
+                vouched = max(vouched, spans.pop()[1])
+            graded = Grade.VOUCHED if end <= vouched else grade(word, own)
             tokens.append(Token(word, start, end, text[last:start], graded))
             last = end
     return tokens
