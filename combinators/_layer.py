@@ -169,6 +169,11 @@ class Layer(Built, RetryPolicy):
         return ()
 
     @property
+    def _gives_whole_reasons(self) -> bool:
+        """As the outermost layer, whether its reasons keep their unknown words."""
+        return False
+
+    @property
     def _time_granted(self) -> timedelta:
         """By the author, in so many words."""
         return timedelta(0)

@@ -34,6 +34,9 @@ class Outward:
         self._said: dict[str, str] = {}  # a trace repeats its reason at every step
 
     def text(self, text: str) -> str:
+        return text if self._ladder._gives_whole_reasons else self._reduced(text)
+
+    def _reduced(self, text: str) -> str:
         if text not in self._said:
             is_plain = only_known(text, self._own) == text  # most are, and then the ladder need not be read
             self._said[text] = text if is_plain else only_known(text, self.known_in(text))
@@ -42,7 +45,7 @@ class Outward:
     def decision(self, decision: Decision) -> Decision:
         reason, category = decision.reason, decision.category and redact_line(decision.category)
         return replace(
-            decision, reason=reason and self.text(reason), category=category and self.text(category)
+            decision, reason=reason and self.text(reason), category=category and self._reduced(category)
         )
 
     def trace(self, trace: Trace, is_in_own_code: bool = False) -> Trace:

@@ -16,7 +16,19 @@ from ._failure import TaskFailure
 from ._redaction import redact_registered_secrets
 from ._support import Call, Duration, positive_duration, positive_int, probability
 from ._wording import classifier_reason, llm_reason, rule_reason
-from .combinators import Answer, Facts, Kind, Layer, Preparer, Trace, abstain, lift, rungs_of, with_timeout
+from .combinators import (
+    Answer,
+    Facts,
+    Foreign,
+    Kind,
+    Layer,
+    Preparer,
+    Trace,
+    abstain,
+    lift,
+    rungs_of,
+    with_timeout,
+)
 from .layers import CLASSIFIER_INSTRUCTIONS, DEFAULT_CATEGORIES, DEFAULT_INSTRUCTIONS, ErrorCategory, Redactor
 from .layers._models import classification_form
 
@@ -95,6 +107,11 @@ class _Prebuilt(Layer):
     def _facts(self) -> Facts:
         return self.ladder._facts()
 
+    @property
+    def _gives_whole_reasons(self) -> bool:
+        """Whoever asks for the provider's masking gets the provider's reasons."""
+        return self.redactor is redact_registered_secrets
+
     def _floor_reason(self, trace: Trace) -> str | None:
         reached = self.fallback_rules and len(trace.steps) == len(rungs_of(self.ladder))
         return rule_reason(trace.steps[-1]) if reached else None
@@ -153,6 +170,13 @@ class ClassifierRetryPolicy(_Prebuilt):
     def _defaults(self) -> dict[str, Any]:
         own = {"instructions": CLASSIFIER_INSTRUCTIONS, "categories": DEFAULT_CATEGORIES}
         return {**super()._defaults(), **own}
+
+    @property
+    def _gives_whole_reasons(self) -> bool:
+        """Not with a ladder to fall back on, which may quote a job's output."""
+        last = self._escalation
+        is_plain = last is abstain or isinstance(last, Foreign) or last._gives_whole_reasons
+        return super()._gives_whole_reasons and is_plain
 
     @property
     def _table(self) -> Mapping[str, ErrorCategory]:

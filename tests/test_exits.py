@@ -20,6 +20,7 @@ from typer.testing import CliRunner
 
 from retry_ladder import (
     DEFAULT_CATEGORIES,
+    ClassifierRetryPolicy,
     Decision,
     ErrorCategory,
     LLMRetryPolicy,
@@ -34,6 +35,7 @@ from retry_ladder import (
     known_words,
     lift,
     llm,
+    redact_registered_secrets,
     redactor,
     retry_on,
     rules,
@@ -110,6 +112,7 @@ def test_no_exit_lets_a_value_out_and_each_keeps_the_diagnosis(tmp_path):
         lambda failure: int(failure.message),
         shadow(quoting),
         Remembering(),
+        ClassifierRetryPolicy("missing", redactor=redact_registered_secrets, fallback_policy=lift(quoting)),
         gated_by(quoting, lambda decision: replace(decision, reason=decision.category)),
     ],
 )
@@ -165,7 +168,8 @@ def test_our_own_wording_stays():
 def test_every_sentence_of_the_layers_is_made_of_known_words():
     def sentences(node):
         is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if isinstance(node, ast.Constant) and re.fullmatch(r"[a-z ,;:.'-]+ [a-z ,;:.'-]+", str(node.value)):
+        is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+        if is_text and re.fullmatch(r"[a-z ,;:.'-]+ [a-z ,;:.'-]+", node.value):
             yield node.value
         for child in () if is_docstring or isinstance(node, ast.Raise) else ast.iter_child_nodes(node):
             yield from sentences(child)

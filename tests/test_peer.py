@@ -56,7 +56,11 @@ def same(server):
     ],
 )
 def test_llm_answers(same, connect, protocol, reply):
-    action, _, _ = same(lambda lib: lib.LLMRetryPolicy(connect(protocol), fallback_rules=[RETRY_RULE]), reply)
+    def build(lib):
+        as_theirs = {} if reply.reasoning.isascii() else {"redactor": lib.redact_registered_secrets}
+        return lib.LLMRetryPolicy(connect(protocol), fallback_rules=[RETRY_RULE], **as_theirs)
+
+    action, _, _ = same(build, reply)
     assert action == ("retry" if reply.should_retry else "fail")
 
 

@@ -58,8 +58,10 @@ def test_a_huge_delay_is_capped(server, connect):
 
 def test_the_models_reasoning_is_masked_and_cleaned(server, connect):
     mask_secret("hunter22")
-    server.script(Reply(reasoning="saw\x00hunter22\nthen" + "x" * 600))
-    assert ask(LLMRetryPolicy(connect()))[2] == "network: saw *** then".ljust(500, "x")
+    server.script(Reply(reasoning="saw\x00hunter22\nthen " + "x" * 600))
+    assert ask(LLMRetryPolicy(connect()))[2] == "network: saw *** then ***"
+    as_theirs = LLMRetryPolicy("model", redactor=redact_registered_secrets)
+    assert ask(as_theirs)[2] == "network: saw *** then ".ljust(500, "x")
 
 
 def test_an_encoded_secret_is_masked(server, connect):

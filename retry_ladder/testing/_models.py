@@ -53,6 +53,10 @@ class Scripted(Wrapper):
     def _reason(self, trace: Trace) -> str | None:
         return self.layer._reason(trace)
 
+    @property
+    def _gives_whole_reasons(self) -> bool:
+        return self.layer._gives_whole_reasons
+
     def _call(self) -> Call:
         return Call(with_models, self.layer, *self.in_order, **self.by_connection)
 
