@@ -49,9 +49,9 @@ def test_the_chat_is_told_why(told, ladder, why):
 
 
 def test_an_errors_words_stay_text_and_its_secret_stays_home(told):
-    error = OSError('<!channel> & "<https://example.com|é>" postgres://etl:hunter2-secret@db')
+    error = OSError('<!channel> & "<https://example.com|here>" postgres://etl:hunter2-secret@db')
     message = told(lift(lambda failure: Decision.fail(failure.message)), error)
-    assert '&lt;!channel&gt; &amp; "&lt;https://example.com|é&gt;"' in message["text"]
+    assert '&lt;!channel&gt; &amp; "&lt;https://example.com|here&gt;"' in message["text"]
     assert "hunter2" not in message["text"]
     assert message["mrkdwn"] is False
 

@@ -149,7 +149,7 @@ def test_a_generated_case_is_shrunk_and_shown_with_its_trace():
 
 
 def test_your_own_secrets():
-    options = {"secrets": ["acct@4471"], "examples": 20}
+    options = {"secrets": ["master@ledger"], "examples": 20}  # of known words, so only that function hides it
     check_policy(redactor(hide_emails) >> (llm("first") | llm("second")), **options)
     with pytest.raises(AssertionError, match=r"llm\('second'\), beneath only the default redactor"):
         check_policy(redactor(hide_emails) >> llm("first") | llm("second"), **options)
@@ -208,11 +208,11 @@ def test_rare_branches_are_reached(policy):
 
 @pytest.mark.parametrize(
     "leaky",
-    [lambda text: re.sub(r"acct-\w+", "X", text, count=1), lambda text: re.sub(r"acct-\w", "X", text)],
+    [lambda text: re.sub(r"acct-[\w-]+", "X", text, count=1), lambda text: re.sub(r"acct-", "", text)],
 )
 def test_a_redactor_that_does_half_its_work(leaky):
     with pytest.raises(AssertionError, match="secret reached the prompt"):
-        check_policy(redactor(leaky) >> llm("gpt"), secrets=["acct-44711234987655503311224455"])
+        check_policy(redactor(leaky) >> llm("gpt"), secrets=["acct-primary-billing-ledger-account"])
 
 
 def test_the_context_and_the_retries_can_be_given():

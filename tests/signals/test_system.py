@@ -124,12 +124,12 @@ def test_bashs_last_line_is_read(last_line, expected):
 
 def test_bashs_last_line_reaches_a_model_only_if_asked_for_and_prepared_like_the_message():
     mask_secret("hunter2-secret")
-    error = bash_error(f"echo 'the column amount is missing for hunter2-secret {'x' * 500}'; exit 2")
+    error = bash_error(f"echo 'the column amount is missing for hunter2-secret {'again ' * 85}now'; exit 2")
     model, prompts = recording_model()
     decided(redactor(str.upper) >> truncator(100) >> llm(model=model), error)
     decided(redactor(str.upper) >> truncator(1000) >> llm(model=model, include_output=True), error)
     assert "AMOUNT" not in prompts[0]
-    assert prompts[1].endswith(f"From its output:\nTHE COLUMN AMOUNT IS MISSING FOR *** {'X' * 500}")
+    assert prompts[1].endswith(f"From its output:\nTHE COLUMN AMOUNT IS MISSING FOR *** {'AGAIN ' * 85}NOW")
 
 
 def test_the_class_of_an_error_in_another_python_is_recovered(tmp_path):
