@@ -119,7 +119,7 @@ def test_the_demo_shows_real_retries_and_fast_failures_and_leaves_the_users_airf
         r"bash_locked_table 1 AirflowException RETRY as scheduled signals\(\) 2 success",
         r"bash_sql_typo 1 AirflowException FAIL signals\(\) 4",
         r"bash_locked_table was decided by what it printed: OperationalError: database is locked",
-        r'bash_sql_typo was decided by what it printed: OperationalError: near "craete": syntax error',
+        r'bash_sql_typo was decided by what it printed: OperationalError: near "created": syntax error',
         r"4 tasks recovered, 2 failed fast, 8 retries saved\.$",
     ]:
         assert re.search(expected, table), table

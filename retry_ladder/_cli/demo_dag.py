@@ -79,7 +79,7 @@ with DAG("retry_ladder_demo", default_args=defaults) as dag:
     # Both raise the same "exit code 1", so only their output tells them apart.
     for name, sql in {
         "bash_locked_table": "create table t (id)",
-        "bash_sql_typo": "craete table t (id)",
+        "bash_sql_typo": "created table t (id)",
     }.items():
         BashOperator(
             task_id=name,
