@@ -49,6 +49,13 @@ class FirstTry(NamedTuple):
     is_retried: bool
     stored_reason: str | None
 
+    @property
+    def said(self):
+        """By the ladder in the log, which keeps the words that Airflow's reason masks."""
+        return "\n".join(
+            json.loads(line)["event"] for line in self.log.split("\n") if '"Retry ladder ' in line
+        )
+
 
 def run_families(families, home):
     """Each case's `FirstTry`, by name. Every server has stopped by the time that it returns."""

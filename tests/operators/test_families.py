@@ -23,7 +23,7 @@ def test_the_decision_is_right_and_shows_its_line(tried):
     if case.operator.endswith("deferrable"):
         assert "Pausing task as DEFERRED" in tried.log
     assert tried.action == case.answer, f"{case.fault}: {tried.reason}"
-    assert case.shows in tried.reason
+    assert case.shows in tried.reason + tried.said
 
 
 def test_airflow_does_as_it_was_told(tried):
