@@ -8,7 +8,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from . import layers
 from ._airflow import is_policy
@@ -16,7 +16,19 @@ from ._failure import TaskFailure
 from ._redaction import redact_registered_secrets
 from ._support import Call, Duration, positive_duration, positive_int, probability
 from ._wording import classifier_reason, llm_reason, rule_reason
-from .combinators import Answer, Facts, Kind, Layer, Preparer, Trace, abstain, lift, rungs_of, with_timeout
+from .combinators import (
+    Answer,
+    Facts,
+    Foreign,
+    Kind,
+    Layer,
+    Preparer,
+    Trace,
+    abstain,
+    lift,
+    rungs_of,
+    with_timeout,
+)
 from .layers import CLASSIFIER_INSTRUCTIONS, DEFAULT_CATEGORIES, DEFAULT_INSTRUCTIONS, ErrorCategory, Redactor
 from .layers._models import classification_form
 
@@ -72,21 +84,33 @@ class _Prebuilt(Layer):
 
     def _defaults(self) -> dict[str, Any]:
         """What an argument left as None stands for."""
-        return {"redactor": redact_registered_secrets if self.redact_exception else None}
+        return {"redactor": layers.redactor() if self.redact_exception else None}
 
     def _guarded(self, build: Callable[..., Layer], **options: object) -> Layer:
         """The model that `build` makes from the shared settings, redacted, truncated and timed."""
         prompt = {"instructions": self.instructions, "include_traceback": self.include_traceback}
         model = build(self.llm_conn_id, self.model_id, **prompt, **options)
+        prepare = self._redaction() >> layers.truncator(self.max_exception_length)
+        return with_timeout(prepare >> model, self.timeout)
+
+    def _redaction(self) -> Preparer:
+        """A plain function replaces the default, as it does the provider's."""
         given = self.redactor
-        redact = given if isinstance(given, Redactor) else layers.redactor(cast(Any, given), builtin=False)
-        return with_timeout(redact >> layers.truncator(self.max_exception_length) >> model, self.timeout)
+        if not isinstance(given, Preparer):
+            return layers.redactor(given, builtin=False)
+        redacts = any(isinstance(stage, Redactor) for stage in given._stages)
+        return given if redacts else layers.redactor() >> given
 
     def _decide(self, failure: TaskFailure) -> Answer:
         return next(filter(None, (rung(failure) for rung in rungs_of(self.ladder))), None)  # a step for each
 
     def _facts(self) -> Facts:
         return self.ladder._facts()
+
+    @property
+    def _gives_whole_reasons(self) -> bool:
+        """Whoever asks for the provider's masking gets the provider's reasons."""
+        return self.redactor is redact_registered_secrets
 
     def _floor_reason(self, trace: Trace) -> str | None:
         reached = self.fallback_rules and len(trace.steps) == len(rungs_of(self.ladder))
@@ -146,6 +170,13 @@ class ClassifierRetryPolicy(_Prebuilt):
     def _defaults(self) -> dict[str, Any]:
         own = {"instructions": CLASSIFIER_INSTRUCTIONS, "categories": DEFAULT_CATEGORIES}
         return {**super()._defaults(), **own}
+
+    @property
+    def _gives_whole_reasons(self) -> bool:
+        """Not with a ladder to fall back on, which may quote a job's output."""
+        last = self._escalation
+        is_plain = last is abstain or isinstance(last, Foreign) or last._gives_whole_reasons
+        return super()._gives_whole_reasons and is_plain
 
     @property
     def _table(self) -> Mapping[str, ErrorCategory]:

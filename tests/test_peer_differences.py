@@ -10,7 +10,7 @@ from airflow.sdk.log import mask_secret
 from model_server import MODELS, Reply
 from support import Unprintable, context, outcome, python
 
-from retry_ladder import ClassifierRetryPolicy, LLMRetryPolicy
+from retry_ladder import ClassifierRetryPolicy, LLMRetryPolicy, known_words, redact_registered_secrets
 
 ANSWERED = ("retry", timedelta(seconds=10), "network: scripted")
 
@@ -36,6 +36,20 @@ def test_the_timeout_bounds_the_whole_call(server, connect, protocol, slow):
     assert len(server.requests) <= 1
 
 
+@pytest.mark.parametrize("cls", [LLMRetryPolicy, ClassifierRetryPolicy])
+@pytest.mark.parametrize(
+    ("redactor", "sent"),
+    [
+        (None, "*** refused ***"),
+        (known_words("zuorix"), "zuorix refused ***"),
+        (redact_registered_secrets, "zuorix refused Rosalind"),
+    ],
+)
+def test_the_model_gets_only_known_words(server, connect, cls, redactor, sent):
+    assert ask(cls(connect(), redactor=redactor), OSError("zuorix refused Rosalind"))[0] == "retry"
+    assert server.requests[0].json["messages"][-1]["content"].endswith(f"OSError: {sent}")
+
+
 def test_a_huge_delay_is_capped(server, connect):
     server.script(Reply(delay=10**12))
     assert ask(LLMRetryPolicy(connect()))[1] == timedelta(hours=24)
@@ -44,8 +58,10 @@ def test_a_huge_delay_is_capped(server, connect):
 
 def test_the_models_reasoning_is_masked_and_cleaned(server, connect):
     mask_secret("hunter22")
-    server.script(Reply(reasoning="saw\x00hunter22\nthen" + "x" * 600))
-    assert ask(LLMRetryPolicy(connect()))[2] == "network: saw *** then".ljust(500, "x")
+    server.script(Reply(reasoning="saw\x00hunter22\nthen " + "x" * 600))
+    assert ask(LLMRetryPolicy(connect()))[2] == "network: saw *** then ***"
+    as_theirs = LLMRetryPolicy("model", redactor=redact_registered_secrets)
+    assert ask(as_theirs)[2] == "network: saw *** then ".ljust(500, "x")
 
 
 def test_an_encoded_secret_is_masked(server, connect):
