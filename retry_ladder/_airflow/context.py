@@ -46,9 +46,8 @@ def reschedules(context: Mapping[str, Any] | None) -> int:
 
 def first_rescheduled_at(context: Mapping[str, Any] | None) -> datetime | None:
     """When this try's first run ended. The public way to ask may call the server."""
-    return attribute(
-        lookup(context, "ti._ti_context_from_server"), "first_task_reschedule_start_date", datetime
-    )
+    at = lookup(context, "ti._ti_context_from_server.first_task_reschedule_start_date")
+    return at if isinstance(at, datetime) else None
 
 
 def is_after_a_failure(context: Mapping[str, Any]) -> bool:

@@ -79,8 +79,8 @@ def ladders(*rungs: Layer | st.SearchStrategy[Layer]) -> st.SearchStrategy[Layer
 @st.composite
 def _combined(draw: st.DrawFn, inner: st.SearchStrategy[Layer]) -> Layer:
     """By `|`, or by any exported function that takes a `layer`."""
-    wrap = draw(st.sampled_from([or_else, *_WRAPPERS]))
-    if wrap is or_else:
+    wrap = draw(st.sampled_from([None, *_WRAPPERS]))
+    if wrap is None:
         return or_else(*draw(st.lists(inner, min_size=2, max_size=3)))
     arguments = {name: draw(_ARGUMENTS[name]) for name in _WRAPPERS[wrap] if name in _ARGUMENTS}
     return wrap(layer=draw(inner), **arguments)

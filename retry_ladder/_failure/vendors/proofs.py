@@ -172,6 +172,7 @@ EXCEPT = _any_of(r"""
     No module named '[^']* [^']*' | at least one | Too few elements
     (?:Error|Exception)(?:\.__(?:init|new)__)?\(\) | (?:type |')\w+(?:Error|Exception)'? (?:is|object)
     unexpected keyword argument '(?:errors?|message|detail|code|status)' | column "(?:none|nan)"
-    failed to map segment | at end of input | __init__\(\) missing | (?i:expected) \d | WITHOUT_SUGGESTION | _corrupt_record
+    failed to map segment | at end of input
+    __init__\(\) missing | (?i:expected) \d | WITHOUT_SUGGESTION | _corrupt_record
     `_c\d+`
 """)
