@@ -86,9 +86,7 @@ def model_reason(row, server):
 
 def cache_entry(row, server):
     """The cache drops long quotes by itself, so the model also gives the secret alone."""
-    server.script(
-        Reply(category=row["secret"], reasoning=f"It is about {row['secret']} in: {row['message']}")
-    )
+    server.script(Reply(reasoning=f"It is about {row['secret']} in: {row['message']}"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "store.db")
         rl.cached(rl.llm("model"), store=rl.LocalStore(path)).evaluate(error_of(row), 1, 3)

@@ -23,7 +23,7 @@ _NOT_THE_AUTHORS = {*sys.stdlib_module_names, "retry_ladder", "pydantic_ai", "re
 class Authored(NamedTuple):
     words: set[str]  # that were declared harmless, or that a model is told anyway
     written: set[str]  # literals, arguments and labels
-    held: set[str]  # in a variable, where code that ran could have put the failure's text
+    held: set[str]  # in a variable, which may as well be a credential
 
 
 class _Value(NamedTuple):

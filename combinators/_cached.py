@@ -36,8 +36,10 @@ class Cached(Shared):
             return _recalled(session.update("answer", key, lambda entry, now: (entry, None)), failure)
 
         def ask_and_keep() -> Answer:
-            if all(map(_holds_for_others, (step := ask())._walk())):
-                write = Write(_entry(step.decision.value_or(None), failure), self.ttl.total_seconds())
+            step = ask()
+            is_shared = all(map(_holds_for_others, step._walk()))
+            if kept := is_shared and _entry(step.decision.value_or(None), failure):
+                write = Write(kept, self.ttl.total_seconds())
                 session.update("answer", key, lambda entry, now: (None, write))
             return step.decision
 
@@ -79,12 +81,15 @@ def _recalled(entry: Any, failure: TaskFailure) -> Decision | Abstention | None:
     return None
 
 
-def _entry(decision: Decision | None, failure: TaskFailure) -> dict[str, Any]:
+def _entry(decision: Decision | None, failure: TaskFailure) -> dict[str, Any] | None:
+    """None if its category may not be stored, as a gate or a limit would then read another on a hit."""
     if decision is None:
         return {"decision": None}
     reason, category = (without_quotes(text, failure) for text in (decision.reason, decision.category))
     outward = Outward(scope().ladder, scope().unprepared or failure)
     told = outward.decision(replace(decision, reason=reason, category=category))
+    if told.category != decision.category:
+        return None
     kept = {
         "should_retry": decision.should_retry,
         "delay": seconds(decision.delay),

@@ -15,7 +15,7 @@ from .._support import Built, Call, Code, Deadline, Duration, Frozen, Tree, log,
 from ._announcement import announce
 from ._decision import Answer, Decision, Option, as_option
 from ._facts import Facts
-from ._outward import Outward
+from ._outward import Outward, authors_text
 from ._report import count, summarize, to_airflow
 from ._saving import keep_for_callbacks, save
 from ._scope import OutOfTime, is_asked_by_a_layer, scope, with_memory, within
@@ -70,6 +70,8 @@ class Layer(Built, RetryPolicy):
             # Whoever stops waiting for this layer sees a timeout, and what it was waiting for.
             outer.steps[this_call] = lambda: self._trace(Abstention(Cause.TIMED_OUT), inner.traces())
             try:
+                if outer.ladder is None and self._has_own_code:
+                    _ = self._authored  # now, before that code can put a failure's text into its variables
                 is_late = outer.deadline and outer.deadline.has_passed()  # abandoned work starts nothing new
                 given = Abstention(Cause.TIMED_OUT) if is_late else self._decide(failure)
                 answer = given if isinstance(given, Abstention) else as_option(given).value_or(None)
@@ -168,6 +170,10 @@ class Layer(Built, RetryPolicy):
         """Text whose words are harmless wherever they stand."""
         return ()
 
+    @cached_property
+    def _authored(self) -> tuple[set[str], set[str], set[str]]:
+        return authors_text(self)
+
     @property
     def _gives_whole_reasons(self) -> bool:
         """As the outermost layer, whether its reasons keep their unknown words."""
@@ -177,6 +183,11 @@ class Layer(Built, RetryPolicy):
     def _time_granted(self) -> timedelta:
         """By the author, in so many words."""
         return timedelta(0)
+
+    @cached_property
+    def _has_own_code(self) -> bool:
+        functions = (one for one in self._facts().mentions if callable(one) and not isinstance(one, Built))
+        return any(part._kind is Kind.OWN_CODE for part in self._walk()) or any(functions)
 
     @cached_property
     def _time_allowed(self) -> timedelta:

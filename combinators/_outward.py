@@ -7,13 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from .._failure import MOST_READ, TaskFailure, own_names
-from .._redaction import REASON_LIMIT, Known, bounded, only_known, redact_line
+from .._redaction import REASON_LIMIT, Known, only_known, redact_line
 from ._decision import Decision
 from ._trace import Cause, Kind, Trace
 
@@ -22,7 +20,6 @@ if TYPE_CHECKING:
 
 _ABOUT_THE_SETUP = (Cause.NOT_CONFIGURED, Cause.NO_STORE)  # they name a connection or a store, and no failure
 _BLANKS = r"\{[^{}]{0,60}\}|%(?:\(\w{1,60}\))?[-\d.]{0,6}[sdrf]|[\x00-\x1f]"  # of a template, and line breaks
-_QUOTE = 20  # characters in a row from the failure
 
 
 class Outward:
@@ -54,38 +51,39 @@ class Outward:
         return replace(
             trace,
             layer=self.text(trace.layer) if is_in_own_code else trace.layer,
-            why=trace.why if trace._cause in _ABOUT_THE_SETUP else self.text(trace.why),
+            why=self._why(trace),
             decision=trace.decision.map(self.decision),
             steps=tuple(steps),
         )
 
+    def _why(self, trace: Trace) -> str:
+        if trace._cause is Cause.CRASHED and not self._ladder._gives_whole_reasons:
+            # A crash can quote any value of the author's, such as a key, so only the file's name is trusted.
+            words, written, _ = self._ladder._authored
+            files = (one for one in written if one.endswith(".py"))
+            return only_known(trace.why, self._own.with_names(words).with_phrases(files))
+        return trace.why if trace._cause in _ABOUT_THE_SETUP else self.text(trace.why)
+
     def known_in(self, text: str) -> Known:
-        words, written, held = self._authored
-        trusted = (one for one in held if one in text and not self._quotes_the_failure(one))
+        words, written, held = self._ladder._authored
+        trusted = (one for one in held if one in text and not self._is_in_the_failure(one))
         return self._own.with_names(words).with_phrases([*(one for one in written if one in text), *trusted])
 
-    @cached_property
-    def _authored(self) -> tuple[set[str], set[str], set[str]]:
-        with suppress(Exception):  # as with no file handle left. More is then masked, and the decision stands
-            from ._authored import authored
+    def _is_in_the_failure(self, phrase: str) -> bool:
+        """Then it may be a credential that the author's code holds."""
+        errors = self._failure._errors[:MOST_READ] if self._failure else ()
+        return any(phrase in text for one in errors for text in (one._text, one._output, one._body))
 
-            words, written, held = authored(self._ladder)
-            return words, _pieces(written), _pieces(held)
+
+def authors_text(ladder: Layer) -> tuple[set[str], set[str], set[str]]:
+    """Its declared words, its literals, and what its variables hold."""
+    try:
+        from ._authored import authored
+
+        words, written, held = authored(ladder)
+    except Exception:  # as with no file handle left. More is then masked, and the decision stands
         return set(), set(), set()
-
-    def _quotes_the_failure(self, phrase: str) -> bool:
-        if self._failure is None:
-            return False
-        texts = [
-            text
-            for one in self._failure._errors[:MOST_READ]
-            for text in (one.message, one._output, one._body)
-        ]
-        runs = {phrase[at : at + _QUOTE] for at in range(0, max(len(phrase) - _QUOTE, 0) + 1, _QUOTE // 4)}
-        for text in map(bounded, filter(None, [*texts, self._failure.output])):
-            if text in phrase or any(run in text for run in runs):
-                return True
-        return False
+    return words, _pieces(written), _pieces(held)
 
 
 def _pieces(literals: Iterable[str]) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from .._airflow import own_delays
 from .._failure import DEFAULT_DELAY_CAP, TaskFailure
 from .._support import builds
-from ._decision import Answer, retimed, with_terms
+from ._decision import Answer, retimed, verdict, with_terms
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
@@ -19,13 +19,13 @@ class KeepSchedule(Wrapper):
 
     def _decide(self, failure: TaskFailure) -> Answer:
         decision = self.layer(failure).value_or(None)
-        if decision is None or not decision.should_retry:
+        if decision is None or verdict(decision) != "retry":
             return decision
         own, number = own_delays(with_its_context(failure).context), failure.try_number
         # Airflow adds to an exponential delay by a hash, so only its range is known.
         least, most = (own.least(number), own.most(number)) if own else (0, 0)
         asked = obeyed_wait(failure)
-        on_time = replace(decision, delay=None, _bounds=None)
+        on_time = replace(decision, delay=None)
         on_time = with_terms(on_time, earliest=max(asked, most), unstretched=None, is_pinned=False)
         is_moved = asked > least or most > decision._terms.latest
         return retimed(on_time, max(asked, most)) if is_moved else on_time

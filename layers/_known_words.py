@@ -23,7 +23,7 @@ class KnownWords(Frozen, Preparer):
 
 
 def known_words(*words: str) -> Preparer:
-    """Treat these as harmless in the prompts and the reasons of the layers beneath, in upper or lower case.
+    """Treat these as harmless in the prompts of the layers beneath and in the ladder's reasons, in any case.
 
     A name such as `fct_zuora` adds each of its parts. What `redactor()` takes for a secret is still masked.
     """

@@ -80,7 +80,7 @@ class Advising(RetryPolicy):
 
 class Remembering(RetryPolicy):
     def evaluate(self, exception, try_number, max_tries, context=None):
-        self.last = f"saw {exception}"
+        self.last = f"saw {str(exception).lower()}"
         return RetryDecision.fail(reason=self.last)
 
 
@@ -149,6 +149,18 @@ def test_a_template_stays_around_what_fills_it():
         return Decision.fail("Okonkwo (ops@example.com) says: {} in Kvq".format(failure.message))  # noqa: UP032
 
     assert reason(tell_okonkwo) == f"lift(tell_okonkwo): Okonkwo (***) says: {TOLD} in Kvq"
+
+
+def test_a_crash_does_not_tell_a_key_that_the_author_holds():
+    key = "Zq7xK9pwVb"
+    told = reason(lambda failure: int(f"/status/{key}"))
+    assert ("test_exits.py" in told, key in told) == (True, False)
+
+
+def test_a_decision_stands_if_masking_breaks(monkeypatch):
+    monkeypatch.setattr("retry_ladder._redaction.known.reduced", lambda *_: 1 / 0)
+    answer = fail_on(ValueError).evaluate(ERROR, 1, 3)
+    assert (answer.action.value, answer.reason) == ("fail", "fail_on(ValueError): ***")
 
 
 def test_labels_and_class_names_stay():
@@ -241,6 +253,23 @@ def test_a_cached_category_that_the_author_names_is_kept():
         [True] * 2,
         1,
     )
+
+
+def test_one_that_cannot_be_stored_is_asked_for_again():
+    scripted = with_models(cached(llm("gpt")), answers("kvq_closed"))
+    assert [scripted(TaskFailure.of(ERROR)).unwrap().category for _ in range(2)] == ["kvq_closed"] * 2
+
+
+def test_the_page_takes_no_name_for_a_class_or_a_label(tmp_path):
+    errors = ["Okafor: account is locked", "KeyError: Achterberg", f"ValueError: {'no ' * 59}415 555 0132 x"]
+    lines = (json.dumps({"error": error, "later_try_succeeded": True}) for error in errors)
+    (tmp_path / "errors.jsonl").write_text("\n".join(lines))
+    rung = "lift(lambda f: always(Decision.fail(f.message))(f) if f.exception_type == 'KeyError' else None)"
+    (tmp_path / "p.py").write_text(f"from retry_ladder import *\nladder = {rung}")
+    options = ["--policy", f"{tmp_path}/p.py:ladder", "--html", str(tmp_path / "r.html")]
+    assert CliRunner().invoke(app, ["replay", str(tmp_path / "errors.jsonl"), *options]).exit_code == 0
+    page = (tmp_path / "r.html").read_text()
+    assert [text for text in ("Okafor", "Achterberg", "415 555") if text in page] == []
 
 
 def test_the_page_has_known_words_and_the_terminal_has_all(tmp_path):

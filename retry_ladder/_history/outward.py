@@ -10,6 +10,7 @@ from ..combinators import Layer, Outward
 
 _Row = dict[str, Any]
 _Shown = Callable[[str, Known], str]
+_CUT_END = r"[\W\d]{0,40}\w{0,40}\.\.\.$"  # half a number or a name could pass for harmless
 _NO_TEXT = {"error": "", "reason": "", "exception_type": "", "decided": {"reason": ""}}
 
 
@@ -21,13 +22,14 @@ def outward(report: _Row, policies: Iterable[Layer], most: int) -> _Row:
     def shown(text: str, known: Known) -> str:
         for theirs in (author.known_in(text) for author in authors):
             known = known.with_names(theirs.names).with_phrases(theirs.phrases)
-        return only_known(text, known)
+        return only_known(re.sub(_CUT_END, " ...", text), known)
 
     def rows(tasks: list[_Row]) -> list[_Row]:
         return [_task(task, shown) if at < most else task | _NO_TEXT for at, task in enumerate(tasks)]
 
     def policy(tally: _Row) -> _Row:
         listed = {name: rows(tally[name]) for name in ("wrongly_failed", "lost_to_shorter_delay")}
+        listed["rungs"] = [row | {"rung": shown(row["rung"], Known())} for row in tally["rungs"]]
         return tally | listed | {"undecided": [_undecided(alike, shown) for alike in tally["undecided"]]}
 
     unread = (name.partition(": ") for name in summary["unreadable"]["named"])
@@ -42,7 +44,7 @@ def outward(report: _Row, policies: Iterable[Layer], most: int) -> _Row:
 
 def _task(task: _Row, shown: _Shown) -> _Row:
     names = filter(None, map(task.get, ("dag_id", "task_id", "operator")))
-    known = _class_of(task.get("error") or task.get("exception_type") or "").with_names(names)
+    known = Known().with_names(names)
 
     def changed(row: _Row) -> _Row:
         texts = (name for name in ("error", "reason", "exception_type") if row.get(name))
@@ -53,11 +55,8 @@ def _task(task: _Row, shown: _Shown) -> _Row:
 
 def _undecided(alike: _Row, shown: _Shown) -> _Row:
     """A rule is withheld, as None, unless what is shown of the error still matches it."""
-    error = shown(alike["error"], _class_of(alike["error"]))
+    error = shown(alike["error"], Known())
     pattern = re.search(r"\b(?:matching|output)=(.*)\)$", alike["rule"])
-    is_shown = pattern is None or re.search(ast.literal_eval(pattern[1]), error)
+    has_its_class = error.partition(":")[0] == alike["error"].partition(":")[0]
+    is_shown = has_its_class and (pattern is None or re.search(ast.literal_eval(pattern[1]), error))
     return alike | {"error": error, "rule": alike["rule"] if is_shown else None}
-
-
-def _class_of(error: str) -> Known:
-    return Known().with_phrases(re.findall(r"^[A-Za-z_]\w*(?=[:,]|$)", error))

@@ -35,6 +35,7 @@ def only_known(text: str, known: Known = _NOTHING_MORE) -> str:
         return text
     try:
         from .known import reduced  # most tasks never fail, and should not pay to load it
-    except (OSError, ImportError):  # the task has no file handle left, and its rules must still work
+
+        return reduced(bounded(text), known.names, known.phrases)
+    except Exception:  # as when the task has no file handle left. Its rules must still work
         return "***"
-    return reduced(bounded(text), known.names, known.phrases)

@@ -165,8 +165,8 @@ def test_the_peer_is_not_installed(venv):
 
 
 def test_explain_decides_with_the_built_in_model(venv):
-    report = json.loads(command(venv, "explain", "--json", "VendorError: the password is not correct"))
-    assert report["action"] == "fail"
+    report = json.loads(command(venv, "explain", "--json", "VendorError: the server is busy"))
+    assert report["action"] == "retry"
     assert report["reason"].startswith("classifier()")
 
 

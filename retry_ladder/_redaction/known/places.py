@@ -18,7 +18,7 @@ _STATE = r"(?:\d[\dA-Z]|HY|HV|IM|P0|XX|F0|S0|S1)[\dA-Z]{3}"
 # All that each matches is vouched for, or its group if it has one.
 _PLACES = (
     # A date alone may be a date of birth.
-    rf"{_START}20[2-9]\d[-/]\d\d[-/]\d\d[T\ ](?!00:00:00(?![.,\dZ+])){_CLOCK}{_END}",
+    rf"{_START}20[2-9]\d[-/]\d\d[-/]\d\d[T\ ](?!00:00:00(?![.,]0*[1-9])){_CLOCK}{_END}",
     rf"(?<![\w.+-])(?<!\w:){_CLOCK}{_END}",
     rf"(?<!\d[\ ,]){_START}{_AMOUNT}\ ?(?i:{_UNITS})(?:/s)?{_END}",
     rf"{_START}(?:(?:\d{{1,5}}(?:\.\d{{1,9}})?(?:[smhd%]|us|[KMGT]i)){{1,4}}|\d{{6,8}}s){_END}",
@@ -27,14 +27,16 @@ _PLACES = (
     rf"(?i:\b(?:status|code|http|returned|exit|signal|attempt|error|errno|rc)){_NAMED}"
     rf"(-?\d{{1,4}})(?!\ \d){_END}",
     rf"\b{_ERROR}{_NAMED}(-?\d{{5,6}}|[A-Z]{{1,8}}[-_]?\d{{2,6}}[A-Z]?)(?!\ \d){_END}",
-    rf"(?i:\b(?:code|port|pid|process|line|column|char|position|row|index|limit|offset|size|length)){_NAMED}"
-    rf"(-?\d{{5}})(?!\ \d){_END}",
+    rf"(?i:\b(?:code|port|pid|process|line|column|char|position|row|index|limit|offset|size|length))"
+    rf"{_NAMED}(-?\d{{5}})(?!\ \d){_END}",
+    rf"(?i:retry-after){_NAMED}(\d{{1,6}}){_END}",
     rf"(?i:state|pgcode){_NAMED}({_STATE}){_END}",
     rf"(?:\d\ \(|\[|\(')({_STATE})(?:[)\]]|',)",
     r"(?m:^|(?<=Error:\ )|(?<=Exception:\ ))"
     r"(?:\(\d{5},|\d{6}(?=\ \(\w{5}\))|[A-Z]{2,8}-?\d{3,4}[A-Z]?(?=:\ ))",
     r"(?<![\w])[(\[]\d{5}[)\]]|(?<![\w.])-2147\d{6}\b",  # the second is a Windows error
-    rf"{_START}0x(?:[8Cc]0[\dA-Fa-f]{{6}}|[\dA-Fa-f]{{1,2}}){_END}",  # a Windows error in hex, a byte
+    rf"{_START}0x[8Cc]0[\dA-Fa-f]{{6}}{_END}",  # a Windows error in hex
+    rf"(?<=byte\ )0x[\dA-Fa-f]{{1,2}}{_END}",
     rf"{_START}(?:[245]\d\d[\ -])?[245]\.[0-7]\.\d{{1,3}}{_END}",  # SMTP
     rf"(?:(?<=[=<>])|(?<=version\ )|\bv|(?<=HTTP/))\d{{1,2}}\.\d{{1,2}}(?:\.\d{{1,3}})?{_END}",
     rf"{_START}(?:127\.0\.0\.1|0\.0\.0\.0)(?::\d{{1,5}})?{_END}",

@@ -41,11 +41,20 @@ def _runs(tokens: list[Token], fits: Callable[[Token], bool], gap: str) -> Itera
 
 
 def _long_numbers(tokens: list[Token]) -> Iterator[int]:
-    """Phones, accounts and dates are written in groups."""
-    for gap, least in ((r"[ ,:/()\u2010-\u2015]{1,3}", _LONG_NUMBER), (r"[,/]", _LONG_UNSPACED)):
+    """Phones, accounts and dates are written in groups, and a secret may have been split into its letters."""
+    for gap, least in ((r"[^*]{1,4}", _LONG_NUMBER), (r"[,/]", _LONG_UNSPACED)):
         for run in _runs(tokens, lambda token: token.grade is Grade.SLIGHT, gap):
-            if sum(digits_in(tokens[at].text) or 2 * tokens[at].text.isupper() for at in run) >= least:
+            texts = [tokens[at].text for at in run]
+            if sum(digits_in(text) or 1 + text.isupper() for text in texts) >= least or _is_date(
+                texts, tokens[run[1]].gap
+            ):
                 yield from run
+
+
+def _is_date(texts: list[str], gap: str) -> bool:
+    numbers = [int(text) for text in texts if text.isdecimal()]
+    has_a_year = any(1900 <= number <= 2100 for number in numbers) or gap == "/"
+    return len(numbers) >= 3 and has_a_year and sum(1 <= number <= 31 for number in numbers) >= 2
 
 
 def _plain_names(tokens: list[Token]) -> Iterator[int]:
@@ -109,5 +118,7 @@ def _belongs(tokens: list[Token], at: int, beside: int) -> bool:
 
 
 def _is_status(tokens: list[Token], at: int) -> bool:
+    """Before its phrase, or as all that follows a URL."""
     after = tokens[at + 1 : at + 2]
-    return bool(re.fullmatch(r"[45]\d\d", tokens[at].text) and after and after[0].grade >= Grade.COMMON)
+    is_placed = after[0].grade >= Grade.COMMON if after else at > 0 and "/" in tokens[at - 1].gap
+    return is_placed and bool(re.fullmatch(r"[45]\d\d", tokens[at].text))
