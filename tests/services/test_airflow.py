@@ -16,11 +16,9 @@ PASSWORD = "s3cr3t/p@ss"
 
 
 def install_dags(folder):
-    shutil.copytree(
-        Path(__file__).with_name("dags"),
-        folder,
-        ignore=shutil.ignore_patterns("fleet", "history", "production", "rescheduling"),
-    )
+    folder.mkdir()
+    for path in Path(__file__).with_name("dags").glob("*.py"):  # each subfolder is another test's
+        shutil.copy(path, folder)
     source = (folder / "written_for_the_peer.py").read_text()
     moved = source.replace("airflow.providers.common.ai.policies.retry", "retry_ladder.policies")
     assert moved != source
