@@ -13,7 +13,7 @@ CASES = {
     "message": "From the exception alone",
     "short": "From a log of 20 lines",
     "huge": "From a log of 1 GB",
-    "whole": "All of `evaluate`: 20 lines, the task's state and logging",
+    "whole": "All of `evaluate`: 20 lines and logging",
 }
 
 
