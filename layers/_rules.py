@@ -34,10 +34,11 @@ class Rules(Frozen, Layer):
     def _facts(self) -> Facts:
         broad = tuple(wanted for rule in self.rules if rule.match_subclasses for wanted in types_of(rule))
         claim = Claim(self, broad, None if covers(broad, [Exception]) else "the outermost error")
+        decisions = [from_airflow(rule, None) for rule in self.rules]  # a rule's delay may be a bare number
         return Facts(
-            longest(rule.retry_delay for rule in self.rules),
+            longest(decision.delay for decision in decisions if decision),
             (self,),
-            claims=(claim,) * all(from_airflow(rule, None) for rule in self.rules),
+            claims=(claim,) * all(decisions),
             decides=self._types,
             narrowing="the outermost error",
             mentions=self._types,
