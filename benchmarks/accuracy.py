@@ -17,7 +17,7 @@ from retry_ladder import (
     redactor,
     signals,
 )
-from retry_ladder._failure import cause_text, may_be_late
+from retry_ladder._knowledge.wording import cause_text
 from retry_ladder._training.examples import KINDS, corpus, read, read_outputs
 from retry_ladder._training.fit import by_library, fit, fold_of
 from retry_ladder.layers._categories import should_retry
@@ -93,7 +93,7 @@ def fates(rows):
     return {
         "Errors": len(rows),
         "`is_certain`": share(is_certain(row["failure"]) for row in rows),
-        "Spared by `unless_late`": share(may_be_late(row["failure"]) for row in rows),
+        "Spared by `unless_late`": share(row["failure"]._assessment.may_be_late for row in rows),
         "Ended by the default": share(failed(row["default"]) for row in rows),
     }
 

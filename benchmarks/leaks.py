@@ -69,7 +69,7 @@ def request(policy):
 def job_reason(row, server):
     """A rule that matches every output quotes its first line, so the message is put on one."""
     printed = " ".join(row["message"].splitlines())
-    with patch("retry_ladder._failure.record.own_output", return_value={"output": printed}):
+    with patch("retry_ladder._task_failure.own_output", return_value={"output": printed}):
         ladders = rl.fail_on(output=r"\S"), rl.default_ladder()
         error = error_of({"type": "airflow.exceptions.AirflowException", "message": BASH})
         return "\n".join(ladder.evaluate(error, 1, 3, task_context(1, 3)).reason for ladder in ladders)

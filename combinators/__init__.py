@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING
 
 from returns.maybe import Nothing, Some
 
-from .._failure import TaskFailure, is_certain
 from .._stores import LocalStore, RedisStore
+from .._task_failure import TaskFailure
 from ._announcement import EVENT, EVENT_VERSION
 from ._at_most import at_most
 from ._backoff import with_backoff
 from ._breaker import with_breaker
 from ._budget import with_budget
 from ._cached import cached
-from ._confirmed import confirmed
+from ._confirmed import confirmed, is_certain
 from ._decision import Answer, Decision, Option, action, as_applied, bounds_of, from_airflow, verdict
 from ._early_try import with_early_try
 from ._facts import Claim, Facts, longest
@@ -22,6 +22,7 @@ from ._layer import Layer, Liftable, Wrapper
 from ._lift import Foreign, lift
 from ._or_else import abstain, always, or_else, rungs_of
 from ._outward import Outward
+from ._preparation import Preparation
 from ._prepare import Prepared, Preparer
 from ._proof import needs_proof
 from ._remembering import count_repeats, memory

@@ -6,9 +6,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from .._airflow import in_plain_sight, task_settings
-from .._failure import TaskFailure
 from .._redaction import redact_line
 from .._support import in_words, log, seconds
+from .._task_failure import TaskFailure
 from ._decision import Decision, as_applied, verdict
 from ._plain_words import evidence
 from ._trace import OUTAGES, Cause, Trace

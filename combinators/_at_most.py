@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from .._failure import TaskFailure
 from .._stores import digest
 from .._support import Call, lookup, whole_number
+from .._task_failure import TaskFailure
 from ._decision import Answer, past_limit
 from ._early_try import without_early_try
 from ._layer import Layer, Liftable

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from .._failure import TaskFailure
 from .._support import Duration, builds, number, positive_duration, probability
+from .._task_failure import TaskFailure
 from ._decision import Answer, retimed
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper

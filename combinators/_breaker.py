@@ -4,9 +4,9 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from .._failure import TaskFailure
 from .._stores import Session, Store, Write, checked_store, digest, identity
 from .._support import Duration, builds, positive_duration, positive_int
+from .._task_failure import TaskFailure
 from ._decision import Answer
 from ._layer import Layer, Liftable
 from ._lift import lift

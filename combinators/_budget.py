@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from .._failure import TaskFailure
 from .._stores import Session, Store, Write, checked_store
 from .._support import Duration, builds, positive_duration, positive_int, seconds
+from .._task_failure import TaskFailure
 from ._decision import Answer
 from ._layer import Layer, Liftable
 from ._lift import lift

@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from .._failure import TaskFailure, fingerprint, without_quotes
 from .._stores import Session, Store, Write, checked_store
 from .._support import Deadline, Duration, builds, positive_duration, seconds
+from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, bounds_of
 from ._facts import Facts
 from ._layer import Layer, Liftable
@@ -17,6 +17,7 @@ from ._outward import Outward
 from ._scope import scope
 from ._shared import Ask, Shared
 from ._trace import ANSWERS, Abstention, Cause, Kind, Trace
+from ._unquoted import without_quotes
 
 LONGEST_WAIT = timedelta(seconds=15)  # a first call, with its imports, on a busy worker
 _POLL_SECONDS = 0.05
@@ -30,7 +31,7 @@ class Cached(Shared):
     def _share(self, failure: TaskFailure, session: Session, ask: Ask) -> Answer | Abstention:
         is_last_try = failure.try_number > failure.max_tries
         facts = failure.try_number, is_last_try, failure.max_retry_delay, *filter(None, [failure.operator])
-        key = self._digest(fingerprint(failure), *facts)
+        key = self._digest(failure._fingerprint, *facts)
 
         def recall() -> Decision | Abstention | None:
             return _recalled(session.update("answer", key, lambda entry, now: (entry, None)), failure)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import field, replace
 
-from .._failure import TaskFailure
 from .._support import builds, positive_int, require_function
+from .._task_failure import TaskFailure
 from ._decision import Answer, annotated, may_be_overruled
 from ._facts import Facts
 from ._layer import Layer, Liftable
@@ -37,6 +37,18 @@ class Confirmed(Remembering):
     def _facts(self) -> Facts:
         inner = super()._facts()
         return inner._replace(mentions=(*inner.mentions, *filter(None, [self.unless])))
+
+
+def is_certain(failure: TaskFailure) -> bool:
+    """Whether it says in so many words what no retry mends: a bug, bad SQL, a refused password, no credit.
+
+    >>> [is_certain(TaskFailure.from_text(text)) for text in ("NameError: rows", "KeyError: 'rows'")]
+    [True, False]
+    """
+    return failure._assessment.is_certain
+
+
+is_certain.__module__ = "retry_ladder"  # so that a pickled ladder names no private module
 
 
 @builds(Confirmed)

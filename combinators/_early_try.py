@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from .._airflow import can_reschedule, first_rescheduled_at, own_delays, reschedules
-from .._failure import TaskFailure, left_nothing_running
 from .._support import attribute, builds, lookup
+from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, verdict, with_terms
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
@@ -49,7 +49,7 @@ class EarlyTry(Wrapper):
         if runs:
             return _exactly_after(decision, min(max(slot.left, asked), decision._terms.latest))
         is_allowed = max(requested_waits(failure), default=0) <= slot.delay <= decision._terms.latest
-        if not (is_allowed and left_nothing_running(failure)):
+        if not is_allowed or failure._recovers_by_retry or not failure._assessment.left_nothing_running:
             return decision
         return replace(_exactly_after(decision, slot.delay), _bounds=_ONCE)
 

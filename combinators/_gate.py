@@ -8,8 +8,8 @@ from functools import partial
 
 from returns.maybe import Nothing, Some
 
-from .._failure import TaskFailure
 from .._support import Built, builds, require_function, spell
+from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, Option, action, as_option
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper

@@ -1,7 +1,7 @@
 """Leaving a task to wait for its input."""
 
-from .._failure import TaskFailure, may_be_late
 from .._support import builds
+from .._task_failure import TaskFailure
 from ._decision import Answer, may_be_overruled
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
@@ -12,7 +12,7 @@ from ._trace import Abstention, Cause
 class UnlessLate(Wrapper):
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
         decision = self.layer(failure).value_or(None)
-        if decision and may_be_overruled(decision) and may_be_late(failure):
+        if decision and may_be_overruled(decision) and failure._assessment.may_be_late:
             return Abstention(Cause.VETOED, "the input may only be late, and retries are how a task waits")
         return decision
 

@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 from .._airflow import record_under_dag_test, register_policy
-from .._failure import TaskFailure, describe_crash
+from .._reading.exceptions import describe_crash
 from .._redaction import redact_line
 from .._support import Built, Call, Code, Deadline, Duration, Frozen, Tree, log, utc_now
+from .._task_failure import TaskFailure
 from ._announcement import announce
 from ._decision import Answer, Decision, Option, as_option
 from ._facts import Facts

@@ -10,8 +10,8 @@ from dataclasses import field
 from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
 from .._airflow import ask_policy, is_policy, is_rule, same_policy
-from .._failure import TaskFailure
 from .._support import Call, Frozen, require_function
+from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, as_option, from_airflow
 from ._facts import Facts
 from ._layer import Layer, Liftable

@@ -1,7 +1,7 @@
 """`|`: the first decision wins. `abstain` is its identity, and `always` ends it."""
 
-from .._failure import TaskFailure
 from .._support import Call, Frozen, builds
+from .._task_failure import TaskFailure
 from ._decision import Answer, Decision
 from ._facts import Claim, Facts, longest
 from ._layer import Layer, Liftable

@@ -10,8 +10,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from .._failure import MOST_READ, TaskFailure, own_names
+from .._failure import MOST_READ
 from .._redaction import REASON_LIMIT, Known, only_known, redact_line
+from .._task_failure import TaskFailure
 from ._decision import Decision
 from ._trace import Cause, Kind, Trace
 
@@ -27,7 +28,7 @@ class Outward:
 
     def __init__(self, ladder: Layer, failure: TaskFailure | None = None) -> None:
         self._ladder, self._failure = ladder, failure
-        self._own = own_names(failure) if failure else Known()
+        self._own = failure._own_names if failure else Known()
         self._said: dict[str, str] = {}  # a trace repeats its reason at every step
 
     def text(self, text: str) -> str:

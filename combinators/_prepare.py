@@ -7,13 +7,14 @@ from functools import reduce
 from operator import rshift
 from typing import overload
 
-from .._failure import Preparation, TaskFailure
 from .._support import Built, Call, Frozen
+from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, Option
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._or_else import OrElse
+from ._preparation import Preparation
 from ._scope import scope, within
 
 

@@ -1,7 +1,7 @@
 """Taking a try away only on proof."""
 
-from .._failure import TaskFailure, proof_in
 from .._support import builds
+from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, annotated, may_be_overruled
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
@@ -21,7 +21,7 @@ class NeedsProof(Wrapper):
             return Decision.retry(reason=failure._recovers_by_retry, category="transient")
         if decision is None:
             return None
-        if proof := proof_in(failure):
+        if proof := failure._assessment.proof:
             return annotated(decision, f"{proof}, so the same code cannot pass")
         return Abstention(Cause.VETOED, f"it may pass, though it looks like {evidence(decision)}")
 

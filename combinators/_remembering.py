@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .._failure import TaskFailure, fingerprint
 from .._stores import Run, TaskMemory
+from .._task_failure import TaskFailure
 from ._facts import Facts
 from ._layer import Wrapper
 from ._scope import scope
@@ -41,7 +41,7 @@ def count_repeats(failure: TaskFailure) -> Repeats:
     last, repeats = recall("repeats", likeness=str, try_number=int, tries=int, runs=int), Repeats(1, 1)
     if memory().trouble:
         return repeats
-    likeness = fingerprint(with_its_context(failure))
+    likeness = with_its_context(failure)._fingerprint
     if last and last["likeness"] == likeness and (since := failure.try_number - last["try_number"]) in (0, 1):
         repeats = Repeats(last["tries"] + since, last["runs"] + 1)
     memory().note("repeats", likeness=likeness, try_number=failure.try_number, **repeats._asdict())

@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from .._airflow import first_rescheduled_at, own_delays, reschedules
-from .._failure import TaskFailure
 from .._support import Duration, builds
+from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, retimed, with_terms
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper

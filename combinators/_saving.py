@@ -5,9 +5,9 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING
 
-from .._failure import TaskFailure
 from .._stores import TaskMemory
 from .._support import Deadline, log, lookup, seconds
+from .._task_failure import TaskFailure
 from ._decision import Decision, bounds_of, verdict
 from ._outward import Outward
 from ._scope import scope

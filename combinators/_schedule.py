@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from .._airflow import own_delays
-from .._failure import DEFAULT_DELAY_CAP, TaskFailure
 from .._support import builds
+from .._task_failure import DEFAULT_DELAY_CAP, TaskFailure
 from ._decision import Answer, retimed, verdict, with_terms
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper

@@ -9,9 +9,10 @@ from datetime import timedelta
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from .._airflow import own_delays, reschedules, task_state
-from .._failure import Preparation, TaskFailure
 from .._stores import Run, Session, Store, TaskMemory
 from .._support import Deadline, run_until
+from .._task_failure import TaskFailure
+from ._preparation import Preparation
 from ._trace import Kind, Trace
 
 T = TypeVar("T")

@@ -1,7 +1,7 @@
 """Trying a layer out."""
 
-from .._failure import TaskFailure
 from .._support import builds, log
+from .._task_failure import TaskFailure
 from ._decision import action
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper

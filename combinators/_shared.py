@@ -8,10 +8,10 @@ from dataclasses import field
 from functools import cache, cached_property
 from typing import ClassVar, TypeAlias
 
-from .._failure import TaskFailure
 from .._redaction import redact_line
 from .._stores import PATIENCE_SECONDS, LocalStore, Session, Store, StoreLost, digest, identity, is_unsure
 from .._support import log
+from .._task_failure import TaskFailure
 from ._decision import Answer
 from ._facts import Facts
 from ._layer import Wrapper

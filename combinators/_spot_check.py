@@ -1,7 +1,7 @@
 """Finding out whether FAILs are right, by letting a few of them go."""
 
-from .._failure import TaskFailure
 from .._support import builds, probability
+from .._task_failure import TaskFailure
 from ._decision import Answer, may_be_overruled
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper

@@ -4,8 +4,8 @@ from datetime import timedelta
 from functools import partial
 
 from .._airflow import variable as read_variable
-from .._failure import TaskFailure
 from .._support import Deadline, builds, run_until
+from .._task_failure import TaskFailure
 from ._decision import Answer
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper

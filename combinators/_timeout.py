@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from .._failure import TaskFailure
 from .._support import Deadline, Duration, builds, positive_duration, run_until, seconds
+from .._task_failure import TaskFailure
 from ._decision import Answer
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from .._failure import TaskFailure
+from .._task_failure import TaskFailure
 
 
 def requested_waits(failure: TaskFailure) -> list[float]:

@@ -5,8 +5,8 @@ from dataclasses import field
 from datetime import UTC, datetime, timedelta
 
 from .._airflow import own_delays
-from .._failure import TaskFailure
 from .._support import Duration, builds, in_words, positive_duration, require_function
+from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, past_limit, retimed, with_terms
 from ._early_try import without_early_try
 from ._facts import Facts

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import field
 
-from .._failure import TaskFailure
 from .._support import builds, require_function
+from .._task_failure import TaskFailure
 from ._decision import Answer
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from .._airflow import OwnDelays, own_delays
-from .._failure import TaskFailure
 from .._support import builds, lookup
+from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, annotated, as_applied, retimed, verdict, with_terms
 from ._facts import Facts
 from ._layer import Layer, Liftable

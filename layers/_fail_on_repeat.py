@@ -1,7 +1,7 @@
 """Giving up on a task that fails the same way each time."""
 
-from .._failure import TaskFailure
 from .._support import Frozen, builds, positive_int
+from .._task_failure import TaskFailure
 from ..combinators import Abstention, Answer, Cause, Decision, Facts, Kind, Layer, count_repeats, memory
 
 

@@ -1,8 +1,7 @@
 """Lets a team's own words leave the worker."""
 
-from .._failure import Preparation
 from .._support import Call, Frozen
-from ..combinators import Layer, Preparer
+from ..combinators import Layer, Preparation, Preparer
 
 
 class KnownWords(Frozen, Preparer):

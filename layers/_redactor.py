@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import field, replace
 
-from .._failure import Preparation
 from .._redaction import RedactionRule
 from .._support import Call, Frozen, require_function
-from ..combinators import Foreign, Layer, Preparer
+from ..combinators import Foreign, Layer, Preparation, Preparer
 
 
 class Redactor(Frozen, Preparer):

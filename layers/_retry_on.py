@@ -6,9 +6,10 @@ from dataclasses import field, replace
 
 from returns.maybe import Nothing
 
-from .._failure import Error, ExceptionType, TaskFailure, checked_type, is_a, quoted
+from .._failure import Error, ExceptionType, checked_type, is_a, quoted
 from .._redaction import redact
 from .._support import NEW, Call, Duration, Frozen, seconds
+from .._task_failure import TaskFailure
 from ..combinators import Answer, Claim, Decision, Facts, Layer, longest
 
 

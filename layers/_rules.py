@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from returns.maybe import Nothing
 
 from .._airflow import is_rule
-from .._failure import ExceptionType, TaskFailure, checked_type, covers, is_a
+from .._failure import ExceptionType, checked_type, covers, is_a
 from .._support import Call, Frozen
+from .._task_failure import TaskFailure
 from ..combinators import Abstention, Answer, Cause, Claim, Facts, Layer, from_airflow, longest
 
 if TYPE_CHECKING:

@@ -1,9 +1,8 @@
 """Bounds the text that the layers beneath see."""
 
-from .._failure import Preparation
 from .._redaction import DEFAULT_LIMIT
 from .._support import Call, Frozen, positive_int
-from ..combinators import Layer, Preparer
+from ..combinators import Layer, Preparation, Preparer
 from ._redactor import Redactor
 
 

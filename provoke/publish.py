@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from retry_ladder._failure import UNCLEAR, JobError, root_causes
+from retry_ladder._failure import UNCLEAR, JobError, root_positions
 from retry_ladder._redaction import without_colours
 from retry_ladder._training.examples import Example, read_outputs
 from retry_ladder.layers import should_retry
@@ -68,7 +68,7 @@ def _rows(examples: list[Example]) -> Iterator[str]:
 def _judged(example: Example) -> Iterator[str]:
     """What the classifier is given for this output."""
     errors = example.failure._diagnosis
-    for root in root_causes(errors):
+    for root in root_positions(errors):
         error = errors[root]
         if isinstance(error, JobError) and not (error.category or error._place.only_handled):
             yield chain_text(errors, root)

@@ -1,8 +1,8 @@
 """The ladder to start with."""
 
-from ._failure import TaskFailure
 from ._stores import Store, checked_store
 from ._support import Call
+from ._task_failure import TaskFailure
 from .combinators import (
     Layer,
     cached,

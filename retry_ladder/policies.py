@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from . import layers
 from ._airflow import is_policy
-from ._failure import TaskFailure
 from ._redaction import redact_registered_secrets
 from ._support import Call, Duration, positive_duration, positive_int, probability
+from ._task_failure import TaskFailure
 from ._wording import classifier_reason, llm_reason, rule_reason
 from .combinators import (
     Answer,

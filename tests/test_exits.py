@@ -43,7 +43,6 @@ from retry_ladder import (
     signals,
 )
 from retry_ladder._cli import app
-from retry_ladder._failure import fingerprint
 from retry_ladder._redaction import only_known
 from retry_ladder._stand_ins import task_context
 from retry_ladder._training.examples import corpus
@@ -226,7 +225,7 @@ def test_callbacks_and_the_tasks_state_get_known_words_and_the_log_gets_all(capl
 def test_the_logs_sentence_names_the_failed_dbt_test(caplog, monkeypatch):
     output = (ROOT / "tests/adapters/captured/dbt/test.txt").read_text().replace("unique_", "kvq_")
     monkeypatch.setattr(
-        importlib.import_module("retry_ladder._failure.record"), "own_output", lambda _: {"output": output}
+        importlib.import_module("retry_ladder._task_failure"), "own_output", lambda _: {"output": output}
     )
     error = RuntimeError("Bash command failed. The command returned a non-zero exit code 1.")
     with caplog.at_level(logging.INFO, "retry_ladder"):
@@ -237,7 +236,7 @@ def test_the_logs_sentence_names_the_failed_dbt_test(caplog, monkeypatch):
 def test_offline_rungs_rules_and_fingerprints_read_the_unknown_words():
     failure, seen = TaskFailure.of(ERROR), []
     assert (redactor() >> (signals() | seen.append | fail_on(matching="Achterberg")))(failure)
-    assert fingerprint(seen[0]) == fingerprint(failure) != fingerprint(replace(failure, message=TOLD))
+    assert seen[0]._fingerprint == failure._fingerprint != replace(failure, message=TOLD)._fingerprint
 
 
 def test_telling_words_are_not_taken_from_a_value():

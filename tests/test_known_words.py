@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import python
 
-from retry_ladder._failure import vendor_wording
+from retry_ladder._knowledge.table import vendor_wording
 from retry_ladder._redaction import LONGEST, VOCABULARY, Known, only_known, redact
 from retry_ladder._training.vocabulary import built, listed
 

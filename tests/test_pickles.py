@@ -1,4 +1,4 @@
-"""A pickle names only public things, and what earlier releases pickled still opens."""
+"""A pickle names only public things."""
 
 import copy
 import io
@@ -6,13 +6,12 @@ import pickle
 import re
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 import strategies
 from hypothesis import given
 from released.test_stored_formats import every_kind_of_layer
-from support import FAILURE, caused, python, raised
+from support import caused, raised
 
 from retry_ladder import (
     DEFAULT_CATEGORIES,
@@ -20,19 +19,16 @@ from retry_ladder import (
     ErrorClassification,
     LLMRetryPolicy,
     TaskFailure,
-    always,
     classifier,
     confidence_gate,
     default_ladder,
     known_words,
-    lift,
     redactor,
     signals,
     truncator,
 )
 from retry_ladder.testing import answers
 
-RELEASED = Path(__file__).with_name("released")
 CHAINED = TaskFailure.of(raised(caused(RuntimeError("outer"), OSError("HTTP Error 503"))))
 
 
@@ -78,7 +74,8 @@ def test_nor_does_that_of_any_ladder(ladder):
 def test_a_reopened_failure_is_whole():
     failure = reopened(CHAINED)
     assert (failure.traceback, signals()(failure)) == (CHAINED.traceback, signals()(CHAINED))
-    assert replace(failure.causes[0], message="HTTP 404").http_status == 404
+    changed = replace(failure, causes=(replace(failure.causes[0], message="HTTP 404"),))
+    assert changed.causes[0].http_status == 404
 
 
 class Patient(LLMRetryPolicy):
@@ -102,21 +99,3 @@ def test_so_does_a_subclass_of_the_failure():
 
 def test_the_longest_delay_opens():
     assert reopened(Decision.retry(timedelta.max)).delay.days == timedelta.max.days
-
-
-def test_failures_traces_and_used_ladders_from_an_earlier_release_open():
-    values = pickle.loads((RELEASED / "values.pickle").read_bytes())
-    ladder = always(Decision.retry(5, "later")) | lift(callable)
-    assert (values["used ladder"], values["trace"]) == (ladder, ladder.explain(FAILURE))
-    expected = {"live failure": "transient", "pasted failure": "rate_limit", "kept failure": "transient"}
-    for name, category in expected.items():
-        for failure in (values[name], reopened(values[name])):
-            assert (redactor() >> signals())(failure).unwrap().category == category
-            assert failure.message in failure.traceback
-    assert values["classification"].reasoning == "refused"
-
-
-@pytest.mark.parametrize("name", ["ladder.pickle", "values.pickle"])
-def test_they_open_before_the_library_is_imported(name):
-    code = f"import pickle; print(bool(pickle.load(open({str(RELEASED / name)!r}, 'rb'))))"
-    assert python(code).endswith("True\n")

@@ -1,6 +1,6 @@
 import pytest
 
-from retry_ladder._failure import cause_text
+from retry_ladder._knowledge.wording import cause_text
 from retry_ladder._training.examples import corpus
 from retry_ladder._training.fit import fit
 from retry_ladder.layers._classifier.weights import BUILT_IN, load_weights

@@ -11,7 +11,7 @@ from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, RetryPolicy, chain
 
 from retry_ladder import TaskFailure, default_ladder
-from retry_ladder._airflow.log_paths import log_paths
+from retry_ladder._reading.own_log.log_paths import log_paths
 
 LADDER = default_ladder()
 LINE = "loaded batch 17 of the orders table, 5000 rows in 0.4 s"

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..._failure import TaskFailure, with_quote
+from ..._failure import with_quote
 from ..._support import Call, Frozen
+from ..._task_failure import TaskFailure
 from ...combinators import Abstention, Cause, Decision, Facts, Layer, longest
 from .._categories import DEFAULT_CATEGORIES, ErrorCategory, answer_for, checked_categories
 from .._models import DEFAULT_TIMEOUT, ModelLayer, Reply

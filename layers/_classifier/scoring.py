@@ -3,17 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..._failure import (
-    MOST_READ,
-    UNCLEAR,
-    Error,
-    JobError,
-    Wrapper,
-    cause_text,
-    must_not_fail,
-    root_causes,
-    wrappers_of,
-)
+from ..._failure import MOST_READ, UNCLEAR, Error, JobError, WrapperError, root_positions, wrappers_of
+from ..._knowledge.wording import cause_text, must_not_fail
 from .._categories import ErrorCategory
 from .weights import Weights
 
@@ -27,11 +18,11 @@ class Guess(NamedTuple):
 def chain_text(errors: tuple[Error, ...], root: int) -> str:
     """A root cause, then what wraps it."""
     chain = (errors[position] for position in (root, *wrappers_of(errors, root)))
-    return "\n".join(cause_text(error) for error in chain if not isinstance(error, Wrapper))
+    return "\n".join(cause_text(error) for error in chain if not isinstance(error, WrapperError))
 
 
 def _odds(weights: Weights, error: Error, text: str) -> Mapping[str, float]:
-    if isinstance(error, Wrapper):
+    if isinstance(error, WrapperError):
         return {UNCLEAR: 1}
     return (
         {error.category: 1} if isinstance(error, JobError) and error.category else weights.probabilities(text)
@@ -41,7 +32,7 @@ def _odds(weights: Weights, error: Error, text: str) -> Mapping[str, float]:
 def guess(weights: Weights, categories: Mapping[str, ErrorCategory], errors: tuple[Error, ...]) -> Guess:
     """One retryable chain of causes is enough to retry. To fail, all must be lasting, wrappers too."""
     read = errors[:MOST_READ]
-    chains = {root: _odds(weights, read[root], chain_text(read, root)) for root in root_causes(read)}
+    chains = {root: _odds(weights, read[root], chain_text(read, root)) for root in root_positions(read)}
 
     def best(odds: Mapping[str, float], retry: bool) -> Guess:
         names = [name for name, category in categories.items() if category.retry == retry and name in odds]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..._failure import DEFAULT_DELAY_CAP, TaskFailure
 from ..._redaction import redact_line
 from ..._support import Call
+from ..._task_failure import DEFAULT_DELAY_CAP, TaskFailure
 from ...combinators import Decision, Facts, Layer, action
 from .._categories import DEFAULT_CATEGORIES, decision_for
 from .reply import Reply

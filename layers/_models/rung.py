@@ -10,10 +10,10 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from ..._airflow import registered_secrets
-from ..._failure import Preparation, TaskFailure, brief_message, brief_traceback, own_names, telling_output
 from ..._redaction import DEFAULT_LIMIT, MARGIN, RedactionRule, keep_end, keep_start, only_known
 from ..._support import NEW, Call, Deadline, Frozen, optional_text, run_until, seconds
-from ...combinators import Abstention, Cause, Decision, Kind, Layer, scope
+from ..._task_failure import TaskFailure
+from ...combinators import Abstention, Cause, Decision, Kind, Layer, Preparation, scope
 from .reply import CallFailed, NotConfigured, Reply, is_model
 
 if TYPE_CHECKING:
@@ -81,6 +81,8 @@ class ModelLayer(Frozen, Layer):
 
     def _prompt(self, failure: TaskFailure, keys: Iterable[str] = ()) -> str:
         """All that a model sees of a failure. It is prepared last, so no layer between can add a secret."""
+        from ..._reading.brief import brief_message, brief_traceback, telling_output
+
         prepared = Preparation.of(failure, scope().preparation)
         if not prepared.rules:
             prepared = prepared.redacted(RedactionRule())
@@ -88,7 +90,7 @@ class ModelLayer(Frozen, Layer):
         # Secrets may have been registered since, by reading a connection.
         late = {*keys, *(registered_secrets() if is_guarded else ())}
         uncut, limit = prepared.uncut, prepared.limit or DEFAULT_LIMIT
-        known = own_names(failure).with_names([*prepared.words, *self._own_words])
+        known = failure._own_names.with_names([*prepared.words, *self._own_words])
 
         def sent(keep: Callable[[int, str, Iterable[str]], str], text: str) -> str:
             if is_guarded:  # judged before the cut, which could leave a harmless-looking part of a value
@@ -96,14 +98,14 @@ class ModelLayer(Frozen, Layer):
             return keep(limit, text, late)
 
         if self.include_traceback:
-            error = sent(keep_end, brief_traceback(uncut))
+            error = sent(keep_end, brief_traceback(uncut._errors, uncut.traceback))
         else:
             name = failure.exception_type
             for rule in () if name.isidentifier() else prepared.rules:  # replace() can put any text there
                 name = rule.apply(name)
             name = only_known(name, known) if is_guarded else name
-            error = f"{name}: {sent(keep_start, brief_message(uncut))}"
-        if self.include_output and (output := telling_output(uncut, limit)):
+            error = f"{name}: {sent(keep_start, brief_message(uncut._errors))}"
+        if self.include_output and (output := telling_output(uncut._diagnosis, uncut._any_output, limit)):
             error += f"\n\nFrom its output:\n{sent(keep_end, output)}"
         lead = f"An Airflow task failed on attempt {failure.try_number} of {failure.max_tries + 1} with:"
         return f"{lead}\n\n{error}".encode(errors="replace").decode()  # no SDK can send a lone surrogate

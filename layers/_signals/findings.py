@@ -1,16 +1,8 @@
 """What the evidence in one error comes to."""
 
-from ..._failure import (
-    DECISIVE,
-    SPECIFIC,
-    UNCLEAR,
-    Error,
-    Finding,
-    JobError,
-    cause_text,
-    must_not_fail,
-    vendor_findings,
-)
+from ..._failure import UNCLEAR, Error, JobError
+from ..._knowledge.table import DECISIVE, SPECIFIC, Finding, vendor_findings
+from ..._knowledge.wording import cause_text, must_not_fail
 from .._categories import should_retry
 
 

@@ -8,22 +8,11 @@ from datetime import timedelta
 
 from returns.maybe import Nothing
 
-from ..._failure import (
-    DEFAULT_DELAY_CAP,
-    GENERAL,
-    MOST_READ,
-    RETRYABLE_WORDS,
-    Error,
-    Finding,
-    TaskFailure,
-    Wrapper,
-    cause_text,
-    must_not_fail,
-    root_causes,
-    with_quote,
-    wrappers_of,
-)
+from ..._failure import MOST_READ, Error, WrapperError, root_positions, with_quote, wrappers_of
+from ..._knowledge.table import GENERAL, Finding
+from ..._knowledge.wording import RETRYABLE_WORDS, cause_text, must_not_fail
 from ..._support import Frozen, builds, seconds
+from ..._task_failure import DEFAULT_DELAY_CAP, TaskFailure
 from ...combinators import Abstention, Answer, Cause, Decision, Facts, Layer
 from .._categories import DEFAULT_CATEGORIES, decision_for
 from .findings import is_retryable, strongest_finding
@@ -68,7 +57,7 @@ class Signals(Frozen, Layer):
 
 
 def _unexplained(failure: TaskFailure) -> Answer | Abstention:
-    if not all(isinstance(error, Wrapper) for error in failure._diagnosis):
+    if not all(isinstance(error, WrapperError) for error in failure._diagnosis):
         return Nothing
     if failure._why_no_output:
         return Abstention(Cause.NO_MATCH, f"the job's output is unknown, as {failure._why_no_output}")
@@ -99,7 +88,7 @@ def _all_explained(errors: tuple[Error, ...], found: set[int]) -> bool:
             inherits = error._place.link == "cause" and error._place.parent in explained
         if inherits or position in found:
             explained.add(position)
-    return explained.issuperset(root_causes(errors)) and len(errors) <= MOST_READ
+    return explained.issuperset(root_positions(errors)) and len(errors) <= MOST_READ
 
 
 @builds(Signals)

@@ -11,7 +11,6 @@ from .context import (
     task_state,
 )
 from .delays import OwnDelays, own_delays
-from .log_file import END_OF_OUTPUT, read_own_log
 from .masker import register_secret, registered_secrets
 from .metrics import count_decision, count_model_error, record_latency
 from .policy import (

@@ -13,10 +13,11 @@ from rich.text import Text
 from typer import Argument, BadParameter, Option
 
 from .._default import default_ladder
-from .._failure import TaskFailure
 from .._history import read_try, unknown_in_words
+from .._reading.adapters import job_behind
 from .._redaction import redact_line
 from .._support import seconds
+from .._task_failure import TaskFailure
 from ..combinators import Decision, Layer, Trace, action, bounds_of, verdict
 from .loading import POLICY_FORM, load_policy
 from .outlook import Outlook, outlook
@@ -91,7 +92,7 @@ def _show(failure: TaskFailure, seen: Outlook) -> None:
     behind = redact_line(f", with {', '.join(causes)} behind it") if causes else ""
     console = Console(soft_wrap=True)
     console.print(Text.assemble(("Read as   ", "dim"), redact_line(failure.exception_type), behind))
-    if failure._class is None and failure._job is None:
+    if failure._class is None and job_behind(failure) is None:
         caveat = "          That class is not loaded, so it is matched by name, without its bases."
         console.print(Text(caveat, "dim"))
     console.print(Text.assemble(("Decision  ", "dim"), headline))

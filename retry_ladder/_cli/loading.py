@@ -10,7 +10,7 @@ from types import ModuleType
 
 import typer
 
-from .._failure import message_of
+from .._reading.exceptions import message_of
 from .._redaction import redact_line
 from ..combinators import Layer, lift
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from .._failure import TaskFailure
 from .._history import Instance, PastFailure, Replayer, TaskFacts, Waste, as_it_was
 from .._stand_ins import TaskState
 from .._support import in_words
+from .._task_failure import TaskFailure
 from ..combinators import Decision, Layer, Trace, scope, verdict, within
 
 _MOST_REPEATS = 1000

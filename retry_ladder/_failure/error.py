@@ -5,25 +5,15 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypeVar
-
-from .._support import utc_now
-from .evidence import Evidence, printed_evidence
-
-if TYPE_CHECKING:
-    from .operators import Job
+from datetime import timedelta
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 # "context" is an error that was only being handled when its parent was raised.
 Link: TypeAlias = Literal["raised", "cause", "context", "member"]
 Node = TypeVar("Node")
 
 MOST_ERRORS = 1000
-SEPARATORS: dict[str, Link] = {
-    "The above exception was the direct cause of the following exception:": "cause",
-    "During handling of the above exception, another exception occurred:": "context",
-}
+UNCLEAR = "unclear"  # as a category: could go either way, and so overrules weaker evidence
 
 
 class Place(NamedTuple):
@@ -32,6 +22,12 @@ class Place(NamedTuple):
     link: Link = "raised"
     parent: int = -1  # a position in TaskFailure._errors
     only_handled: bool = False  # reached through some __context__
+
+
+class Evidence(NamedTuple):
+    http_status: int | None = None
+    retry_after: timedelta | None = None
+    exit_code: int | None = None
 
 
 _OUTERMOST, _NO_EVIDENCE = Place(), Evidence()
@@ -54,34 +50,14 @@ class Error:
     # The text that was last read, and what it gave. What came from an attribute or a caller is not here.
     _printed: tuple[str | None, Evidence] = field(default=(None, _NO_EVIDENCE), repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        """Text is read, after `replace` too. What it gives replaces only what text gave."""
-        last_read, before = self._printed
-        if last_read == (text := self._text):
-            return
-        stale = [name for name, value in before._asdict().items() if getattr(self, name) == value]
-        status = None if "http_status" in stale else self.http_status
-        found = self._evidence(getattr(self, "failed_at", None) or utc_now(), status)
-        fresh = {name: value for name in stale if (value := getattr(found, name)) is not None}
-        vars(self).update(fresh, _printed=(text, before._replace(**fresh)))
+    @property
+    def was_handled(self) -> bool:
+        """Whether the task had caught it, or got past it, when another error ended the try."""
+        return self._place.only_handled
 
     @property
     def _text(self) -> str:
         return self.message
-
-    def _evidence(self, now: datetime, status: int | None) -> Evidence:
-        if self._job:  # the dumps and commands in a wrapper can hold any number
-            return Evidence(self._job.http_status, None, self._job.exit_code)
-        return printed_evidence(self.exception_type, self.message, now, status)
-
-    @cached_property
-    def _job(self) -> Job | None:
-        """What it stands for, if it is an operator's wrapper."""
-        try:
-            from .operators import Raised, job_of  # most tasks never fail, and should not pay to load them
-        except OSError:  # the task has no file handle left, and its rules must still work
-            return None
-        return job_of(Raised(self.exception_type, self.message, self._body))
 
     @property
     def _class(self) -> type[BaseException] | None:
@@ -91,6 +67,10 @@ class Error:
         module = sys.modules.get(self.module or "builtins")
         found = vars(module).get(self.exception_type) if module else None
         return found if isinstance(found, type) and issubclass(found, BaseException) else None
+
+    def _fields(self) -> dict[str, Any]:
+        """Those that every error has."""
+        return {name: getattr(self, name) for name in Error.__dataclass_fields__}
 
     def _as_exception(self) -> BaseException:
         """The live exception, or else a stand-in with this class and message."""

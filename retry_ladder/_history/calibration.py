@@ -6,7 +6,6 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from .._default import FAIL_BAR, RETRY_BAR
-from .._failure import fingerprint
 from ..combinators import Decision, Layer
 from ..layers import signals
 from .records import Story
@@ -67,7 +66,7 @@ def _task(story: Story, classifier: Layer) -> Task | None:
     to_fail = max((one.confidence or 0 for one in answers if not one.should_retry), default=0)
     to_retry = max((one.confidence or 0 for one in answers if one.should_retry), default=0)
     failed_by_signals = recovered and not all(one.should_retry for one in decisions(signals()))
-    return Task(recovered, to_fail, to_retry, failed_by_signals, fingerprint(errors[0]))
+    return Task(recovered, to_fail, to_retry, failed_by_signals, errors[0]._fingerprint)
 
 
 def trade_off(tasks: list[Task]) -> list[Row]:

@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
 from .._airflow import PRE_EXECUTE, RUN_MARKS, RunStarts
-from .._failure import TaskFailure
 from .._support import lookup
+from .._task_failure import TaskFailure
 from ..combinators import EVENT
 from .logged import read_decision
 from .moments import moment

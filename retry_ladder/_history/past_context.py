@@ -3,8 +3,8 @@
 from datetime import timedelta
 from typing import Any
 
-from .._failure import TaskFailure
 from .._stand_ins import TaskState
+from .._task_failure import TaskFailure
 from .records import Instance, PastFailure, TaskFacts
 from .unknown import PartlyKnown, Unknown
 

@@ -6,7 +6,8 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from .._failure import TaskFailure, ending_without_policy
+from .._failure import ending_without_policy
+from .._task_failure import TaskFailure
 from ..layers import should_retry
 
 # "unfinished" is also a try whose log does not say how it ended.

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .._failure import TaskFailure, fingerprint
 from .._stand_ins import TaskState
 from .._stores import EmptyStore, Store, identity
 from .._support import Deadline
+from .._task_failure import TaskFailure
 from ..combinators import Layer, Trace, scope, until, within
 from ..layers._models import CallFailed, ModelLayer, NotConfigured, Reply
 from .past_context import as_it_was
@@ -48,7 +48,7 @@ class Replayer:
         return self._timed[id(policy)]
 
     def ask(self, model: ModelLayer, failure: TaskFailure, deadline: Deadline) -> Reply | None:
-        key = identity(model, exact=False), fingerprint(failure)
+        key = identity(model, exact=False), failure._fingerprint
         if key not in self.questions:
             try:
                 if not self.may_ask:

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, dropwhile, pairwise, takewhile
 from typing import Literal, Self
 
-from .._failure import JobError, TaskFailure, Wrapper, root_causes
+from .._failure import JobError, WrapperError, root_positions
+from .._reading.adapters import job_behind
 from .._redaction import redact_line
+from .._task_failure import TaskFailure
 
 _ENOUGH_TO_FAIL = 3  # futile failures, with no recovery, before a rule to fail is suggested
 _COMMONEST = 10
@@ -32,7 +34,7 @@ class Undecided:
     @classmethod
     def like(cls, failure: TaskFailure, operator: str | None) -> Self:
         errors = failure._diagnosis
-        roots = (errors[at] for at in root_causes(errors))
+        roots = (errors[at] for at in root_positions(errors))
         cause = next((one for one in roots if not one._place.only_handled), failure)
         if isinstance(cause, JobError):
             line = next(filter(None, map(str.strip, cause.message.splitlines())), "")[:_LONGEST_LINE]
@@ -40,7 +42,7 @@ class Undecided:
                 return cls(failure.exception_type, redact_line(line), line, "output", operator)
             if line and any(line in error.message for error in failure._errors):
                 return cls(failure.exception_type, redact_line(line), line, "matching", operator)
-        is_behind = isinstance(cause, JobError | Wrapper) or cause._job is not None
+        is_behind = isinstance(cause, JobError | WrapperError) or job_behind(cause) is not None
         said = failure if is_behind else cause
         line = said.message.strip().partition("\n")[0][:_LONGEST_LINE]
         # Every failure of a job ends in its exit code, so a rule on that would be one for all of them.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from .._failure import TaskFailure
+from .._task_failure import TaskFailure
 from . import log_export
 from .moments import moment
 from .records import Filter, Instance, Layout, PastFailure, Problems, SourceError, Story, Waste

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .._failure import TaskFailure, fingerprint
 from .._redaction import redact_line
+from .._task_failure import TaskFailure
 from ..combinators import Trace, summarize, verdict
 from .records import PastFailure, Story
 from .shorter_delays import Hurried
@@ -46,7 +46,7 @@ class Tally:
             if trace.decision:
                 self.rungs[trace._decider().layer, action] += 1
             else:
-                if (key := fingerprint(past.failure)) not in self.undecided:
+                if (key := past.failure._fingerprint) not in self.undecided:
                     self.undecided[key] = Undecided.like(past.failure, past.operator)
                 self.undecided[key].outcomes[past.later_try_succeeded] += 1
             if action == "fail" and not has_ended:  # the task would have ended at its first FAIL

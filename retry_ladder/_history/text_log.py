@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from .._airflow import RESCHEDULED, RunStarts
-from .._failure import TaskFailure
+from .._task_failure import TaskFailure
 from .events import Ending
 from .moments import moment
 from .records import State, TaskFacts

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .._failure import UNCLEAR, TaskFailure
+from .._failure import UNCLEAR
+from .._task_failure import TaskFailure
 from ..layers import DEFAULT_CATEGORIES
 
 LABELS = (*DEFAULT_CATEGORIES, UNCLEAR)

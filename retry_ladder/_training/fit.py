@@ -13,7 +13,7 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from .._failure import cause_text
+from .._knowledge.wording import cause_text
 from ..layers import should_retry
 from ..layers._classifier import UNKNOWN_EMPHASIS, Weights, features
 from .examples import Example

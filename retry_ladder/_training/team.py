@@ -7,9 +7,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from .._default import FAIL_BAR, RETRY_BAR
-from .._failure import MOST_READ, UNCLEAR, Preparation, TaskFailure, fingerprint, root_causes
+from .._failure import MOST_READ, UNCLEAR, root_positions
 from .._history import PastFailure, SourceError
 from .._redaction import RedactionRule
+from .._task_failure import TaskFailure
+from ..combinators import Preparation
 from ..layers import DEFAULT_CATEGORIES
 from ..layers._classifier import Weights, chain_text, guess, load_weights
 from .examples import LABELS, Example, corpus
@@ -44,7 +46,7 @@ def train_on(failures: Iterable[PastFailure]) -> tuple[Weights, Score, Score]:
     groups: dict[str, list[PastFailure]] = defaultdict(list)
     for past in failures:
         if past.failure and past.is_shown_to_policies and (past.label or past.would_pass is not None):
-            groups[fingerprint(past.failure)].append(past)
+            groups[past.failure._fingerprint].append(past)
     if len(groups) < FEWEST:
         raise SourceError(f"only {len(groups)} distinct errors have a label or an outcome; it takes {FEWEST}")
     actions = _own_actions(chain.from_iterable(groups.values()))
@@ -74,7 +76,7 @@ def _examples(key: str, alike: list[PastFailure]) -> Iterator[Example]:
         past = rows[copy * len(rows) // _COPIES]
         assert past.failure is not None
         errors = Preparation.of(past.failure, None).redacted(RedactionRule()).shown._diagnosis[:MOST_READ]
-        name, _, message = (text := chain_text(errors, root_causes(errors)[0])).partition(": ")
+        name, _, message = (text := chain_text(errors, root_positions(errors)[0])).partition(": ")
         label = past.label or _likeliest(load_weights().probabilities(text), recovers)
         yield Example(key, label, TaskFailure(exception_type=name, message=message))
 

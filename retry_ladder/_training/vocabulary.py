@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from .._failure import vendor_wording
+from .._knowledge.table import vendor_wording
 from .._redaction import VOCABULARY
 
 _CORPUS = Path(__file__).with_name("corpus")

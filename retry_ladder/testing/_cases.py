@@ -9,7 +9,7 @@ from http import HTTPStatus
 from itertools import islice, product, starmap
 from typing import NamedTuple
 
-from .._failure import TaskFailure
+from .._task_failure import TaskFailure
 from ._behaviours import Behaviour, answers, errs, hangs
 from ._failures import ODD_TEXTS, PLANTED_SECRET, Context, chained, instance, planted, snapshot
 from ._hints import Hints

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from hypothesis import strategies as st
 
 from .._airflow import register_secret
-from .._failure import TaskFailure
 from .._stand_ins import START, task_context
 from .._support import positive_int
+from .._task_failure import TaskFailure
 
 T = TypeVar("T")
 Errors = st.SearchStrategy[BaseException]

@@ -7,7 +7,7 @@ from operator import rshift
 from hypothesis import strategies as st
 
 from .. import combinators, layers
-from .._failure import TaskFailure
+from .._task_failure import TaskFailure
 from ..combinators import Decision, Layer, Option, abstain, always, lift, or_else
 from ..layers import classifier, fail_on, fail_on_repeat, redactor, retry_on, signals, truncator
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from hypothesis import strategies as st
 
-from .._failure import TaskFailure
 from .._support import spell
+from .._task_failure import TaskFailure
 from ..combinators import Cause, Layer, Liftable, abstain, cached, lift, scope, with_breaker, with_timeout
 from ..layers import redactor
 from ._behaviours import Behaviour, model_behaviours

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import field, replace
 from typing import Any, TypeAlias
 
-from .._failure import TaskFailure
 from .._stores import MemoryStore
 from .._support import Call, spell
+from .._task_failure import TaskFailure
 from ..combinators import Answer, Facts, Kind, Layer, Liftable, Trace, Wrapper, lift, scope
 from ..layers._models import ModelLayer
 from ._behaviours import Behaviour, answers, errs, hangs

@@ -7,9 +7,9 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from .._failure import TaskFailure
 from .._redaction import clip
 from .._support import Duration, duration
+from .._task_failure import TaskFailure
 from ..combinators import Layer, Liftable
 from ..layers import DEFAULT_CATEGORIES, Redactor
 from ..layers._classifier import Classifier

@@ -10,11 +10,12 @@ from math import inf
 from typing import Any, Literal
 
 from .._airflow import OwnDelays
-from .._failure import TaskFailure, ending_without_policy
+from .._failure import ending_without_policy
 from .._redaction import redact_line
 from .._stand_ins import START, TaskState, task_context
 from .._stores import MemoryStore
 from .._support import Duration, duration, html_table, number
+from .._task_failure import TaskFailure
 from ..combinators import Cause, Decision, Liftable, Trace, verdict
 from ._run import AnyFailure, as_failure, as_layer, run
 

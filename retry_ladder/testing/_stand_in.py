@@ -9,11 +9,11 @@ from datetime import timedelta
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from .._failure import Preparation, TaskFailure
 from .._stand_ins import task_context
 from .._stores import MemoryStore
 from .._support import Deadline
-from ..combinators import Trace, scope, within
+from .._task_failure import TaskFailure
+from ..combinators import Preparation, Trace, scope, within
 from ..layers import DEFAULT_CATEGORIES
 from ..layers._classifier import Classifier
 from ..layers._models import CallFailed, ModelLayer, NotConfigured, Reply, is_model

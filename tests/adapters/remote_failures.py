@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from retry_ladder import TaskFailure, classifier, confidence_gate, gated_by, signals
+from retry_ladder._reading.adapters import job_behind
 
 OFFLINE = signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9))
 RETRY, FAIL, LEFT = "retry", "fail", "left to the task"
@@ -64,7 +65,7 @@ def verdict(failure):
 
 def assert_judged(case, action, shows=""):
     for failure in (live(case), from_log(case)):
-        assert failure._job is not None
+        assert job_behind(failure) is not None
         found, reason = verdict(failure)
         assert found == action, reason
         assert shows in reason

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retry_ladder._failure.operators.dumps import read_dump
+from retry_ladder._reading.adapters.dumps import read_dump
 
 WORDS = st.text("ab'\"\\\n\t{}[]():,= é", max_size=40)
 VALUES = st.recursive(

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from remote_failures import CAPTURED, changed, from_log, live, verdict, written
 
-from retry_ladder._failure.brief import brief_message
-from retry_ladder._failure.operators import _ADAPTERS, Raised
+from retry_ladder._reading.adapters import _ADAPTERS, Raised, job_behind
+from retry_ladder._reading.brief import brief_message
 
 NAME = "load_orders"
 ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=jr_)[0-9a-f]{64}|(?<=\b[js]-)[0-9A-Z]{13}"
@@ -64,7 +64,7 @@ def test_one_adapter_takes_it_and_none_minds_a_cut(name):
     ],
 )
 def test_a_model_is_given_the_evidence_without_the_dump(name, evidence, dump):
-    told = brief_message(live(CAPTURED[name]))
+    told = brief_message(live(CAPTURED[name])._errors)
     assert evidence in told
     assert dump not in told
 
@@ -82,4 +82,4 @@ def test_a_model_is_given_the_evidence_without_the_dump(name, evidence, dump):
     ],
 )
 def test_a_users_own_error_is_no_wrapper(message):
-    assert live(written(message))._job is None
+    assert job_behind(live(written(message))) is None

@@ -16,7 +16,6 @@ from timelines import OPAQUE, REFUSED, THROTTLED, actions, asking_to_wait, delay
 import retry_ladder
 from retry_ladder import Decision, TaskFailure, always, at_most, default_ladder, llm, shadow, with_backoff
 from retry_ladder._airflow import own_delays
-from retry_ladder._failure import proof_in
 from retry_ladder._stand_ins import START, TaskState, task_context
 from retry_ladder._training.examples import corpus
 from retry_ladder.layers import should_retry
@@ -72,9 +71,7 @@ def played(ladder, errors, retries, task, took=1, cleared_after=0, state=TaskSta
         context = {**task_context(number, most, start=START + timedelta(seconds=now), **task)}
         context |= {"task_state_store": store, "task_reschedule_count": rescheduled}
         context["task"].retries, error = retries, errors[len(runs) % len(errors)]
-        with patch(
-            "retry_ladder._failure.record.utc_now", return_value=START + timedelta(seconds=now + took)
-        ):
+        with patch("retry_ladder._task_failure.utc_now", return_value=START + timedelta(seconds=now + took)):
             answer = ladder.evaluate(error, number, most, context)
         runs.append(Run(number, now, error, action := answer.action.value))
         if action == "fail" or (number > most and action != "reschedule"):
@@ -118,7 +115,7 @@ def test_only_a_proof_ends_a_task_and_only_a_server_moves_a_try(errors, task):
     own = simulate(retry_ladder.abstain, RuntimeError(), 3, **task).delays
     for one in simulate(default_ladder(), errors, 3, **task).tries:
         if one.trace and one.action == "fail":
-            assert proof_in(one.failure)
+            assert one.failure._assessment.proof
         elif (
             one.delay is not None
             and "reschedule" not in str(one.trace)
@@ -131,7 +128,7 @@ def test_only_a_proof_ends_a_task_and_only_a_server_moves_a_try(errors, task):
 def test_no_retryable_error_in_the_corpus_is_a_proof():
     retryable = [example.failure for example in corpus() if should_retry(example.label)]
     assert len(retryable) > 4000
-    assert [failure.message for failure in retryable if proof_in(failure)] == []
+    assert [failure.message for failure in retryable if failure._assessment.proof] == []
 
 
 def test_a_transient_error_is_a_decided_retry_with_the_tasks_own_delay():
@@ -252,7 +249,7 @@ def test_backoff_does_not_move_it():
 @pytest.mark.parametrize("is_sensor", [True, False])
 def test_a_sensors_pokes_and_a_shadow_shorten_no_delay(ladder, is_sensor):
     context = {**task_context(1, 3, reschedule=is_sensor), "task_reschedule_count": 1}
-    with patch("retry_ladder._failure.record.utc_now", return_value=START):
+    with patch("retry_ladder._task_failure.utc_now", return_value=START):
         delay = ladder.evaluate(KeyError("rows"), 1, 3, context).retry_delay
     assert (delay is None) == (is_sensor or ladder != default_ladder())
 
@@ -264,7 +261,7 @@ def test_the_delay_counts_from_the_first_failure_unless_airflow_itself_reschedul
         **task_context(1, 3, first_ended=START - timedelta(seconds=waited)),
         "task_reschedule_count": 1,
     }
-    with patch("retry_ladder._failure.record.utc_now", return_value=START):
+    with patch("retry_ladder._task_failure.utc_now", return_value=START):
         assert default_ladder().evaluate(READ_TIMEOUT, 1, 3, context).retry_delay == delay
 
 
@@ -276,5 +273,5 @@ def test_a_servers_wait_is_capped_after_an_early_try_too():
 @on_34
 def test_an_early_try_that_did_real_work_is_followed_by_the_whole_delay():
     context = {**task_context(1, 3), "task_reschedule_count": 1}
-    with patch("retry_ladder._failure.record.utc_now", return_value=START + timedelta(minutes=4)):
+    with patch("retry_ladder._task_failure.utc_now", return_value=START + timedelta(minutes=4)):
         assert default_ladder().evaluate(READ_TIMEOUT, 1, 3, context).retry_delay is None

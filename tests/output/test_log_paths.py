@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from airflow.utils.helpers import log_filename_template_renderer
 
-from retry_ladder._airflow.log_paths import log_paths
+from retry_ladder._reading.own_log.log_paths import log_paths
 
 try:
     from airflow.utils.log.task_log_address import TaskLogContext, render_task_log_filename

@@ -6,11 +6,11 @@ import inspect
 import re
 from pathlib import Path
 
-from retry_ladder.combinators._spelling import spell
 from typer.main import get_command
 
 import retry_ladder
 from retry_ladder._cli import app
+from retry_ladder._support import spell
 from retry_ladder.testing import simulate, with_models
 
 MODULES = ["", ".policies", ".testing", ".combinators", ".layers"]

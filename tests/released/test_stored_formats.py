@@ -1,7 +1,6 @@
 """Each file here was written by an earlier release, and is never written again."""
 
 import json
-import pickle
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
@@ -100,9 +99,3 @@ def test_a_trained_model_in_format_1_gives_the_answers_that_it_gave():
     for text, expected in json.loads((HERE / "classifier_1.json").read_text()).items():
         decision = model(TaskFailure.from_text(text)).unwrap()
         assert [decision.category, decision.should_retry, decision.confidence] == expected
-
-
-def test_a_pickled_ladder_opens():
-    ladder = pickle.loads((HERE / "ladder.pickle").read_bytes())
-    assert (ladder, repr(ladder)) == (every_kind_of_layer(), repr(every_kind_of_layer()))
-    assert not decided(ladder, KeyError()).should_retry

@@ -15,7 +15,7 @@ from oracledb.errors import _Error as OracleDetail
 from snowflake.connector import errors as snowflake
 from support import assert_read_in_every_form, category, error_from
 
-from retry_ladder._failure.vendors.codes import postgres, sqlstate
+from retry_ladder._knowledge.codes import postgres, sqlstate
 
 MISLEADING_SQL = "UPDATE jobs SET note = 'connection refused: deadlock detected, ORA-01017'"
 

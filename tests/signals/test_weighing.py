@@ -8,8 +8,8 @@ from airflow.sdk.exceptions import AirflowException
 from support import GUESSING, category, caused, decided, error_from, outcome, while_handling
 
 from retry_ladder import DEFAULT_CATEGORIES, TaskFailure, default_ladder, signals
-from retry_ladder._failure.vendors.codes import TABLES
-from retry_ladder._failure.vendors.table import Phrases
+from retry_ladder._knowledge.codes import TABLES
+from retry_ladder._knowledge.table import Phrases
 from retry_ladder.testing import simulate
 
 

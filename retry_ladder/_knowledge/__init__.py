@@ -1,0 +1,1 @@
+"""What errors mean. It loads only when a failure is assessed."""
