@@ -40,7 +40,7 @@ class AtMost(Remembering):
         places = [place for place, part in enumerate(alike) if part is self]
         # One that is hidden in a user's function has only its place in the source.
         return spelled, places[:1] or [
-            lookup(one, "__code__.co_firstlineno") for one in self._facts().mentions
+            lookup(function, "__code__.co_firstlineno") for function in self._facts().mentions
         ]
 
     def _call(self) -> Call:

@@ -42,7 +42,7 @@ class Breaker(Shared):
         return "open" if now < entry["last"] + self.cooldown.total_seconds() else "due a probe", None
 
     def _count(self, step: Trace, entry: Any, now: float) -> tuple[None, Write | None]:
-        """Only a model's decision, or the failed rung's answer, ends a run of errors. A floor's does not."""
+        """A model's decision, or the failed rung's answer, ends a run of errors. A fallback's does not."""
         steps = step._walk()
         if step.decision and step._decider()._kind is Kind.MODEL:
             return None, entry and Write(None)

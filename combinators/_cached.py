@@ -6,18 +6,17 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
+from .._outward import Outward, without_quotes
 from .._stores import Session, Store, Write, checked_store
-from .._support import Deadline, Duration, builds, positive_duration, seconds
+from .._support import Deadline, Duration, builds, positive_duration
 from .._task_failure import TaskFailure
-from ._decision import Answer, Decision, bounds_of
+from ._decision import Answer, Decision, as_json, from_json
 from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
-from ._outward import Outward
 from ._scope import scope
 from ._shared import Ask, Shared
 from ._trace import ANSWERS, Abstention, Cause, Kind, Trace
-from ._unquoted import without_quotes
 
 LONGEST_WAIT = timedelta(seconds=15)  # a first call, with its imports, on a busy worker
 _POLL_SECONDS = 0.05
@@ -74,11 +73,10 @@ def _recalled(entry: Any, failure: TaskFailure) -> Decision | Abstention | None:
     if entry and entry["decision"] is None:
         return Abstention(Cause.NO_MATCH, "as for a look-alike failure")
     with suppress(TypeError, ValueError):  # no entry, or one that is no decision, is a miss
-        kept = dict(entry["decision"])
+        decision = from_json(entry["decision"])
         if entry.get("obeyed") and failure.retry_after is not None:
-            kept["delay"] = min(failure.retry_after, failure._delay_cap)
-        is_reschedule = "max_reschedules" in kept and kept.pop("should_retry")
-        return Decision.reschedule(**kept) if is_reschedule else Decision(**kept)
+            return replace(decision, delay=min(failure.retry_after, failure._delay_cap))
+        return decision
     return None
 
 
@@ -91,16 +89,9 @@ def _entry(decision: Decision | None, failure: TaskFailure) -> dict[str, Any] | 
     told = outward.decision(replace(decision, reason=reason, category=category))
     if told.category != decision.category:
         return None
-    kept = {
-        "should_retry": decision.should_retry,
-        "delay": seconds(decision.delay),
-        "reason": told.reason,
-        "category": told.category,
-        "confidence": decision.confidence,
-        **bounds_of(decision),
-    }
     # If the delay was a Retry-After, a hit uses its own failure's Retry-After.
-    return {"decision": kept, "obeyed": decision.delay is not None and decision.delay == failure.retry_after}
+    obeyed = decision.delay is not None and decision.delay == failure.retry_after
+    return {"decision": as_json(told), "obeyed": obeyed}
 
 
 @builds(Cached)

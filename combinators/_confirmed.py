@@ -48,9 +48,6 @@ def is_certain(failure: TaskFailure) -> bool:
     return failure._assessment.is_certain
 
 
-is_certain.__module__ = "retry_ladder"  # so that a pickled ladder names no private module
-
-
 @builds(Confirmed)
 def confirmed(
     layer: Liftable, times: int = 2, *, unless: Callable[[TaskFailure], object] | None = None

@@ -177,6 +177,19 @@ def bounds_of(decision: Decision) -> dict[str, float | None]:
     return {"max_reschedules": count, "reschedule_timeout": seconds(timeout)} if decision._bounds else {}
 
 
+def as_json(decision: Decision) -> dict[str, Any]:
+    """As the task's state and the cache store it."""
+    public = {name: value for name, value in vars(decision).items() if not name.startswith("_")}
+    return public | {"delay": seconds(decision.delay), **bounds_of(decision)}
+
+
+def from_json(stored: Any) -> Decision:
+    """Raises TypeError or ValueError for anything else."""
+    given = dict(stored)
+    is_reschedule = "max_reschedules" in given and given.pop("should_retry", None)
+    return Decision.reschedule(**given) if is_reschedule else Decision(**given)
+
+
 def from_airflow(source: Any, reason: str | None) -> Decision | None:
     """Of a RetryDecision or a RetryRule. An action that a later Airflow adds is no decision."""
     match action_name(source):

@@ -1,4 +1,4 @@
-"""A layer: its three entry points, and the one path behind them."""
+"""A layer: a pure function of the failure, which can say how it decided."""
 
 from __future__ import annotations
 
@@ -9,17 +9,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 from .._airflow import record_under_dag_test, register_policy
+from .._outward import AuthorsText, authors_text
 from .._reading.exceptions import describe_crash
 from .._redaction import redact_line
-from .._support import Built, Call, Code, Deadline, Duration, Frozen, Tree, log, utc_now
+from .._support import Built, Call, Code, Duration, Frozen, Tree
 from .._task_failure import TaskFailure
-from ._announcement import announce
 from ._decision import Answer, Decision, Option, as_option
 from ._facts import Facts
-from ._outward import Outward, authors_text
-from ._report import count, summarize, to_airflow
-from ._saving import keep_for_callbacks, save
-from ._scope import OutOfTime, is_asked_by_a_layer, scope, with_memory, within
+from ._scope import OutOfTime, scope, with_memory, within
+from ._summary import summarize
 from ._trace import Abstention, Cause, Kind, Trace, traced
 
 if TYPE_CHECKING:
@@ -28,11 +26,6 @@ else:
     RetryPolicy = ABC  # subclassing the real one would import Airflow; see register_policy
 
 Liftable: TypeAlias = RetryPolicy | Callable[[TaskFailure], Answer]
-
-# For reading the log and asking the rungs. Saving the task's state may take 5 s more. Airflow 3.4 ends a
-# task 60 s after its execution_timeout, and the operator's on_kill needs some of that.
-LONGEST_DECISION, _TIME_TO_READ = timedelta(seconds=45), timedelta(seconds=5)
-_WORTH_A_WARNING = (Cause.CRASHED, Cause.CALL_FAILED, Cause.NOT_CONFIGURED, Cause.NO_STORE)
 
 
 class Layer(Built, RetryPolicy):
@@ -63,7 +56,7 @@ class Layer(Built, RetryPolicy):
         return self.explain(failure).decision
 
     def explain(self, failure: TaskFailure) -> Trace:
-        """Decide, and say how. A crash is an abstention."""
+        """Decide, and say how. A crash is an abstention. Nothing is saved, logged or counted."""
         if not isinstance(failure, TaskFailure):
             raise TypeError(f"expected a TaskFailure, not {type(failure).__name__}; see TaskFailure.of")
         outer, crash, this_call = scope(failure), None, object()
@@ -71,7 +64,7 @@ class Layer(Built, RetryPolicy):
             # Whoever stops waiting for this layer sees a timeout, and what it was waiting for.
             outer.steps[this_call] = lambda: self._trace(Abstention(Cause.TIMED_OUT), inner.traces())
             try:
-                if outer.ladder is None and self._has_own_code:
+                if inner.ladder is self and self._has_own_code:
                     _ = self._authored  # now, before that code can put a failure's text into its variables
                 is_late = outer.deadline and outer.deadline.has_passed()  # abandoned work starts nothing new
                 given = Abstention(Cause.TIMED_OUT) if is_late else self._decide(failure)
@@ -83,10 +76,6 @@ class Layer(Built, RetryPolicy):
             except BaseException as raised:
                 answer, crash = Abstention(Cause.CRASHED, describe_crash(raised)), raised
         trace = self._trace(answer, inner.traces())
-        if inner.memory and not outer.memory:
-            save(self, inner.memory, failure, trace._applied(), outer.deadline)
-        if isinstance(answer, Abstention) and answer.cause in _WORTH_A_WARNING:
-            log.warning("%s", trace)  # no exc_info: its chain would lead to the task's raw exception
         if crash is not None and outer.stand_in:
             outer.stand_in.report(trace, crash)
         outer.steps[this_call] = lambda: trace
@@ -99,26 +88,10 @@ class Layer(Built, RetryPolicy):
         max_tries: int,
         context: Context | None = None,
     ) -> RetryDecision:
-        """Airflow's entry point. It logs the trace, and always returns a valid decision."""
-        try:
-            outer, is_last_word = scope(), not is_asked_by_a_layer()  # a foreign policy may overrule it
-            with within(outer._replace(end=outer.latest or Deadline(self._time_allowed))):
-                trace = self.explain(failure := TaskFailure.of(exception, try_number, max_tries, context))
-            unread = failure._why_no_output and f"\nThe job's output is unknown, as {failure._why_no_output}."
-            log.info("Retry ladder trace:\n%s%s", trace, "" if scope().stand_in else unread)
-            told = Outward(self, failure).trace(trace)
-            if not scope().stand_in:
-                count(told, utc_now() - failure.failed_at)
-            if is_last_word:
-                keep_for_callbacks(context, try_number, told._applied())
-                announce(failure, trace)
-            return to_airflow(told._applied(), self._reason(told))
-        except KeyboardInterrupt:
-            raise
-        except BaseException as crash:
-            trace = self._trace(Abstention(Cause.CRASHED, describe_crash(crash)), ())
-            log.warning("%s", trace)
-            return to_airflow(None, summarize(Outward(self).trace(trace)))
+        """Airflow's entry point, which alone saves state, logs and counts. Its answer is always valid."""
+        from .._runtime import evaluate
+
+        return evaluate(self, exception, try_number, max_tries, context)
 
     def __or__(self, other: Liftable) -> Layer:
         from ._or_else import or_else
@@ -172,7 +145,7 @@ class Layer(Built, RetryPolicy):
         return ()
 
     @cached_property
-    def _authored(self) -> tuple[set[str], set[str], set[str]]:
+    def _authored(self) -> AuthorsText:
         return authors_text(self)
 
     @property
@@ -187,13 +160,10 @@ class Layer(Built, RetryPolicy):
 
     @cached_property
     def _has_own_code(self) -> bool:
-        functions = (one for one in self._facts().mentions if callable(one) and not isinstance(one, Built))
+        functions = (
+            used for used in self._facts().mentions if callable(used) and not isinstance(used, Built)
+        )
         return any(part._kind is Kind.OWN_CODE for part in self._walk()) or any(functions)
-
-    @cached_property
-    def _time_allowed(self) -> timedelta:
-        granted = min(max(part._time_granted for part in self._walk()), timedelta(days=1))
-        return max(LONGEST_DECISION, granted + _TIME_TO_READ)
 
     def _brief_call(self) -> Call:
         return self._call()

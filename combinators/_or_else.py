@@ -86,7 +86,7 @@ def rungs_of(layer: Layer) -> tuple[Layer, ...]:
 
 @builds(Always)
 def always(decision: Decision) -> Layer:
-    """The layer that gives this decision for every failure: a floor."""
+    """The layer that gives this decision for every failure: a fallback."""
     if not isinstance(decision, Decision):
         raise TypeError(f"always() takes a decision, like Decision.retry(), not {type(decision).__name__}")
     return Always(decision)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .._stores import Run, TaskMemory
+from .._stores import Execution, TaskMemory
 from .._task_failure import TaskFailure
 from ._facts import Facts
-from ._layer import Wrapper
+from ._layer import Layer, Wrapper
 from ._scope import scope
 from ._trace import Kind
 
@@ -24,11 +24,17 @@ class Repeats(NamedTuple):
 
 
 def memory() -> TaskMemory:
-    return scope().memory or TaskMemory(None, Run(0, 0, 0), 0)
+    return scope().memory or TaskMemory(None, Execution(0, 0, 0), 0)
 
 
 def recall(name: str, **kinds: Any) -> Mapping[str, Any] | None:
     return memory().recall(name, scope().deadline, **kinds)
+
+
+def start_clock(ladder: Layer, memory: TaskMemory) -> None:
+    """A limit counts from the task's first failure, though an earlier rung decide that one."""
+    if memory.is_first and ladder._facts().counts_time:
+        memory.first_failure(None)
 
 
 def with_its_context(failure: TaskFailure) -> TaskFailure:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from .._airflow import own_delays, reschedules, task_state
-from .._stores import Run, Session, Store, TaskMemory
+from .._stores import Execution, Session, Store, TaskMemory
 from .._support import Deadline, run_until
 from .._task_failure import TaskFailure
 from ._preparation import Preparation
@@ -60,11 +61,11 @@ class Scope(NamedTuple):
 
 _current: ContextVar[Scope] = ContextVar("retry_ladder")
 _GRACE_SECONDS = 0.25
-_by_failure: dict[int, Scope] = {}
 
 
 def scope(failure: TaskFailure | None = None) -> Scope:
-    return _current.get(None) or (failure and _by_failure.get(id(failure.failed_at))) or Scope({})
+    lent: list[Scope] = failure._lent_scope if failure else []
+    return _current.get(None) or next(iter(lent), None) or Scope({})
 
 
 def is_asked_by_a_layer() -> bool:
@@ -72,14 +73,16 @@ def is_asked_by_a_layer() -> bool:
 
 
 def with_memory(outer: Scope, ladder: object, failure: TaskFailure) -> Scope:
-    """The outermost layer opens the task's memory, and saves it when it has decided."""
+    """Opened for the outermost layer. What layers note in it is lost, unless `evaluate` saves it."""
     if outer.memory or (state := task_state(failure.context)) is None:
         return outer if outer.ladder else outer._replace(ladder=ladder)
-    run = Run(failure.max_tries, failure.try_number, reschedules(failure.context))
+    execution = Execution(failure.max_tries, failure.try_number, reschedules(failure.context))
     own = own_delays(failure.context)
-    is_first = not run.reschedules and failure.try_number == (own.first_try(failure.max_tries) if own else 1)
+    is_first = not execution.reschedules and failure.try_number == (
+        own.first_try(failure.max_tries) if own else 1
+    )
     failed_at = failure.failed_at.timestamp()
-    memory = TaskMemory(state, run, failed_at, is_first=is_first, can_hang=outer.stand_in is None)
+    memory = TaskMemory(state, execution, failed_at, is_first=is_first, can_hang=outer.stand_in is None)
     return outer._replace(memory=memory, ladder=ladder)
 
 
@@ -112,14 +115,10 @@ def in_time(authors_code: Callable[[], T]) -> T:
 def call_with_scope(function: Callable[[TaskFailure], object], failure: TaskFailure) -> object:
     """Call the author's function, which may ask layers from threads of its own.
 
-    Those start with no context, so the scope is also filed under an object that only this call's
-    failure holds, and that `replace` keeps.
+    Those start with no context variables, so its failure carries the scope too, while the call lasts.
     """
-    moment = failure.failed_at.replace()
-    _by_failure[id(moment)] = scope()
+    lent = [scope()]
     try:
-        marked = object.__new__(type(failure))  # unlike `replace`, this keeps the cause that was found
-        vars(marked).update(vars(failure), failed_at=moment)
-        return in_time(lambda: function(marked))
+        return in_time(lambda: function(replace(failure, _lent_scope=lent)))
     finally:
-        del _by_failure[id(moment)]
+        lent.clear()

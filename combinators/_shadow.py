@@ -1,19 +1,17 @@
 """Trying a layer out."""
 
-from .._support import builds, log
+from .._support import builds
 from .._task_failure import TaskFailure
 from ._decision import action
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
-from ._report import summarize
 from ._trace import Abstention, Cause
 
 
 def in_shadow(layer: Layer, failure: TaskFailure, because: str = "") -> Abstention:
     step = layer.explain(failure)
     would = "would " + step.decision.map(action).value_or("abstain")
-    log.info("In shadow, the ladder %s: %s", would, summarize(step))
     cause = Cause.IN_SHADOW if step.decision else Cause.IDLE_IN_SHADOW
     return Abstention(cause, f"{would}, but is in shadow{because}")
 
@@ -28,5 +26,5 @@ class Shadow(Wrapper):
 
 @builds(Shadow)
 def shadow(layer: Liftable) -> Layer:
-    """Ask the layer, log what it would decide, and abstain."""
+    """Ask the layer, and abstain. The task's log tells what it would have decided."""
     return Shadow(lift(layer))

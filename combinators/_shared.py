@@ -8,9 +8,7 @@ from dataclasses import field
 from functools import cache, cached_property
 from typing import ClassVar, TypeAlias
 
-from .._redaction import redact_line
-from .._stores import PATIENCE_SECONDS, LocalStore, Session, Store, StoreLost, digest, identity, is_unsure
-from .._support import log
+from .._stores import PATIENCE_SECONDS, LocalStore, Session, Store, StoreLost, digest, identity
 from .._task_failure import TaskFailure
 from ._decision import Answer
 from ._facts import Facts
@@ -45,7 +43,6 @@ class Shared(Wrapper):
         if session.trouble and not enclosing:
             trouble = traced(repr(store), Kind.STORE, store, Abstention(Cause.NO_STORE, session.trouble), ())
             outer.steps[session] = lambda: trouble
-            log.warning("%s", trouble)
         return answer
 
     def _facts(self) -> Facts:
@@ -59,6 +56,4 @@ class Shared(Wrapper):
     @cached_property
     def _configuration(self) -> str:
         """Read once, so that a function that counts its calls stays the same function."""
-        if is_unsure(text := identity(self.layer, exact=not self._counts_calls)):
-            log.warning("%s shares nothing with other tasks", redact_line(self._label))
-        return text
+        return identity(self.layer, exact=not self._counts_calls)

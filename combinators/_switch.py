@@ -10,8 +10,7 @@ from ._decision import Answer
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
-from ._remembering import memory
-from ._saving import start_clock
+from ._remembering import memory, start_clock
 from ._scope import scope
 from ._shadow import in_shadow
 from ._trace import Abstention, Cause, Kind

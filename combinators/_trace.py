@@ -60,7 +60,7 @@ class Abstention(NamedTuple):
 
     cause: Cause
     why: str = ""
-    own_delay: timedelta | None = None  # what is left of the task's, if an early try has used some
+    own_delay: timedelta | None = None  # in place of the task's, after an early try or to keep its window
 
 
 @dataclass(frozen=True)
@@ -92,10 +92,13 @@ class Trace:
 
     def _walk(self) -> list[Trace]:
         """The steps that layers made. A store in trouble says nothing about them."""
-        return [self, *(one for step in self.steps if step._kind is not Kind.STORE for one in step._walk())]
+        return [
+            self,
+            *(inner for step in self.steps if step._kind is not Kind.STORE for inner in step._walk()),
+        ]
 
     def _applied(self) -> Decision | None:
-        """What Airflow is told. After an early try it would start the task's own delay afresh."""
+        """What Airflow is told. It knows nothing of time that an early try or a quick retry has moved."""
         decision = as_applied(self.decision.value_or(None))
         if self._own_delay is None or (
             decision and (verdict(decision) != "retry" or decision.delay is not None)
@@ -111,13 +114,13 @@ class Trace:
 def _source(kind: Kind, decision: Decision, steps: tuple[Trace, ...]) -> Trace | None:
     """The step whose decision this is. A function that changes more than the delay counts as the source."""
     for step in reversed(steps):
-        one = step.decision.value_or(None)
-        if one is None:
+        theirs = step.decision.value_or(None)
+        if theirs is None:
             continue
         is_passed_on = kind is Kind.COMBINATOR or (
-            kind is Kind.TASK_STATE and one.should_retry == decision.should_retry
+            kind is Kind.TASK_STATE and theirs.should_retry == decision.should_retry
         )
-        if is_passed_on or replace(one, delay=None) == replace(decision, delay=None):
+        if is_passed_on or replace(theirs, delay=None) == replace(decision, delay=None):
             return step
     return None
 
@@ -147,7 +150,7 @@ def traced(
         _own_delay=_own_delay(answer, steps),
     )
     if isinstance(answer, Decision):
-        if any(Some(answer) == one.decision for one in steps):
+        if any(Some(answer) == asked.decision for asked in steps):
             return step("decided", "", Some(answer), _cause=Cause.DECIDED)
         answer = replace(answer, reason=answer.reason and redact_line(answer.reason))
         why = ": ".join(filter(None, [action(answer), _untold(answer, steps)]))[:REASON_LIMIT]

@@ -1,16 +1,18 @@
 """Never giving up sooner than the task's own settings would."""
 
+from datetime import timedelta
 from typing import NamedTuple
 
 from .._airflow import OwnDelays, own_delays
 from .._support import builds, lookup
 from .._task_failure import TaskFailure
-from ._decision import Answer, Decision, annotated, as_applied, retimed, verdict, with_terms
+from ._decision import Answer, annotated, as_applied, retimed, verdict, with_terms
 from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
 from ._remembering import Remembering, memory, recall, with_its_context
 from ._timing import instance_share
+from ._trace import Abstention
 
 _JITTER = 0.1
 _HORIZON = 200  # tries that are counted, back and ahead. Some tasks have a million retries
@@ -32,13 +34,13 @@ class Window(NamedTuple):
     first: int  # the numbers of the tries that a retry follows
     last: int
 
-    def floor(self, number: int, shortfall: float) -> float:
+    def least(self, number: int, shortfall: float) -> float:
         """The shortest delay after this try."""
         later = range(number + 1, min(self.last, number + _HORIZON) + 1)
         rest = shortfall + self.own.most(number) + sum(map(self.own.most, later))
         if not later:
             return min(rest, self.own.cap)
-        mine, *theirs = (self.own.most(one) * emphasis(one - self.first) for one in (number, *later))
+        mine, *theirs = (self.own.most(n) * emphasis(n - self.first) for n in (number, *later))
         spread = rest * mine / (mine + sum(theirs) or 1)
         # What later delays cannot make up, beneath max_retry_delay, has to be waited now.
         return min(max(spread, rest - self.own.cap * len(later), 0), self.own.cap)
@@ -46,13 +48,14 @@ class Window(NamedTuple):
     def worst_shortfall(self, tries: range, shortfall: float) -> float:
         """The shortfall if each of these unrecorded tries waited as little as it could."""
         for number in tries[-_HORIZON:]:
-            shortfall += max(self.own.most(number) - self.floor(number, shortfall), 0)
+            shortfall += max(self.own.most(number) - self.least(number, shortfall), 0)
         return shortfall
 
 
 class KeepWindow(Remembering):
-    def _decide(self, failure: TaskFailure) -> Answer:
-        decision, number = self.layer(failure).value_or(None), failure.try_number
+    def _decide(self, failure: TaskFailure) -> Answer | Abstention:
+        step, number = self.layer.explain(failure), failure.try_number
+        decision = step.decision.value_or(None)
         own = own_delays(with_its_context(failure).context)
         if (
             own is None
@@ -63,15 +66,17 @@ class KeepWindow(Remembering):
         window = Window(own, max(min(own.first_try(failure.max_tries), number), 1), failure.max_tries)
         asked = None if decision is None or decision.delay is None else decision.delay.total_seconds()
         shortfall = _shortfall(window, number, has_delay=asked is not None)
-        floor, waited = window.floor(number, shortfall), own.most(number) if asked is None else asked
-        if floor > waited + 1e-6:
-            waited = min(floor * (1 + _JITTER * instance_share(failure)), own.cap)
-            unstretched = own.least(number) if asked is None else asked
-            decision = with_terms(decision or Decision.retry(), unstretched=unstretched)
-            decision = annotated(retimed(decision, waited), _WHY)
+        least, waited = window.least(number, shortfall), own.most(number) if asked is None else asked
+        if is_stretched := least > waited + 1e-6:
+            waited = min(least * (1 + _JITTER * instance_share(failure)), own.cap)
         if number < failure.max_tries:  # the last try has no delay to work out
             memory().note("window", try_number=number, shortfall=shortfall, delay=waited)
-        return decision and with_terms(decision, earliest=max(floor, decision._terms.earliest))
+        if decision is None:  # later rungs are still asked, and this is for a retry that none of them times
+            return Abstention(step._cause, own_delay=timedelta(seconds=waited)) if is_stretched else None
+        if is_stretched:
+            decision = with_terms(decision, unstretched=own.least(number) if asked is None else asked)
+            decision = annotated(retimed(decision, waited), _WHY)
+        return with_terms(decision, earliest=max(least, decision._terms.earliest))
 
     def _facts(self) -> Facts:
         return super()._facts()._replace(keeps_window=True)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from .combinators import *  # noqa: F403
     from .policies import *  # noqa: F403
 else:
-    from . import combinators, layers, policies
+    from . import _runtime, combinators, layers, policies
 
     __all__ = sorted({"default_ladder", *combinators.__all__, *layers.__all__, *policies.__all__})
 

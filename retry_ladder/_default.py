@@ -1,7 +1,6 @@
 """The ladder to start with."""
 
 from ._stores import Store, checked_store
-from ._support import Call
 from ._task_failure import TaskFailure
 from .combinators import (
     Layer,
@@ -44,7 +43,4 @@ def default_ladder(
         return _without_harm(offline)
     asked = with_timeout(llm(llm_conn_id, include_output=include_output), _MODEL_SECONDS)
     model = with_timeout(cached(with_breaker(asked, store=store), store=store), _WITH_WAITING_SECONDS)
-    ladder = _without_harm(offline | when(retries_remain, model))
-    # retries_remain is private
-    vars(ladder)["_built_by"] = Call(default_ladder, llm_conn_id, store=store, include_output=include_output)
-    return ladder
+    return _without_harm(offline | when(retries_remain, model))

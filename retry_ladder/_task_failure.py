@@ -13,11 +13,11 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from ._airflow import task_facts
-from ._failure import MOST_READ, Error, Evidence, Place, WrapperError, root_positions, walk_errors
+from ._failure import MOST_READ, Error, WrapperError, root_positions, walk_errors
 from ._reading.exceptions import formatted, read_exception
 from ._reading.own_log import own_output
 from ._redaction import Known
-from ._support import Call, utc_now
+from ._support import utc_now
 
 if TYPE_CHECKING:
     from ._knowledge.assessment import Assessment
@@ -58,6 +58,8 @@ class TaskFailure(Error):
     _recovers_by_retry: str = field(default="", repr=False)
     # Deferred: formatting reads source files, and few layers look.
     _traceback: Callable[[], str] = field(default=str, repr=False, compare=False)
+    # For a layer that the author's function asks from a thread; see call_with_scope.
+    _lent_scope: list[Any] = field(default_factory=list, repr=False, compare=False)
     # What a team has taught the ladder.
     _adapters: tuple[Any, ...] = field(default=(), repr=False, compare=False)
     _vendor_codes: tuple[Any, ...] = field(default=(), repr=False, compare=False)
@@ -206,21 +208,6 @@ class TaskFailure(Error):
         """The longest wait that an outside party, a model or a server, may ask for."""
         return DEFAULT_DELAY_CAP if self.max_retry_delay is None else self.max_retry_delay
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """As the public class and plain values, so that no private path is stored."""
-
-        def plain(error: Error) -> dict[str, Any]:
-            held = {slot.name: getattr(error, slot.name) for slot in fields(error)}
-            return held | {"_place": tuple(error._place), "_printed": tuple(error._printed[1])}
-
-        raised, *causes = map(plain, self._errors)
-        state = raised | {"causes": causes, "_traceback": partial(str, self.traceback)}
-        blank = Call(TaskFailure, exception_type="", message="").pickled()
-        return (*blank, state) if type(self) is TaskFailure else (object.__new__, (type(self),), state)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        def typed(plain: dict[str, Any]) -> dict[str, Any]:
-            printed = text_of(plain["message"], plain.get("output", "")), Evidence(*plain["_printed"])
-            return plain | {"_place": Place(*plain["_place"]), "_printed": printed}
-
-        vars(self).update(typed(state), causes=tuple(Error(**typed(cause)) for cause in state["causes"]))
+    def __getstate__(self) -> dict[str, Any]:
+        held = {slot.name: getattr(self, slot.name) for slot in fields(self)}
+        return held | {"_traceback": partial(str, self.traceback), "_lent_scope": []}

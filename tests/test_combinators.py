@@ -86,10 +86,12 @@ def test_a_crash_is_a_traced_and_logged_abstention(error, wrap, caplog):
     def broken(failure):
         raise error
 
-    trace = (wrap(broken) | always(Decision.fail())).explain(FAILURE)
+    trace = (ladder := wrap(broken) | always(Decision.fail())).explain(FAILURE)
     assert trace.decision == Some(Decision.fail())
     assert trace.steps[0].outcome == "crashed"
-    assert f"crashed, {type(error).__name__} at test_combinators.py:" in caplog.text
+    ladder.evaluate(OSError(), 1, 3)
+    (warning,) = (line for line in caplog.messages if "crashed" in line and "Retry ladder" not in line)
+    assert f"crashed, {type(error).__name__} at test_combinators.py:" in warning
 
 
 def test_ctrl_c_is_not_swallowed():

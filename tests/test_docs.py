@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 import retry_ladder
 from retry_ladder import TaskFailure, default_ladder, testing
 from retry_ladder._cli import app
-from retry_ladder.combinators._announcement import announce
+from retry_ladder._runtime.announcement import announce
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]

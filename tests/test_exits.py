@@ -43,10 +43,11 @@ from retry_ladder import (
     signals,
 )
 from retry_ladder._cli import app
+from retry_ladder._outward import Outward
 from retry_ladder._redaction import only_known
+from retry_ladder._runtime.evaluation import as_told
 from retry_ladder._stand_ins import task_context
 from retry_ladder._training.examples import corpus
-from retry_ladder.combinators import Outward
 from retry_ladder.testing import answers, with_models
 
 ROOT = Path(__file__).parents[1]
@@ -173,7 +174,7 @@ def test_our_own_wording_stays():
     for example in corpus()[::12]:
         trace = (ladder := default_ladder()).explain(example.failure)
         if ", in: " not in str(trace):
-            assert str(Outward(ladder, example.failure).trace(trace)) == str(trace)
+            assert str(as_told(trace, Outward(ladder, example.failure))) == str(trace)
 
 
 def test_every_sentence_of_the_layers_is_made_of_known_words():

@@ -1,5 +1,4 @@
 import pytest
-from support import decided
 
 from retry_ladder import TaskFailure, cached, fail_on_repeat, redactor
 from retry_ladder._stand_ins import TaskState
@@ -10,6 +9,10 @@ def actions(messages):
     return [one.action for one in simulate(fail_on_repeat(), map(RuntimeError, messages), retries=9).tries]
 
 
+def is_failed(ladder, *arguments):
+    return ladder.evaluate(OSError("no"), *arguments).action.value == "fail"
+
+
 def test_it_fails_the_third_look_alike_in_a_row():
     assert actions(["job 1 died", "job 2 died", "job 3 died"]) == ["default", "default", "fail"]
     assert actions(["HTTP 500", "HTTP 500", "HTTP 503", "HTTP 500"]) == ["default"] * 4 + ["success"]
@@ -18,7 +21,7 @@ def test_it_fails_the_third_look_alike_in_a_row():
 def test_a_clear_starts_the_count_again_and_a_second_look_does_not_add_to_it():
     context = {"task_state_store": TaskState()}
     tries = [(1, 5), (1, 5), (2, 5), (3, 7), (4, 7), (5, 7)]
-    failed = [bool(decided(fail_on_repeat(), OSError("no"), *numbers, context)) for numbers in tries]
+    failed = [is_failed(fail_on_repeat(), *numbers, context) for numbers in tries]
     assert failed == [False] * 5 + [True]
 
 
@@ -47,8 +50,8 @@ def test_there_it_still_tells_errors_apart_by_what_the_redactor_withholds():
 
 def test_one_tasks_count_is_not_cached_for_another():
     ladder, state = cached(fail_on_repeat(2)), {"task_state_store": TaskState()}
-    assert [bool(decided(ladder, OSError("no"), number, 5, state)) for number in (1, 2)] == [False, True]
-    assert decided(ladder, OSError("no"), 2, 5, {"task_state_store": TaskState()}) is None
+    assert [is_failed(ladder, number, 5, state) for number in (1, 2)] == [False, True]
+    assert not is_failed(ladder, 2, 5, {"task_state_store": TaskState()})
 
 
 def test_it_is_a_sound_policy_that_needs_at_least_two():

@@ -11,7 +11,7 @@ from recipes import DOCS, recipe
 from web_server import web_server
 
 from retry_ladder import Decision, TaskFailure, default_ladder, lift, retry_on
-from retry_ladder.combinators import EVENT
+from retry_ladder._runtime import EVENT
 
 
 def names(page, *blocks):

@@ -34,6 +34,7 @@ from retry_ladder import (
     with_budget,
     with_timeout,
 )
+from retry_ladder.combinators import scope
 from retry_ladder.testing import answers, check_laws, errs, failures, hangs, ladders, with_models
 
 MODEL, FLOOR, PASSWORD = llm("gpt"), always(Decision.retry(7)), "Tr0ub4dor"
@@ -326,10 +327,23 @@ def test_a_plain_combinator_keeps_the_laws_beneath_the_others(combinator):
 
 def test_check_laws_finds_a_combinator_that_gets_away_from_them():
     def detached(layer):
-        return in_a_thread(lambda failure: layer(replace(failure, failed_at=FAILURE.failed_at)))
+        return in_a_thread(lambda failure: layer(TaskFailure(exception_type="E", message="", task_id="t")))
 
     with pytest.raises(AssertionError, match="carry through"):
         check_laws(detached)
+
+
+def test_a_thread_may_change_anything_about_its_failure():
+    def redated(layer):
+        return in_a_thread(lambda failure: layer(replace(failure, failed_at=FAILURE.failed_at)))
+
+    assert check_laws(redated, examples=10) is None
+
+
+def test_a_failure_that_was_kept_carries_no_deadline_with_it():
+    kept = []
+    with_timeout(kept.append, 60)(FAILURE)
+    assert scope(kept[-1]).deadline is None
 
 
 def test_ladders_generates_every_combinator():

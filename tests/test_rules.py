@@ -1,4 +1,5 @@
 import re
+import socket
 import subprocess
 import sys
 from datetime import timedelta
@@ -7,9 +8,10 @@ import pytest
 import requests
 from airflow.sdk import ExceptionRetryPolicy, RetryAction, RetryRule
 from airflow.sdk.exceptions import AirflowException
-from support import Unprintable, caused, decided, while_handling
+from limits.timelines import Task
+from support import Unprintable, caused, decided, error_from, while_handling
 
-from retry_ladder import TaskFailure, fail_on, lift, retry_on, rules
+from retry_ladder import TaskFailure, fail_on, lift, redactor, retry_on, rules
 
 
 def test_rules_look_only_at_the_outermost_exception():
@@ -117,3 +119,45 @@ def test_a_foreign_policy_is_asked_about_pasted_text_through_a_stand_in():
 )
 def test_a_stand_in_prints_the_pasted_message(name):
     assert str(TaskFailure.from_text(f"{name}: as pasted")._as_exception()) == "as pasted"
+
+
+def test_a_rule_can_ignore_an_error_that_was_only_being_handled():
+    timed_out = while_handling(TimeoutError("read timed out"), ConnectionRefusedError(111, "refused"))
+    assert decided(retry_on(ConnectionRefusedError), timed_out)
+    assert not decided(retry_on(ConnectionRefusedError, handled=False), timed_out)
+    assert decided(retry_on(TimeoutError, handled=False), timed_out)
+
+
+def test_an_error_that_a_library_wrapped_without_from_still_counts():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        session = requests.Session()
+        session.trust_env = False
+        refused = error_from(session.get, f"http://127.0.0.1:{unused.getsockname()[1]}")
+    rule = retry_on(ConnectionRefusedError, handled=False)
+    assert decided(rule, refused)
+    assert not decided(rule, while_handling(TimeoutError("read timed out"), refused))
+
+
+def test_a_list_has_a_delay_for_each_retry_since_the_last_clear():
+    rule, task = redactor() >> retry_on(OSError, delay=[10, timedelta(minutes=1), 300]), Task(4)
+    for _ in range(2):
+        assert [task.fails(rule, OSError()).retry_delay.seconds for _ in range(5)] == [10, 60, 300, 300, 300]
+        task.is_cleared()
+    assert (
+        repr(retry_on(OSError, delay=(10, 60), handled=False))
+        == "retry_on(OSError, delay=[10, 60], handled=False)"
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "problem"),
+    [
+        ({"delay": []}, "empty list"),
+        ({"delay": [5, "1m"]}, "each delay must be"),
+        ({"handled": "no"}, "True or False"),
+    ],
+)
+def test_a_bad_list_or_flag_is_refused(options, problem):
+    with pytest.raises((TypeError, ValueError), match=problem):
+        retry_on(OSError, **options)

@@ -12,7 +12,6 @@ from .context import (
 )
 from .delays import OwnDelays, own_delays
 from .masker import register_secret, registered_secrets
-from .metrics import count_decision, count_model_error, record_latency
 from .policy import (
     action_name,
     ask_policy,

@@ -9,6 +9,7 @@ import typer
 
 from .._redaction import redact_line
 from .._review import mistakes
+from .._runtime import time_allowed
 from .._stores import LONGEST_STATE_WAIT
 from .loading import POLICY_FORM, load_policy
 
@@ -22,7 +23,7 @@ def check(policy: Annotated[str, typer.Argument(metavar=POLICY_FORM, help="The l
     delays = {0: "the task's own", math.inf: "unknown, as your own code sets it; with_backoff would cap it"}
     print(f"{ladder._outline()}\n")
     allowed, saving = (
-        ladder._time_allowed.total_seconds(),
+        time_allowed(ladder).total_seconds(),
         LONGEST_STATE_WAIT.total_seconds() * facts.keeps_state,
     )
     wait = f"Worst-case wait for a decision: {min(facts.longest_wait, allowed) + saving:g} s"

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from .._history import Instance, PastFailure, Replayer, TaskFacts, Waste, as_it_was
+from .._runtime import decide_and_save
 from .._stand_ins import TaskState
 from .._support import in_words
 from .._task_failure import TaskFailure
@@ -40,7 +41,9 @@ def outlook(ladder: Layer, failure: TaskFailure, facts: TaskFacts) -> Outlook:
     def on_try(number: int) -> Trace:
         past = PastFailure(number, failure, None, Waste(), facts=facts)
         with within(scope()._replace(stand_in=replace(models, store=None) if number == 1 else models)):
-            return ladder.explain(as_it_was(past, Instance(None, None, None), retries, state, unknown))
+            return decide_and_save(
+                ladder, as_it_was(past, Instance(None, None, None), retries, state, unknown)
+            )
 
     first, repeats = on_try(1), {}
     last = max(retries, 2) if ladder._facts().keeps_state else 2

@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
 from .._airflow import PRE_EXECUTE, RUN_MARKS, RunStarts
+from .._runtime import EVENT
 from .._support import lookup
 from .._task_failure import TaskFailure
-from ..combinators import EVENT
 from .logged import read_decision
 from .moments import moment
 from .records import NO_FACTS, Logged, State, TaskFacts

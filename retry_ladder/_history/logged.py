@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from .._redaction import redact_line
-from ..combinators import EVENT, EVENT_VERSION
+from .._runtime import EVENT, EVENT_VERSION
 from .records import Logged, TaskFacts
 
 _NUMBER = (int, float)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from .._outward import Outward
 from .._redaction import Known, only_known
-from ..combinators import Layer, Outward
+from ..combinators import Layer
 
 _Row = dict[str, Any]
 _Shown = Callable[[str, Known], str]

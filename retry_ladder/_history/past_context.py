@@ -1,5 +1,6 @@
 """A past failure as a policy would have been given it, as far as the history tells."""
 
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -29,7 +30,7 @@ def as_it_was(
     assert past.failure is not None
     facts = {**past.facts, "operator": past.operator}
     known: dict[str, Any] = {
-        **instance._asdict(),
+        **{name: getattr(instance, name) for name in ("dag_id", "task_id", "run_id", "map_index")},
         "try_number": past.try_number,
         "max_tries": facts.get("max_tries", max_tries),
         "operator": past.operator or Unknown("operator", missed),
@@ -37,10 +38,7 @@ def as_it_was(
         "failed_at": past.failed_at or past.failure.failed_at,
         "context": {**_context(instance, past.try_number, facts, missed), "task_state_store": state},
     }
-    # Unlike `replace`, this keeps the cause that was found in its text, which costs much to find again.
-    failure = object.__new__(TaskFailure)
-    vars(failure).update(vars(past.failure), **known)
-    return failure
+    return replace(past.failure, **known)
 
 
 def _context(instance: Instance, try_number: int, facts: TaskFacts, missed: set[str]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from .._runtime import decide_and_save
 from .._stand_ins import TaskState
 from .._stores import EmptyStore, Store, identity
 from .._support import Deadline
@@ -34,7 +35,7 @@ class Replayer:
             missed: set[str] = set()
             failure = as_it_was(past, story.instance, story.max_tries, state, missed)
             with within(scope()._replace(stand_in=self, is_metered=True)):
-                trace = policy.explain(failure)
+                trace = decide_and_save(policy, failure)
             if past.failed_at is None and self._goes_by_time(policy):
                 missed.add("failed_at")
             unknown.update(missed)

@@ -5,4 +5,4 @@ from .redis import RedisStore
 from .session import Session, StoreLost
 from .sqlite import LocalStore
 from .store import PATIENCE_SECONDS, EmptyStore, MemoryStore, Store, Write, checked_store
-from .task_memory import LONGEST_STATE_WAIT, Run, TaskMemory
+from .task_memory import LONGEST_STATE_WAIT, Execution, TaskMemory

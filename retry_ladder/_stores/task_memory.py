@@ -20,13 +20,15 @@ _SLOW = "the task state store gave no answer in time"
 _Notes: TypeAlias = dict[str, Any]
 
 
-class Run(NamedTuple):
+class Execution(NamedTuple):
+    """One run of a try. A reschedule makes another."""
+
     max_tries: int  # the state outlives a manual clear, but Airflow then raises this
     try_number: int
     reschedules: int
 
 
-def _opened(stored: object, run: Run) -> tuple[_Notes, _Notes]:
+def _opened(stored: object, run: Execution) -> tuple[_Notes, _Notes]:
     """The notes from before this run, and those that an earlier look at it has left."""
     match stored:
         case {"likeness": likeness, "count": count, "max_tries": run.max_tries, "try_number": number}:
@@ -39,9 +41,9 @@ def _opened(stored: object, run: Run) -> tuple[_Notes, _Notes]:
             "after": {**after},
         }:
             notes: _Notes = {str(name): note for name, note in after.items()}
-            if Run(*last) == run:
+            if Execution(*last) == run:
                 return {str(name): note for name, note in before.items()}, notes
-            if Run(*last) < run:  # a run that counts no repeat breaks the row
+            if Execution(*last) < run:  # a run that counts no repeat breaks the row
                 return notes, {name: note for name, note in notes.items() if name != "repeats"}
     return {}, {}
 
@@ -54,7 +56,7 @@ class TaskMemory:
     """
 
     def __init__(
-        self, state: Any, run: Run, failed_at: float, is_first: bool = False, can_hang: bool = True
+        self, state: Any, run: Execution, failed_at: float, is_first: bool = False, can_hang: bool = True
     ) -> None:
         self.trouble = None if state is not None else "there is no task state store here"
         self.is_first = is_first  # since the last clear, so there is nothing to read

@@ -3,7 +3,7 @@
 from dataclasses import FrozenInstanceError, dataclass, field, fields
 from typing import Any, dataclass_transform
 
-# Marks a field that an earlier release's pickles and store keys lack. It needs a default.
+# Marks a field that an earlier release's store keys lack. It needs a default.
 NEW = {"new": True}
 
 
@@ -20,7 +20,7 @@ class Frozen:
         dataclass(cls, init=False, repr=False, eq=False)
 
     def __init__(self: Any, *values: object, **named: object) -> None:
-        names = [one.name for one in fields(self)]
+        names = [slot.name for slot in fields(self)]
         given = [*self.__match_args__[: len(values)], *named]
         if len(values) > len(self.__match_args__) or sorted(given) != sorted(names):
             raise TypeError(f"{type(self).__name__} takes {names}, not {len(values)} values and {[*named]}")
@@ -38,7 +38,13 @@ class Frozen:
     def __eq__(self: Any, other: Any) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        return all(getattr(self, one.name) == getattr(other, one.name) for one in fields(self) if one.compare)
+        return all(
+            getattr(self, slot.name) == getattr(other, slot.name) for slot in fields(self) if slot.compare
+        )
 
     def __hash__(self: Any) -> int:
-        return hash(tuple(getattr(self, f.name) for f in fields(self) if f.compare and f.hash is not False))
+        return hash(
+            tuple(
+                getattr(self, slot.name) for slot in fields(self) if slot.compare and slot.hash is not False
+            )
+        )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import builtins
 import inspect
-import pkgutil
 from abc import ABC
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
@@ -35,27 +34,12 @@ class Call:
         return f"{self.function.__qualname__}({', '.join([*map(spell, self.args), *named])})"
 
     def pickled(self) -> tuple[Any, ...]:
-        is_ours = self.function.__module__.startswith("retry_ladder.")
-        return partial(_PublicName(self.function) if is_ours else self.function, **self.options), self.args
+        return partial(self.function, **self.options), self.args
 
 
 @cache  # a trace names each layer by its call, and reading a signature costs more than most layers do
 def _defaults(function: Callable[..., Any]) -> dict[str, object]:
     return {name: parameter.default for name, parameter in inspect.signature(function).parameters.items()}
-
-
-class _PublicName:
-    """Pickle would store the private module that defines the function, and so pin it for ever."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    def __call__(self, *args: object, **options: object) -> object:
-        return self._function(*args, **options)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        home = "retry_ladder" + ".testing" * self._function.__module__.startswith("retry_ladder.testing")
-        return pkgutil.resolve_name, (f"{home}:{self._function.__qualname__}",)
 
 
 class Built(ABC):
@@ -77,8 +61,7 @@ class Built(ABC):
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         if not type(self).__module__.startswith("retry_ladder."):  # a user's subclass
             return super().__reduce_ex__(protocol)
-        call: Call = vars(self).get("_built_by") or self._call()
-        return call.pickled()
+        return self._call().pickled()
 
 
 def builds(cls: type[Built]) -> Callable[[F], F]:
@@ -91,7 +74,9 @@ def builds(cls: type[Built]) -> Callable[[F], F]:
 
 def constructor(record: Any) -> Call:
     """The call that builds a dataclass instance."""
-    return Call(type(record), **{one.name: getattr(record, one.name) for one in fields(record) if one.init})
+    return Call(
+        type(record), **{slot.name: getattr(record, slot.name) for slot in fields(record) if slot.init}
+    )
 
 
 def seconds(span: timedelta | None) -> float | None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from hypothesis import strategies as st
 
+from .._stand_ins import TaskState
 from .._support import spell
 from .._task_failure import TaskFailure
 from ..combinators import Cause, Layer, Liftable, abstain, cached, lift, scope, with_breaker, with_timeout
@@ -64,12 +65,15 @@ def _as_combinator(subject: Any) -> Combinator | None:
 
 
 def _problem_in(case: Case) -> AssertionError | None:
-    before = _state(case.failure)
-    first = run(scripted(case.a, case.behaviour), case.failure, is_live=True)
+    before, task_state = _state(case.failure), TaskState()
+    context = {**(case.failure.context or {}), "task_state_store": task_state}
+    first = run(scripted(case.a, case.behaviour), replace(case.failure, context=context), is_live=True)
     if crash := first.crash():
         return first.problem(f'The law "a layer does not crash" is broken: {crash}')
     if _state(case.failure) != before:
         return first.problem(f'The law "a layer leaves the failure as it was" is broken by {case.a!r}')
+    if task_state._values:
+        return first.problem(f'The law "only evaluate writes to the task\'s state" is broken by {case.a!r}')
     for law, left, right in _equations(case):
         if left != right:
             others = f", b = {case.b!r}, c = {case.c!r}" if " b" in law else ""
@@ -131,5 +135,5 @@ def _loses_something(combinator: Combinator, failure: TaskFailure) -> AssertionE
         return None
     return outcome.problem(
         f'The law "deadlines, redaction and outages carry through" is broken by {spell(combinator)}: '
-        "in a thread of its own, it must pass on its failure and leave failed_at alone"
+        "in a thread of its own, it must pass on the failure that it was given, or a replace of it"
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 from textwrap import indent
@@ -88,10 +88,16 @@ def as_failure(failure: AnyFailure) -> TaskFailure:
     return replace(failure, **facts)
 
 
-def run(layer: Layer, failure: TaskFailure, store: MemoryStore | None = None, is_live: bool = False) -> Run:
+def run(
+    layer: Layer,
+    failure: TaskFailure,
+    store: MemoryStore | None = None,
+    is_live: bool = False,
+    decide: Callable[[Layer, TaskFailure], Trace] = Layer.explain,
+) -> Run:
     script = Script(lambda model, prompt: None, Record(), store or MemoryStore(), is_live)
     with script.playing(failure) as played:
-        return Run(failure, layer.explain(played), script.record)
+        return Run(failure, decide(layer, played), script.record)
 
 
 def _errors(failure: TaskFailure) -> Iterator[str]:

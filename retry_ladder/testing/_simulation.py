@@ -12,6 +12,7 @@ from typing import Any, Literal
 from .._airflow import OwnDelays
 from .._failure import ending_without_policy
 from .._redaction import redact_line
+from .._runtime import decide_and_save
 from .._stand_ins import START, TaskState, task_context
 from .._stores import MemoryStore
 from .._support import Duration, duration, html_table, number
@@ -115,7 +116,7 @@ def simulate(
         failure = replace(as_failure(error), **facts, failed_at=START + now, context=own_context)
         if ending := ending_without_policy(failure):
             return Timeline((*tries, Try(n, now, ending, None, failure)))
-        outcome = run(layer, failure, store)
+        outcome = run(layer, failure, store, decide=decide_and_save)
         end = now + timedelta(seconds=round(outcome.record.hung_for, 1))
         decision = _within_bounds(outcome.trace._applied(), rescheduled, end)
         is_free = verdict(decision) == "reschedule"

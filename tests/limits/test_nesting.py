@@ -37,7 +37,7 @@ from retry_ladder import (
     with_timeout,
     without_using_retries,
 )
-from retry_ladder.combinators import _layer
+from retry_ladder._runtime import evaluation, time_allowed
 from retry_ladder.testing import simulate
 
 WRAPPERS = [
@@ -133,7 +133,7 @@ def test_a_cache_does_not_answer_for_a_switch(monkeypatch, tmp_path):
     ],
 )
 def test_one_deadline_covers_the_authors_code_and_leaves_the_rules_after_it(hung, monkeypatch):
-    monkeypatch.setattr(_layer, "LONGEST_DECISION", timedelta(seconds=0.05))
+    monkeypatch.setattr(evaluation, "LONGEST_DECISION", timedelta(seconds=0.05))
     never = threading.Event()
     answer = (hung(lambda _: never.wait(600)) | fail_on(OSError)).evaluate(REFUSED, 1, 3)
     never.set()
@@ -142,5 +142,5 @@ def test_one_deadline_covers_the_authors_code_and_leaves_the_rules_after_it(hung
 
 def test_the_whole_decision_fits_airflows_minute_unless_the_author_grants_more():
     assert default_ladder("model")._facts().longest_wait == 35
-    assert (default_ladder("a") | default_ladder("b"))._time_allowed == timedelta(seconds=45)
-    assert with_timeout(signals(), 120)._time_allowed == timedelta(seconds=125)
+    assert time_allowed(default_ladder("a") | default_ladder("b")) == timedelta(seconds=45)
+    assert time_allowed(with_timeout(signals(), 120)) == timedelta(seconds=125)

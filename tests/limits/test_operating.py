@@ -23,7 +23,8 @@ from retry_ladder import (
     spot_check,
     switchable,
 )
-from retry_ladder.combinators import EVENT, _switch
+from retry_ladder._runtime import EVENT
+from retry_ladder.combinators import _switch
 from retry_ladder.testing import check_policy
 
 FAIL = always(Decision.fail("hopeless"))

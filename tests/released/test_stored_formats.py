@@ -6,35 +6,21 @@ from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
-from airflow.sdk import ExceptionRetryPolicy, RetryAction, RetryRule
 from support import decided
 
 from retry_ladder import (
-    ClassifierRetryPolicy,
-    LLMRetryPolicy,
     LocalStore,
-    RedisStore,
     TaskFailure,
     cached,
     classifier,
-    confidence_gate,
-    fail_on,
     fail_on_repeat,
-    gated_by,
     llm,
-    redact_registered_secrets,
     redactor,
-    rules,
-    shadow,
-    signals,
     truncator,
-    when,
-    with_backoff,
     with_breaker,
     with_budget,
     with_timeout,
 )
-from retry_ladder._default import retries_remain
 from retry_ladder._stand_ins import TaskState
 
 HERE = Path(__file__).parent
@@ -48,33 +34,6 @@ def sharing(store):
         cached(model, CENTURY, store),
         with_breaker(model, 1, CENTURY, store),
         with_budget(model, 1, CENTURY, store),
-    )
-
-
-def earlier_default():
-    """What `default_ladder("model", store=RedisStore("fleet"))` was when ladder.pickle was written."""
-    store = RedisStore("fleet")
-    model = cached(with_breaker(with_timeout(llm("model"), 30), store=store), store=store)
-    offline = signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9))
-    return with_backoff(offline | when(retries_remain, model))
-
-
-# The default at the time, which the pickle spells out.
-THEN = {"redactor": redact_registered_secrets}
-
-
-def every_kind_of_layer(default=None):
-    rule = RetryRule(KeyError, RetryAction.FAIL)
-    return (
-        fail_on(PermissionError, matching="denied")
-        | rules(rule)
-        | ExceptionRetryPolicy([rule])
-        | shadow(fail_on_repeat())
-        | (default or earlier_default())
-        | sharing(LocalStore("store.sqlite"))[2]
-        | ClassifierRetryPolicy(
-            "model", min_confidence=0.5, fallback_policy=LLMRetryPolicy("model", **THEN), **THEN
-        )
     )
 
 

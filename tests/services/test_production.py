@@ -15,7 +15,7 @@ from web_server import web_server
 
 from retry_ladder import Decision, TaskFailure, always, spot_check
 from retry_ladder._cli import app
-from retry_ladder.combinators import EVENT
+from retry_ladder._runtime import EVENT
 
 pytestmark = pytest.mark.services
 

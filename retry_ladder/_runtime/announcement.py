@@ -1,21 +1,33 @@
-"""A decision as the task's log tells it: one sentence for people, and one versioned event for programs."""
+"""A decision as the task's log tells it: its trace, a versioned event for programs, and one sentence."""
 
 import json
 import logging
+from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
 from .._airflow import in_plain_sight, task_settings
 from .._redaction import redact_line
+from .._stores import is_unsure
 from .._support import in_words, log, seconds
 from .._task_failure import TaskFailure
-from ._decision import Decision, as_applied, verdict
-from ._plain_words import evidence
-from ._trace import OUTAGES, Cause, Trace
+from ..combinators import (
+    OUTAGES,
+    SHADOWED,
+    Cause,
+    Decision,
+    Trace,
+    action,
+    as_applied,
+    evidence,
+    summarize,
+    verdict,
+)
 
 EVENT, EVENT_VERSION = "Retry ladder decision: ", 1
 
 _MODES = {Cause.IN_SHADOW: "shadow", Cause.IDLE_IN_SHADOW: "shadow", Cause.SPOT_CHECK: "spot_check"}
+_WORTH_A_WARNING = (Cause.CRASHED, Cause.CALL_FAILED, Cause.NOT_CONFIGURED, Cause.NO_STORE)
 _TROUBLE = OUTAGES | {Cause.NOT_CONFIGURED}
 
 
@@ -30,6 +42,10 @@ class _Outcome(NamedTuple):
 
 
 def announce(failure: TaskFailure, trace: Trace) -> None:
+    for level, remark in _remarks(trace):
+        log.log(level, "%s", remark)
+    unread = failure._why_no_output and f"\nThe job's output is unknown, as {failure._why_no_output}."
+    log.info("Retry ladder trace:\n%s%s", trace, unread)
     outcome = _outcome(trace)
     log.info("%s%s", EVENT, json.dumps(_event(failure, outcome), default=str))
     with in_plain_sight(failure.context):
@@ -37,9 +53,21 @@ def announce(failure: TaskFailure, trace: Trace) -> None:
         log.log(level, "%s", redact_line(_sentence(failure, outcome), 900))
 
 
+def _remarks(step: Trace) -> Iterator[tuple[int, str]]:
+    """A step that only passed an abstention on has its cause too, but no words of its own."""
+    for inner in step.steps:
+        yield from _remarks(inner)
+    if step.why and step._cause in _WORTH_A_WARNING:
+        yield logging.WARNING, str(step)  # no exc_info: its chain would lead to the task's raw exception
+    if step.why and step._cause in SHADOWED:
+        would = step.steps[-1].decision.map(action).value_or("abstain")
+        yield logging.INFO, f"In shadow, the ladder would {would}: {summarize(step.steps[-1])}"
+    if is_unsure(getattr(step._maker(), "_configuration", "")):
+        yield logging.WARNING, f"{step.layer} shares nothing with other tasks"
+
+
 def _outcome(trace: Trace) -> _Outcome:
     applied, steps = trace._applied(), trace._walk()
-    # A wrapper that merely passed an abstention on has its cause too, but no words of its own.
     held = [step for step in steps if step._cause in _MODES and step.why and step.steps]
     if held:
         decided = [step.steps[-1] for step in held if step.steps[-1].decision]
@@ -74,7 +102,8 @@ def _sentence(failure: TaskFailure, outcome: _Outcome) -> str:
     if outcome.applied and outcome.mode != "live":  # a rung beside the shadow decided
         return f"Retry ladder {_deed(outcome.applied, left)}: {evidence(outcome.applied)}."
     if (decision := outcome.decision) is None:
-        return f"Retry ladder left this task to its own retry settings: {_why_not(outcome.step)}."
+        moved = f", with its next try {_when(outcome.applied)}" if outcome.applied else ""
+        return f"Retry ladder left this task to its own retry settings{moved}: {_why_not(outcome.step)}."
     told = f"{evidence(decision)} (decided by {outcome.step._decider().layer})"
     if outcome.mode == "live":
         return f"Retry ladder {_deed(decision, left)}: {told}."

@@ -7,10 +7,10 @@ from typing import Any
 from returns.maybe import Maybe, Nothing
 
 from .._airflow import is_after_a_failure, reschedules, task_state
-from .._stores import Run, TaskMemory
+from .._stores import Execution, TaskMemory
 from .._support import lookup
-from ._decision import Decision, Option
-from ._saving import kept_for_callbacks
+from ..combinators import Decision, Option, from_json
+from .saving import kept_for_callbacks
 
 
 def decision_of(context: Mapping[str, Any]) -> Option[Decision]:
@@ -27,12 +27,13 @@ def decision_of(context: Mapping[str, Any]) -> Option[Decision]:
             return Maybe.from_optional(decision)
     if not isinstance(number, int):
         return Nothing
-    noted = TaskMemory(task_state(context), Run(most, number, reschedules(context)), 0).latest("decision")
+    noted = TaskMemory(task_state(context), Execution(most, number, reschedules(context)), 0).latest(
+        "decision"
+    )
     has_succeeded = context.get("exception", False) is None  # Airflow sets it so for the callbacks
     tries = (number,) if is_after_a_failure(context) or has_succeeded else (number, number - 1)
     with suppress(KeyError, TypeError, ValueError):  # no note, no decision in it, or a damaged one
-        kept = dict(noted["decision"])
-        is_reschedule = "max_reschedules" in kept and kept.pop("should_retry")
-        if noted["try_number"] in ((number,) if is_reschedule else tries):  # it did not end its try
-            return Maybe.from_value(Decision.reschedule(**kept) if is_reschedule else Decision(**kept))
+        decision = from_json(noted["decision"])
+        if noted["try_number"] in ((number,) if decision._bounds else tries):  # a reschedule ends no try
+            return Maybe.from_value(decision)
     return Nothing

@@ -1,43 +1,13 @@
-"""A trace as Airflow takes it: a decision, one line of reason, and counters."""
-
-from __future__ import annotations
+"""A trace in one line, which is the reason that Airflow is given."""
 
 from dataclasses import replace
-from datetime import timedelta
-from typing import TYPE_CHECKING
 
-from .._airflow import count_decision, count_model_error, record_latency, retry_decision
-from .._redaction import REASON_LIMIT, clip, redact_line
-from ._decision import Decision, action, as_applied, verdict
-from ._trace import ANSWERS, SHADOWED, Cause, Kind, Trace
-
-if TYPE_CHECKING:
-    from airflow.sdk import RetryDecision
+from .._redaction import REASON_LIMIT, clip
+from .._support import in_words
+from ._decision import action
+from ._trace import ANSWERS, Cause, Kind, Trace
 
 _SHORTEST_ACCOUNT = 90
-
-
-def to_airflow(decision: Decision | None, reason: str | None) -> RetryDecision:
-    delay, bounds = (decision.delay, decision._bounds or ()) if decision else (None, ())
-    return retry_decision(verdict(decision), delay, reason and redact_line(reason), *bounds)
-
-
-def count(trace: Trace, latency: timedelta) -> None:
-    record_latency(latency)
-    shadowed = [
-        inner for step in trace._walk() if step._cause in SHADOWED and step.why for inner in step.steps
-    ]
-    for step in (trace, *shadowed):
-        decision = as_applied(step.decision.value_or(None))
-        rung, category = (_name(step._decider()), decision.category) if decision else (None, None)
-        count_decision(verdict(decision), rung, category, in_shadow=step is not trace)
-    for step in trace._walk():
-        if step._kind is Kind.MODEL and step._cause not in ANSWERS:
-            count_model_error(_name(step), step.outcome)
-
-
-def _name(step: Trace) -> str:
-    return str(step._maker()._brief_call().function.__name__)
 
 
 def summarize(trace: Trace) -> str:
@@ -45,6 +15,8 @@ def summarize(trace: Trace) -> str:
     rungs = [rung for rung in _rungs(trace) if not rung.decision]
     if decision := trace.decision.value_or(None):
         lead, joint = f"{trace._decider().layer}: {decision.reason or action(decision)}", "after "
+    elif trace._own_delay:
+        lead, joint = f"no rung decided, so the task is retried in {in_words(trace._own_delay)}", ""
     else:
         lead, joint = "no rung decided, so the task's own settings apply", ""
     if not rungs:

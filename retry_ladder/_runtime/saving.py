@@ -1,0 +1,60 @@
+"""Keeping what a later try or a callback will read, and nothing else."""
+
+import sys
+
+from .._outward import Outward
+from .._stores import TaskMemory
+from .._support import log, lookup
+from .._task_failure import TaskFailure
+from ..combinators import (
+    Decision,
+    Kind,
+    Layer,
+    Trace,
+    as_json,
+    scope,
+    start_clock,
+    verdict,
+    with_memory,
+    within,
+)
+
+# Callbacks run in the process that decided, so theirs does not depend on the state store.
+kept_for_callbacks: list[tuple[object, object, Decision | None]] = []
+
+
+def keep_for_callbacks(context: object, try_number: int, decision: Decision | None) -> None:
+    kept_for_callbacks[:] = [(lookup(context, "ti") or context, try_number, decision)]
+
+
+def decide_and_save(ladder: Layer, failure: TaskFailure) -> Trace:
+    """The only way into a task's state: for `evaluate`, and for simulations and replays with their own."""
+    with within(opened := with_memory(scope(), ladder, failure)):
+        trace = ladder.explain(failure)
+    decision = trace._applied()
+    # A replay goes on past a FAIL, as the real task did.
+    if opened.memory and (opened.stand_in or _runs_again(failure, decision)):
+        _save(ladder, opened.memory, failure, decision)
+    return trace
+
+
+def _runs_again(failure: TaskFailure, decision: Decision | None) -> bool:
+    action = verdict(decision)
+    return action == "reschedule" or (action != "fail" and failure.try_number <= failure.max_tries)
+
+
+def _save(ladder: Layer, memory: TaskMemory, failure: TaskFailure, decision: Decision | None) -> None:
+    start_clock(ladder, memory)
+    if not (memory.has_news or (decision and _is_decision_of_imported())):
+        return
+    kept = decision and as_json(Outward(ladder, failure).decision(decision))
+    memory.note("decision", try_number=failure.try_number, decision=kept)
+    has_own_code = any(part._kind is Kind.OWN_CODE for part in ladder._walk())
+    memory.save(scope().deadline, keep_other_notes=has_own_code or ladder._facts().keeps_state)
+    if memory.trouble:
+        log.warning("Retry counts may be off, as this try was not recorded: %s", memory.trouble)
+
+
+def _is_decision_of_imported() -> bool:
+    """Every try parses the same DAG file, so the next can read the decision only if this one could."""
+    return f"{__package__}.last_decision" in sys.modules
