@@ -89,5 +89,5 @@ def test_the_page_shows_the_real_sentence_and_every_field_of_the_event(caplog):
 )
 def test_spark_ran_out_of_memory_only_if_it_says_so(line, ran_out):
     failure = TaskFailure.from_text("AirflowException: Cannot execute: spark-submit a.py. Error code is: 1.")
-    rung = names("more-memory.md", "def grown", "def spark_out").spark_out_of_memory
+    rung = names("operators.md", "def grown", "def spark_out").spark_out_of_memory
     assert (rung(replace(failure, output=line)) is not None) == ran_out

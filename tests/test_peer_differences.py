@@ -1,4 +1,4 @@
-"""One test for each row of the table in docs/migrating.md."""
+"""One test for each row of "What differs" in docs/models.md."""
 
 import asyncio
 from datetime import timedelta

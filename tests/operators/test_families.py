@@ -41,4 +41,4 @@ def test_the_log_file_gives_the_same_decision(tried):
 def test_the_docs_hold_the_table_of_a_run_that_passes():
     cases = [case for family in every_family().values() for case in family.CASES]
     table = results_table([SimpleNamespace(case=case, action=case.answer) for case in cases])
-    assert table in (Path(__file__).parents[2] / "docs" / "operators.md").read_text()
+    assert table in (Path(__file__).parents[2] / "docs" / "figures.md").read_text()

@@ -1,4 +1,4 @@
-"""The recipes of docs/more-memory.md, as the page has them, in a full Airflow."""
+"""The memory recipes of docs/operators.md, as the page has them, in a full Airflow."""
 
 import json
 import os
@@ -63,8 +63,8 @@ with DAG({dag_id!r}, schedule="@once", start_date=datetime(2025, 1, 1), default_
 
 
 def write_dag(home, dag_id, operator, groups):
-    helpers = [recipe("more-memory.md", words) for words in ("def grown", "def pod_out", "def spark_out")]
-    task = recipe("more-memory.md", f"{operator}(").replace('"aggregate.py"', repr(f"{home}/aggregate.py"))
+    helpers = [recipe("operators.md", words) for words in ("def grown", "def pod_out", "def spark_out")]
+    task = recipe("operators.md", f"{operator}(").replace('"aggregate.py"', repr(f"{home}/aggregate.py"))
     text = DAG_FILE.format(helpers="\n".join(helpers), dag_id=dag_id, groups=groups, task=task)
     (home / "dags" / f"{dag_id}.py").write_text(text)
 
