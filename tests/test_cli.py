@@ -67,6 +67,30 @@ def test_explain_reads_standard_input_and_prints_json(dash):
     assert leaf["layer"] == "signals()"
 
 
+LOGS = {
+    "traceback": 'Traceback (most recent call last):\n  File "a.py", line 1\nNameError: no x\n',
+    "text": "[2024-03-01T10:00:00+0000] {taskinstance.py:1} INFO - Starting attempt 1 of 3\n"
+    "[2024-03-01T10:00:00+0000] {taskinstance.py:2} ERROR - Task failed with exception\n"
+    'Traceback (most recent call last):\n  File "a.py", line 1\nNameError: no x\n',
+    "json": '{"event": "::group::Pre Execute", "logger": "task"}\n{"event": "Task failed with exception", '
+    '"logger": "task", "error_detail": [{"exc_type": "NameError", "exc_value": "no x"}]}\n',
+}
+
+
+@pytest.mark.parametrize("form", LOGS)
+@pytest.mark.parametrize(("line_end", "last"), [("\r", ""), ("\r", "\n"), ("\r\n", "")])
+def test_explain_takes_any_line_end(form, line_end, last):
+    text = LOGS[form].replace("\n", line_end) + last
+    for argument, stdin in ((text, None), ("-", text.encode()), ("-", text.encode("utf-16"))):
+        report = json.loads(CliRunner().invoke(app, ["explain", argument, "--json"], input=stdin).stdout)
+        assert (report["exception_type"], report["action"]) == ("NameError", "fail")
+
+
+def test_explain_prints_half_a_surrogate_pair():
+    result = CliRunner().invoke(app, ["explain", LOGS["json"].replace("NameError", "Odd\\ud83dError")])
+    assert (result.exit_code, "Read as   Odd" in result.stdout) == (0, True)
+
+
 @pytest.mark.parametrize(
     ("target", "action"),
     [("etl:ladder", "fail"), ("{dags}/etl.py:plain", "retry"), ("retry_ladder:signals", "default")],
@@ -85,7 +109,7 @@ def test_users_text_is_not_read_as_markup(dags):
     ("arguments", "stdin", "cause"),
     [
         (["-"], b" \n", "no error to explain"),
-        (["-"], b"x" * 100_000_001, "over 100 MB"),
+        (["-"], b'{"content": [' + b'{"event": "row"},' * 20_000, "an event is cut off"),
         (["x", "--policy", "etl.py"], b"", "module:name or file.py:name"),
         (["x", "--policy", "absent.py:ladder"], b"", "there is no file absent.py"),
         (["x", "--policy", "absent:ladder"], b"", "No module named 'absent'"),

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+from datetime import UTC, datetime
 
 import pytest
 from typer.testing import CliRunner
@@ -232,15 +233,93 @@ def test_columns_can_be_named(saved):
         assert (result.exit_code, cause in result.output) == (2, True)
 
 
-def test_one_bad_byte_spoils_only_itself_and_another_encoding_can_be_named(saved):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("name", ["café", "größe ÄÖÜß", "“€…”", "¿½±§ÿþ\x01\x02", "charset=cp1252 é"])
+@pytest.mark.parametrize("empty_rows", [0, 4000])
+def test_what_excel_saves_is_read_however_little_it_looks_like_prose(saved, encoding, name, empty_rows):
+    rows = [*[["", ""]] * empty_rows, [name, "OSError: a"]]
+    (failure,) = replay(saved(["task_id", "error"], *rows, encoding=encoding))["failures"]
+    assert failure["task_id"] == name
+
+
+def test_a_bad_byte_loses_no_row_and_an_encoding_can_be_named(saved):
     source = saved(["task_id", "error"], ["café", "OSError: a"], ["b", "OSError: X"])
-    source.write_bytes(source.read_bytes().replace(b"X", b"\xff"))
-    report = replay(source)
-    assert [one["task_id"] for one in report["failures"]] == ["café", "b"]
-    source = saved(["task_id", "error"], ["café", "OSError: a"], encoding="cp1252")
-    assert replay(source)["failures"][0]["task_id"] == "café"
+    source.write_bytes(source.read_bytes().replace(b"X", b"\x81"))
+    assert outcomes(source) == [("OSError", None)] * 2
+    assert [row["task_id"] for row in replay(source, "--encoding", "utf-8")["failures"]] == ["café", "b"]
     source = saved(["task_id", "error"], ["заказ", "OSError: a"], encoding="cp1251")
     assert replay(source, "--encoding", "cp1251")["failures"][0]["task_id"] == "заказ"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2026-01-02T03:04:00Z"],
+        ["2026/01/02 03:04"],
+        ["02.01.2026 03:04"],
+        ["2.1.26 3:04"],
+        ["1/2/2026 3:04", "1/13/2026 3:04"],
+        ["2/1/2026 3:04:00 AM", "13/1/2026 3:04:00 AM"],
+        ["02-01-2026 03:04", "31-01-2026 03:04"],
+        ["02-Jan-26 03:04"],
+        ["Jan 2, 2026 3:04 AM UTC"],
+        ["Fri Jan 02 2026 04:04:00 GMT+0100"],
+        ["46024.12777778"],
+        ["46024,12777778"],
+        ["1767323040"],
+        ["1767323040000"],
+    ],
+    ids=lambda cells: cells[0],
+)
+def test_a_time_is_read_as_spreadsheets_write_it(saved, cells):
+    report = replay(saved(["error", "failed_at"], *(["OSError: a", cell] for cell in [*cells, "n/a"])))
+    assert datetime.fromisoformat(report["failures"][0]["failed_at"]) == datetime(
+        2026, 1, 2, 3, 4, tzinfo=UTC
+    )
+    assert report["summary"]["unreadable"]["count"] == 0
+
+
+@pytest.mark.parametrize(
+    ("cells", "why"),
+    [
+        (["1/2/2026 3:04"], "either way round"),
+        (["1/2/2026 3:04", "13/2/2026", "2/13/2026"], "either way round"),
+        (["04:05.0"], "no whole date"),
+        (["2-Jan"], "no whole date"),
+        (["########"], "no whole date"),
+        (["2 Jan 2026 03:04 CST"], "a zone with no offset"),
+    ],
+)
+def test_a_time_is_never_guessed_and_its_row_still_counts(saved, cells, why):
+    report = replay(saved(["error", "failed_at"], *(["OSError: a", cell] for cell in cells)))
+    (named,) = report["summary"]["unreadable"]["named"]
+    assert named.startswith(f"e.csv:2: failed_at is {cells[0]!r}")
+    assert why in named
+    assert named.endswith("write it as YYYY-MM-DD HH:MM")
+    assert (len(report["failures"]), report["failures"][0]["failed_at"]) == (len(cells), None)
+
+
+def test_an_export_of_log_lines_keeps_its_order_after_a_spreadsheet(saved):
+    lines = enumerate(FAILED.splitlines(), 6)
+    rows = [[f"3/1/2024 {hour}:00", text, f"{TASK}/attempt=1.log"] for hour, text in lines]
+    assert outcomes(saved(["@timestamp", "@message", "@logStream"], *rows)) == UNKNOWN
+
+
+@pytest.mark.parametrize("column", ["dag_id", "run_id", "task_id", "operator", "error"])
+def test_half_a_surrogate_pair_stops_no_report(tmp_path, column):
+    row = {"dag_id": "d", "run_id": "r", "task_id": "t", "operator": "o", "recovered": True}
+    rows = [row | {"error": error} for error in ("NameError: no", "RuntimeError: odd")]
+    source = tmp_path / "e.jsonl"
+    source.write_text("\n".join(json.dumps(row | {column: row[column] + "\ud83d"}) for row in rows))
+    result = run(source, "--airflow-url", "http://127.0.0.1", "--html", tmp_path / "r.html")
+    assert (result.exit_code, "2 failed tries" in result.stdout) == (0, True), result.exception
+    assert "http://127.0.0.1/dags/d" in (tmp_path / "r.html").read_text()
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1/\udcff", "http://[::1"], ids=["surrogate", "bracket"])
+def test_an_airflow_url_that_is_none_is_refused(saved, url):
+    result = run(saved(["error"], ["OSError: a"]), "--airflow-url", url)
+    assert (result.exit_code, "no URL may" in result.output) == (2, True)
 
 
 def test_a_secret_in_a_class_name_is_redacted(tmp_path):

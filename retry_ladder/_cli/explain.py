@@ -6,14 +6,14 @@ import os
 import re
 import sys
 from contextlib import redirect_stdout
-from typing import Annotated, Any, BinaryIO
+from typing import Annotated, Any
 
 from rich.console import Console
 from rich.text import Text
 from typer import Argument, BadParameter, Option
 
 from .._default import default_ladder
-from .._history import read_try, unknown_in_words
+from .._history import GivenLog, read_given, unknown_in_words
 from .._reading.adapters import job_behind
 from .._redaction import redact_line
 from .._support import seconds
@@ -22,7 +22,6 @@ from ..combinators import Decision, Layer, Trace, action, bounds_of, verdict
 from .loading import POLICY_FORM, load_policy
 from .outlook import Outlook, outlook
 
-_LONGEST_INPUT = 100_000_000
 _TEXT_HELP = (
     "An error line, a traceback, or a file such as a task's log. With - it is read from standard input."
 )
@@ -43,13 +42,13 @@ def explain(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show what a policy decides about an error, and how."""
-    failure = TaskFailure.from_text(text := _input(text))
+    failure, facts = _input(text)
     if not failure.traceback:
         print(json.dumps(_NOTHING, indent=2) if as_json else f"{_NOTHING['reason']}.")
         return
     with redirect_stdout(sys.stderr):  # DAG files print, and Airflow logs there
         ladder = default_ladder() if policy is None else load_policy(policy)
-        seen = outlook(ladder, failure, read_try(io.StringIO(text)).ending.facts)
+        seen = outlook(ladder, failure, facts)
     if seen.unknown:
         names = unknown_in_words(seen.unknown)
         print(f"Warning: the policy reads {names}, which this text does not tell. {_CAVEAT}", file=sys.stderr)
@@ -59,25 +58,31 @@ def explain(
         _show(failure, seen)
 
 
-def _input(text: str | None) -> str:
-    if text == "-" or (text is None and not sys.stdin.isatty()):
-        text = _read(sys.stdin.buffer)
-    elif text and (os.path.exists(text) or re.fullmatch(r"\S+\.(?:log|txt|jsonl?)", text)):
-        try:
-            with open(text, "rb") as file:
-                text = _read(file)
-        except OSError as error:
-            raise BadParameter(f"{text} cannot be read: {error.strerror}", param_hint="TEXT") from None
-    if not (text and text.strip()):
+def _input(text: str | None) -> GivenLog:
+    try:
+        given = _given(text)
+    except OSError as error:
+        raise BadParameter(f"{text or '-'} cannot be read: {error.strerror}", param_hint="TEXT") from None
+    except ValueError as error:
+        raise BadParameter(f"this reply of the REST API cannot be read: {error}", param_hint="TEXT") from None
+    if given is None:
         raise BadParameter("there is no error to explain; pass its text, or pipe it in", param_hint="TEXT")
-    return text
+    return given
 
 
-def _read(source: BinaryIO) -> str:
-    data = source.read(_LONGEST_INPUT + 1)
-    if len(data) > _LONGEST_INPUT:
-        raise BadParameter("the input is over 100 MB; pass only its end, as with tail", param_hint="TEXT")
-    return data.decode(json.detect_encoding(data), errors="replace")
+def _given(text: str | None) -> GivenLog | None:
+    if text == "-" or (text is None and not sys.stdin.isatty()):
+        return _read(sys.stdin.buffer)
+    if text and (os.path.exists(text) or re.fullmatch(r"\S+\.(?:log|txt|jsonl?)", text)):
+        return _read(open(text, "rb"))
+    return read_given(io.StringIO(text))
+
+
+def _read(source: Any) -> GivenLog | None:
+    """As a stream, since a log may not fit in memory."""
+    with io.BufferedReader(source) as stream:
+        encoding = json.detect_encoding(stream.peek())
+        return read_given(io.TextIOWrapper(stream, encoding, errors="replace", newline="\n"))
 
 
 def _show(failure: TaskFailure, seen: Outlook) -> None:

@@ -5,6 +5,7 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 import typer
 from rich.console import Console
@@ -42,8 +43,8 @@ def replay(
         raise BadParameter(f"give one SOURCE; {json_file} may only be a .json file that follows --json")
     sources.writable(html, source, "--html")
     sources.writable(json_file, source, "--json")
-    if airflow_url and not airflow_url.startswith(("http://", "https://")):
-        raise BadParameter("it must begin with http:// or https://", param_hint="--airflow-url")
+    if airflow_url:
+        _require_url(airflow_url)
     only, layout = sources.wanted(dags, since, until), sources.layout(columns, encoding)
     with redirect_stdout(sys.stderr), quietly(), sources.refusing_bad_sources():  # DAG files print
         named = {name: load_policy(name) for name in policy or ()}
@@ -65,7 +66,7 @@ def replay(
                 typer.confirm("Go on?", abort=True, err=True)
             result = replayed(may_ask=True)
     if html:
-        html.write_text(page(result, policies.values()), "utf-8")
+        html.write_text(page(result, policies.values()), "utf-8", "backslashreplace")
     if json_file:
         json_file.write_text(json.dumps(result))
     if as_json and not json_file:
@@ -74,3 +75,12 @@ def replay(
             typer.echo(f"Warning: {warning}", err=True)
     else:
         show(result, Console())
+
+
+def _require_url(url: str) -> None:
+    if not url.startswith(("http://", "https://")):
+        raise BadParameter("it must begin with http:// or https://", param_hint="--airflow-url")
+    try:
+        urlsplit(url).geturl().encode()
+    except ValueError:
+        raise BadParameter("it holds a character that no URL may", param_hint="--airflow-url") from None

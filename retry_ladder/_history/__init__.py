@@ -3,6 +3,7 @@
 from .calibration import Row, Share, choose, fewest_recoveries, observe, trade_off
 from .cautions import unknown_in_words
 from .columns import COLUMNS
+from .given_log import GivenLog, read_given
 from .parallel import parts_of, replay_into
 from .past_context import as_it_was
 from .records import (

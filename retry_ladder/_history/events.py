@@ -50,9 +50,9 @@ _WORK_IS_DONE = (
     "Task instance in success state",  # the example listener's
 )
 _FAILED = (_RAISED, _TRIGGERED_RUN_FAILED, _TRIGGERED_RUN_EXISTS)
-_ALL = (*_FAILED, _EXITED, *_WORK_IS_DONE, *_DIED, *_STATE_SO_FAR, *RUN_MARKS, EVENT)
+MARKS = (*_FAILED, _EXITED, *_WORK_IS_DONE, *_DIED, *_STATE_SO_FAR, *RUN_MARKS, EVENT)
 LAST_EVENTS = 2500  # of a failed try, from which its output is read
-_MARK = re.compile(rf'"event": ?"(?:\\n\*+ )?(?:{"|".join(map(re.escape, _ALL))})')
+_MARK = re.compile(rf'"event": ?"(?:\\n\*+ )?(?:{"|".join(map(re.escape, MARKS))})')
 _FAILURE = re.compile(rf'"event": ?"(?:{_RAISED}|{_EXITED})"')
 
 

@@ -3,7 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+from .excerpt import excerpt
+from .long_lines import regrouped
+from .moments import is_day_first, moment_in_cell
 from .places import LAYOUT, instance_at, loop_position, try_number_of
 from .records import Filter, Instance, Layout, Problems, SourceError, Story
 from .try_logs import TryLog, story_of
@@ -42,7 +46,9 @@ def stories(rows: Sequence[Mapping[str, str]], wanted: Filter, problems: Problem
     for name, lines in streams.items():
         folder, _, file = name.rpartition("/")
         if (instance := instance_at(folder)) and (number := try_number_of(file)) is not None:
-            tasks[instance, loop_position(folder)][number] = TryLog(number, name, _in_order(lines))
+            tasks[instance, loop_position(folder)][number] = TryLog(
+                number, name, excerpt(regrouped(_in_order(lines)))
+            )
         else:
             problems.add(name or "rows with no log stream", "not a task's log")
     if not tasks:
@@ -53,6 +59,16 @@ def stories(rows: Sequence[Mapping[str, str]], wanted: Filter, problems: Problem
 
 def _in_order(rows: list[Mapping[str, str]]) -> list[str]:
     """Logs Insights exports the newest line first. Lines of one millisecond keep their order."""
-    if rows[0].get("failed_at", "") > rows[-1].get("failed_at", ""):
-        rows = rows[::-1]
-    return [f"{row.get('line', '')}\n" for row in sorted(rows, key=lambda row: row.get("failed_at", ""))]
+    timed = list(zip(_times([row.get("failed_at", "") for row in rows]), rows, strict=True))
+    if timed[0][0] > timed[-1][0]:
+        timed.reverse()
+    return [f"{row.get('line', '')}\n" for _, row in sorted(timed, key=lambda pair: pair[0])]
+
+
+def _times(cells: list[str]) -> Sequence[Any]:
+    """Only to sort by. A spreadsheet's do not sort as text."""
+    day_first = bool(is_day_first(cells))
+    try:
+        return [moment_in_cell(cell, day_first) for cell in cells]
+    except ValueError:
+        return cells

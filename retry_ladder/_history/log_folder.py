@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO, TypeAlias
 
+from .excerpt import excerpt
+from .long_lines import chunks_of
 from .places import LAYOUT, instance_at, try_number_of
 from .records import Filter, Instance, Part, Problems, SourceError, Story
 from .try_logs import TryLog, story_of
@@ -75,7 +77,7 @@ def _stories(root: Path, tasks: list[_TaskLogs], wanted: Filter, problems: Probl
 def _lines(path: str) -> Iterator[str]:
     try:
         with _opened(path) as file:
-            yield from file
+            yield from excerpt(chunks_of(file))
     except (EOFError, zlib.error) as error:
         raise gzip.BadGzipFile from error
 

@@ -45,7 +45,7 @@ def page_of(
         return None
     url = urlsplit(airflow)
     root = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
-    dag, run, task = (quote(str(name), safe="") for name in instance[:3])
+    dag, run, task = (quote(str(name), safe="", errors="replace") for name in instance[:3])
     mapped = f"/mapped/{instance.map_index}" if instance.map_index >= 0 else ""
     return (
         f"{root}/dags/{dag}/runs/{run}/tasks/{task}{mapped}?{urlencode({**region, 'try_number': try_number})}"

@@ -1,5 +1,6 @@
 """A running Airflow's REST API, which has each try's true state."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -11,6 +12,9 @@ from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
 from .events import Ending, Event, ending
+from .excerpt import excerpt
+from .log_reply import lines_in_reply
+from .long_lines import BLOCK, regrouped
 from .moments import moment
 from .places import page_of
 from .records import Attempt, Filter, Instance, Problems, SourceError, State, Story, TaskFacts, story
@@ -133,20 +137,25 @@ class _Api(requests.Session):
         if path not in self._described:
             self._described[path] = {}
             with suppress(*_BAD_ANSWER):
-                self._described[path] = dict(self._get(*path))
+                self._described[path] = dict(self._get(*path).json())
         return self._described[path]
 
     def tries(self, task: _Task) -> list[tuple[int, Any]]:
         """By number. A task that was cleared or marked has its last number twice, the real try first."""
-        rows = self._get_of(task, "tries")["task_instances"]
+        rows = self._get_of(task, "tries").json()["task_instances"]
         return sorted({row["try_number"]: row for row in reversed(rows)}.items())
 
     def log(self, task: _Task, number: int) -> Iterator[Event]:
+        return map(json.loads, excerpt(regrouped(self._log_lines(task, number))))
+
+    def _log_lines(self, task: _Task, number: int) -> Iterator[str]:
+        """Not as NDJSON: Airflow would then follow the log itself, to an end that may never come."""
         token = None
         for _ in range(MOST_CHUNKS):
-            chunk = self._get_of(task, "logs", number, full_content=True, token=token)
-            yield from (event for event in chunk["content"] if isinstance(event, dict))
-            if not (chunk["content"] and (token := chunk.get("continuation_token"))):
+            with self._get_of(task, "logs", number, full_content=True, token=token) as reply:
+                reply.encoding = "utf-8"
+                token = yield from lines_in_reply(reply.iter_content(BLOCK, decode_unicode=True))
+            if not token:
                 return
 
     def _instances(self, dag_id: str, wanted: Filter) -> Iterator[Any]:
@@ -155,23 +164,23 @@ class _Api(requests.Session):
         query = {name: moment.isoformat() for name, moment in dates.items() if moment}
         path, cursor = ("dags", dag_id, "dagRuns", "~", "taskInstances"), ""
         while cursor is not None:
-            page = self._get(*path, limit=PAGE, order_by="id", cursor=cursor, **query)
+            page = self._get(*path, limit=PAGE, order_by="id", cursor=cursor, **query).json()
             cursor = page["next_cursor"]
             yield from page["task_instances"]
 
-    def _get_of(self, task: _Task, *path: object, **query: Any) -> Any:
+    def _get_of(self, task: _Task, *path: object, **query: Any) -> requests.Response:
         dag_id, run_id, task_id, map_index, _ = task.instance
         which = dict(task.region) or {"map_index": map_index}
         return self._get("dags", dag_id, "dagRuns", run_id, "taskInstances", task_id, *path, **which, **query)
 
-    def _get(self, *path: object, **query: Any) -> Any:
-        address = self._root + "/".join(quote(str(part), safe="~") for part in path)
-        response = self.get(address, params=query, timeout=60)
+    def _get(self, *path: object, **query: Any) -> requests.Response:
+        address = self._root + "/".join(quote(str(part), safe="~", errors="replace") for part in path)
+        response = self.get(address, params=query, timeout=60, stream=True)
         status, is_listing = response.status_code, "cursor" in query
         if status == 401 or (status == 403 and is_listing):
             raise SourceError(f"Airflow answered {status}; set AIRFLOW_API_TOKEN to a valid token")
         response.raise_for_status()
-        return response.json()
+        return response
 
 
 def _task(row: Any) -> _Task:

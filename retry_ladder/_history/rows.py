@@ -1,6 +1,5 @@
 """A CSV or JSON Lines file, as people save one, turned into rows with known column names."""
 
-import codecs
 import csv
 import io
 import json
@@ -10,11 +9,13 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from charset_normalizer import from_bytes
+
 from .columns import ERROR_COLUMNS, by_column, column_of
 from .records import Layout, SourceError
 
 _LARGEST = 100_000_000
-_AS_WINDOWS = "retry_ladder.cp1252"
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]  # the last fits any bytes
 
 Row: TypeAlias = tuple[int, dict[str, str] | str]  # its line number, and its cells or what is wrong with it
 
@@ -26,21 +27,19 @@ class _Header(NamedTuple):
     columns: set[str]  # the known ones among them
 
 
-def _as_windows(error: Any) -> tuple[str, int]:
-    """Bytes that are not UTF-8 are read as Excel writes them, and spoil nothing beside them."""
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_AS_WINDOWS, _as_windows)
-
-
 def rows_of(path: Path, layout: Layout) -> Iterator[Row]:
     if path.stat().st_size > _LARGEST:
         raise SourceError(f"{path} is over 100 MB; split it")
-    data = path.read_bytes()
-    text = data.decode(layout.encoding or json.detect_encoding(data), errors=_AS_WINDOWS).lstrip("\ufeff")
+    text = _text(path.read_bytes(), layout.encoding).lstrip("\ufeff")
     is_json = path.suffix in (".jsonl", ".ndjson") or re.match(r"\s*(?:\{|\[\s*\{)", text)
     return (_json_rows if is_json else _csv_rows)(text, layout.columns)
+
+
+def _text(data: bytes, encoding: str | None) -> str:
+    if encoding:
+        return data.decode(encoding, "replace")
+    # With no sample of the text to judge, the first that fits wins. Errors look too little like prose.
+    return str(from_bytes(data, cp_isolation=_ENCODINGS, chunk_size=0, preemptive_behaviour=False).best())
 
 
 def _json_rows(text: str, named: Mapping[str, str]) -> Iterator[Row]:
@@ -112,7 +111,7 @@ def _header(text: str, named: Mapping[str, str]) -> _Header:
     if candidates := [header for header in early if header.columns & ERROR_COLUMNS]:
         return max(candidates, key=merit)
     wanted = repr(named["error"]) if "error" in named else "`error` or `message`"
-    advice = "a file must be CSV or JSON Lines, and --column error=HEADER names the column"
+    advice = "a file must be CSV or JSON Lines; --column error=HEADER names the column, and see --encoding"
     raise SourceError(f"no header row names a column {wanted}; {advice}")
 
 

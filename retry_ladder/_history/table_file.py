@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from .._task_failure import TaskFailure
 from . import log_export
-from .moments import moment
+from .moments import is_day_first, moment_in_cell
 from .records import Filter, Instance, Layout, PastFailure, Problems, SourceError, Story, Waste
 from .rows import rows_of
 
@@ -43,17 +44,22 @@ def _stories(
     path: Path, rows: list[tuple[int, dict[str, str]]], wanted: Filter, problems: Problems
 ) -> Iterator[Story]:
     instances: dict[object, tuple[Instance, list[PastFailure]]] = {}
+    day_first = is_day_first(row.get("failed_at", "") for _, row in rows)
     for line, row in rows:
+        link = f"{path.name}:{line}"
         try:
             instance, failure = _parsed(row)
         except ValueError as error:
-            problems.add(f"{path.name}:{line}", error)
-        else:
-            if wanted.admits(instance.dag_id):
-                is_identified = instance.run_id and instance.task_id
-                instances.setdefault(instance if is_identified else line, (instance, []))[1].append(
-                    failure._replace(link=f"{path.name}:{line}")
-                )
+            problems.add(link, error)
+            continue
+        if wanted.admits(instance.dag_id):
+            failed_at, trouble = _failed_at(row.get("failed_at", ""), day_first)
+            if trouble:
+                problems.add(link, trouble)
+            key = instance if instance.run_id and instance.task_id else line
+            instances.setdefault(key, (instance, []))[1].append(
+                failure._replace(link=link, failed_at=failed_at)
+            )
     if not any(past.failure for _, some in instances.values() for past in some):
         raise SourceError(f"{path} holds no errors" + "".join(f"; {first}" for first in problems.named[:1]))
     for instance, failures in instances.values():
@@ -93,8 +99,16 @@ def _parsed(row: Mapping[str, str]) -> tuple[Instance, PastFailure]:
         label, should_retry = "", label == "retry"
     category = None if label.strip("_") in _BLANK else label
     past = PastFailure(number, failure, succeeded, Waste(), category, should_retry)
-    past = past._replace(failed_at=moment(row.get("failed_at")), facts=_facts(row) | {"state": state})
+    past = past._replace(facts=_facts(row) | {"state": state})
     return Instance(*ids, _number(row, "map_index", -1)), past
+
+
+def _failed_at(cell: str, day_first: bool | None) -> tuple[datetime | None, str]:
+    """And why it is unknown, if the cell is not empty. The rest of the row counts even so."""
+    try:
+        return None if cell.lower() in _BLANK else moment_in_cell(cell, day_first), ""
+    except ValueError as error:
+        return None, f"failed_at is {cell!r}, {error}; write it as YYYY-MM-DD HH:MM"
 
 
 def _by_state(row: Mapping[str, str], state: str) -> bool | None:
