@@ -18,7 +18,7 @@ from retry_ladder._history.long_lines import with_short_strings
 from retry_ladder._redaction import CUT
 
 MB = 1_000_000
-MOST_MEMORY = 40 * MB
+MOST_MEMORY = 75 * MB  # with an emoji in it, text takes four bytes a character
 SIZES = [40 * MB, pytest.param(260 * MB, marks=pytest.mark.slow)]
 BASH = "Bash command failed. The command returned a non-zero exit code 1."
 CAUSE = "ModuleNotFoundError: No module named 'ledger'"
@@ -26,7 +26,13 @@ FILLER = "row é 😀 \\ loaded, ".ljust(100, "x")
 
 
 def event(text, logger="task", **fields):
-    return json.dumps({"timestamp": "2026-03-01T06:00:00Z", "event": text, "logger": logger} | fields) + "\n"
+    return (
+        json.dumps(
+            {"timestamp": "2026-03-01T06:00:00Z", "event": text, "logger": logger} | fields,
+            ensure_ascii=False,
+        )
+        + "\n"
+    )
 
 
 def line(text, file="taskinstance.py", level="INFO"):
@@ -72,7 +78,7 @@ SHAPES = {
     "long lines": lambda form, size: chain(flood(form, size, 100_000), ending(form)),
     "one enormous line": lambda form, size: chain(stretched(form.printed("@"), size), ending(form)),
     "an enormous message": lambda form, size: stretched(form.failed("NameError", "no @ here"), size),
-    "a flood after the failure": lambda form, size: chain(ending(form), flood(form, size, 100_000)),
+    "a flood after the failure": lambda form, size: chain(ending(form), flood(form, size, 100)),
     "a run that was made again": lambda form, size: chain(
         [form.failed("TimeoutError", "slow")],
         flood(form, size // 2, 100_000),
