@@ -1,10 +1,8 @@
 """An Airflow 2 log, which is text and says in words how its try ended."""
 
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
-from itertools import chain
 from typing import Any
 
 from .._airflow import RESCHEDULED, RunStarts
@@ -13,7 +11,6 @@ from .events import Ending
 from .moments import moment
 from .records import State, TaskFacts
 
-_FIRST_LINES, _LAST_LINES = 200, 10_000  # of a long try, only these are read
 _TIME = r"^\[?(?P<time>\d{4}-\d\d-\d\d(?:, |[ T])[\d:.,]+(?:Z|[+-][\d:]+| UTC)?)"
 # Only Airflow's own lines count: a job may print those of another Airflow.
 _MARK = re.compile(
@@ -26,7 +23,6 @@ _MARK = re.compile(
     r"|State of this instance has been externally set to (?P<set>\w+)"
     r"|Task exited with return code (?P<code>\S+))"
 )
-_TURN = re.compile(" - (?:Dependencies all met|Starting attempt|Pausing task|Rescheduling task)")
 _RUNS = re.compile(r"INFO - (?:Executing|Resuming) <(?:Task|Mapped)\((\w+)\): [^>\n]*> on (\S+ ?\S*)")
 _OWNER = re.compile(r"AIRFLOW_CTX_DAG_OWNER=(?:'([^'\n]*)'|(\S+))")
 _STATES: dict[str, State] = {
@@ -39,7 +35,7 @@ _STATES: dict[str, State] = {
 
 def read_text_log(lines: Iterable[str]) -> tuple[Ending, datetime | None, datetime | None] | None:
     """How the try ended, and when it began and stopped. None if this is no log of Airflow's."""
-    text = "".join(_worth_reading(lines))
+    text = "".join(lines)
     if not (marks := list(_MARK.finditer(text))):
         return None
     marks, is_restarted = _last_run(marks)
@@ -53,21 +49,6 @@ def read_text_log(lines: Iterable[str]) -> tuple[Ending, datetime | None, dateti
     end = Ending(state, failure, returned=True, failed_at=moment(last["time"]), facts=_facts(text, marks[0]))
     start = moment(marks[0]["time"])
     return end._replace(restarted_at=start if is_restarted else None), start, moment(marks[-1]["time"])
-
-
-def _worth_reading(lines: Iterable[str]) -> Iterator[str]:
-    """The last lines, and of those before, the ones around a start or a pause."""
-    early: deque[str] = deque(maxlen=_LAST_LINES)
-    recent: deque[str] = deque(maxlen=_LAST_LINES)
-    still_wanted = _FIRST_LINES
-    for line in lines:
-        if len(recent) == _LAST_LINES:
-            still_wanted = _FIRST_LINES if _TURN.search(recent[0]) else still_wanted
-            if still_wanted:
-                early.append(recent[0])
-                still_wanted -= 1
-        recent.append(line)
-    return chain(early, recent)
 
 
 def _last_run(marks: list[re.Match[str]]) -> tuple[list[re.Match[str]], bool]:
