@@ -27,7 +27,7 @@ def measured():
 
 def rows(costs):
     assert all("refused" in cost["reason"].lower() for cost in costs), costs
-    best = {name: min((one["ms"], one["mb"]) for one in costs if one["name"] == name) for name in CASES}
+    best = {name: min((cost["ms"], cost["mb"]) for cost in costs if cost["name"] == name) for name in CASES}
     for name, (ms, mb) in best.items():
         more = ms - best["message"][0]
         cells = CASES[name], f"{ms:.0f}", f"{more:.0f}", f"{mb:.1f}"

@@ -151,7 +151,9 @@ def test_policies_side_by_side_and_models_only_when_told_and_once_each(saved, tm
     assert server.requests == []
     result = run("replay", source, *policies, "--ask-models", "--json")
     assert "at most 2 calls" in result.stderr
-    assert {tuple(one["actions"]) for one in json.loads(result.stdout)["failures"]} == {("retry", "default")}
+    assert {tuple(failure["actions"]) for failure in json.loads(result.stdout)["failures"]} == {
+        ("retry", "default")
+    }
     assert len(server.requests) == 2
 
 

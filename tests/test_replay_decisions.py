@@ -50,7 +50,7 @@ def history(tmp_path, caplog):
             at = START + (number - 1) * timedelta(minutes=minutes, seconds=5)
             shared = {"logger": "task", "timestamp": at.isoformat()}
             (folder / f"attempt={number}.log").write_text(
-                "\n".join(json.dumps(shared | one) for one in events)
+                "\n".join(json.dumps(shared | event) for event in events)
             )
         return folder
 
@@ -100,7 +100,9 @@ def replay(tmp_path):
 )
 def test_how_a_logged_fail_turned_out(history, replay, ladder, errors, outcome):
     history("t", ladder, *errors)
-    found = [tuple(one["fail_outcome"].values()) for one in replay()["failures"] if one["fail_outcome"]]
+    found = [
+        tuple(failure["fail_outcome"].values()) for failure in replay()["failures"] if failure["fail_outcome"]
+    ]
     assert found == ([outcome] if outcome else [])
 
 
@@ -116,7 +118,7 @@ def test_the_rate_leaves_out_what_is_unknown_and_every_view_names_the_wrong_fail
     interval = pytest.approx(list(binomtest(1, 4).proportion_ci(0.95, "wilson")), abs=1e-4)
     assert decided["wrong_fail_rate"] == {"wrong": 1, "checked": 4, "rate": 0.25, "interval": interval}
     assert (decided["fails"], decided["fails_with_unknown_outcome"]) == (7, 3)
-    assert [one["link"] for one in decided["wrong_fails"]] == [str(wrong)]
+    assert [failure["link"] for failure in decided["wrong_fails"]] == [str(wrong)]
     assert {"logged": "fail", "now": "default", "count": 13} in report["summary"]["policies"][0][
         "against_logged"
     ]
@@ -146,7 +148,9 @@ def test_a_decision_that_cannot_be_read_is_named_and_its_failure_kept(history, r
     log = history("t", STRICT, BUG, None) / "attempt=1.log"
     log.write_text(log.read_text().replace(old, new))
     report = replay()
-    assert [(one["decided"], one["later_try_succeeded"]) for one in report["failures"]] == [(None, True)]
+    assert [(failure["decided"], failure["later_try_succeeded"]) for failure in report["failures"]] == [
+        (None, True)
+    ]
     assert why in report["summary"]["unreadable"]["named"][0]
 
 
@@ -185,7 +189,7 @@ def test_a_rule_gets_a_real_fact_or_none_and_a_warning(history, replay, policy, 
     history("known", shadow(STRICT), BUG, None)
     history("unknown", None, BUG, None)
     report = replay(*policy(READERS[fact]))
-    assert [one["action"] for one in report["failures"]] == ["fail", "default"]
+    assert [failure["action"] for failure in report["failures"]] == ["fail", "default"]
     assert report["summary"]["policies"][0]["unknown_facts"] == {fact: 1}
     assert (report["summary"]["rung_crashes"], len(report["summary"]["warnings"])) == (0, 1)
 
@@ -207,9 +211,9 @@ def test_the_default_ladder_needs_no_warning(history, replay):
 def test_the_tasks_memory_and_real_times_carry_from_try_to_try(history, replay, policy, tmp_path):
     history("t", shadow(default_ladder()), BUG, BUG, BUG, retries=5)
     confirming = policy("confirmed(classifier())")
-    assert [one["action"] for one in replay(*confirming)["failures"]] == ["retry", "fail", "fail"]
+    assert [failure["action"] for failure in replay(*confirming)["failures"]] == ["retry", "fail", "fail"]
     timed = policy("until(retry_on(KeyError), timedelta(minutes=75))")
-    assert [one["action"] for one in replay(*timed)["failures"]] == ["retry", "retry", "fail"]
+    assert [failure["action"] for failure in replay(*timed)["failures"]] == ["retry", "retry", "fail"]
     (tmp_path / "e.csv").write_text("error,outcome\nKeyError: 1,yes")
     assert "the time of the failure" in run("replay", tmp_path / "e.csv", *timed).stdout
 

@@ -30,7 +30,10 @@ def replay(*arguments):
 
 
 def outcomes(*arguments):
-    return [(one["exception_type"], one["later_try_succeeded"]) for one in replay(*arguments)["failures"]]
+    return [
+        (failure["exception_type"], failure["later_try_succeeded"])
+        for failure in replay(*arguments)["failures"]
+    ]
 
 
 def write(folder, *logs, name="attempt={}.log"):
@@ -144,7 +147,7 @@ def test_a_folder_of_which_nothing_can_be_read_is_refused(tmp_path):
 def test_a_linked_folder_counts_once_under_its_own_name(tmp_path):
     write(tmp_path / TASK, FAILED)
     (tmp_path / "dag_id=alias").symlink_to(tmp_path / "dag_id=d")
-    assert [one["dag_id"] for one in replay(tmp_path)["failures"]] == ["d"]
+    assert [failure["dag_id"] for failure in replay(tmp_path)["failures"]] == ["d"]
 
 
 def test_a_rule_is_suggested_once_from_the_cause_and_never_from_an_exit_code(tmp_path):

@@ -33,7 +33,9 @@ def replay(source):
     result = CliRunner().invoke(app, ["replay", str(source), "--json"])
     assert result.exit_code == 0, result.output
     failures = json.loads(result.stdout)["failures"]
-    return [(one["exception_type"], one["later_try_succeeded"], one["action"]) for one in failures]
+    return [
+        (failure["exception_type"], failure["later_try_succeeded"], failure["action"]) for failure in failures
+    ]
 
 
 @pytest.mark.parametrize(

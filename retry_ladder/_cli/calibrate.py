@@ -7,7 +7,7 @@ import typer
 from rich.console import Console
 from typer import BadParameter, Option
 
-from .._history import Row, Share, choose, fewest_recoveries, observe, table, trade_off
+from .._history import Share, TradeOff, choose, fewest_recoveries, observe, table, trade_off
 from ..layers import classifier, confidence_gate
 from . import sources
 
@@ -15,7 +15,7 @@ _LIMIT_HELP = "Of the tasks that recover, how many may be failed: 0.02 or 2%."
 
 
 def calibrate(
-    source: sources.Place,
+    source: sources.Source,
     max_wrong_fails: Annotated[str, Option(metavar="SHARE", help=_LIMIT_HELP)] = "2%",
     model: Annotated[Path | None, Option(metavar="FILE", help="From train, if not the built-in one.")] = None,
     dags: sources.Dags = None,
@@ -25,7 +25,7 @@ def calibrate(
     columns: sources.Columns = None,
     encoding: sources.Encoding = None,
 ) -> None:
-    """Pick the offline classifier's confidence bars from past outcomes. Exits with 1 if it cannot."""
+    """Pick the offline classifier's confidence thresholds from past outcomes. Exits with 1 if it cannot."""
     limit = _share(max_wrong_fails)
     try:
         layer = classifier(model=model)
@@ -33,7 +33,7 @@ def calibrate(
         raise BadParameter(str(error), param_hint="--model") from None
     with sources.refusing_bad_sources():
         only, layout = sources.wanted(dags, since, until), sources.layout(columns, encoding)
-        tasks = observe(sources.stories(source, token, only, layout), layer)
+        tasks = observe(sources.histories(source, token, only, layout), layer)
     recovered = [task for task in tasks if task.recovered]
     distinct = len({task.fingerprint for task in recovered})
     lost = len(tasks) - len(recovered)
@@ -42,15 +42,17 @@ def calibrate(
         why = f"a limit of {limit:.3g} takes at least {needed:,} tasks that recovered"
         _decline(f"That is too little data: {why}.")
     rows = trade_off(tasks)
-    header = ["Bar", "Wrong FAILs", "At most", "Futile stopped", "Retries that helped"]
+    header = ["Threshold", "Wrong FAILs", "At most", "Futile stopped", "Retries that helped"]
     Console().print(table("", header, list(map(_cells, rows))))
     print('"At most" is a 95% bound. It takes tasks as independent, which repeats of one error are not.')
     if by_signals := sum(task.failed_by_signals for task in recovered):
         failed = _told(Share(by_signals, len(recovered)))
-        print(f"Whatever the bar, signals() fails {failed} of those that recovered; see replay.")
-    if not (bars := choose(rows, limit, distinct)):
-        _decline(f"No bar keeps wrong FAILs within {limit:.1%}. Put rules above the classifier, or train it.")
-    print(f"\nFor at most {limit:.1%} wrong FAILs:\n  {confidence_gate(bars[0], fail=bars[1])!r}")
+        print(f"Whatever the threshold, signals() fails {failed} of those that recovered; see replay.")
+    if not (thresholds := choose(rows, limit, distinct)):
+        advice = "Put rules above the classifier, or train it."
+        _decline(f"No threshold keeps wrong FAILs within {limit:.1%}. {advice}")
+    to_retry, to_fail = thresholds
+    print(f"\nFor at most {limit:.1%} wrong FAILs:\n  {confidence_gate(to_retry, fail=to_fail)!r}")
 
 
 def _share(text: str) -> float:
@@ -63,9 +65,9 @@ def _share(text: str) -> float:
     return share
 
 
-def _cells(row: Row) -> list[object]:
-    bar, wrong, stopped, helped = row
-    return [bar, _told(wrong), f"{wrong.bound(1):.1%}", _told(stopped), _told(helped)]
+def _cells(row: TradeOff) -> list[object]:
+    threshold, wrong, stopped, helped = row
+    return [threshold, _told(wrong), f"{wrong.bound(1):.1%}", _told(stopped), _told(helped)]
 
 
 def _told(share: Share) -> str:

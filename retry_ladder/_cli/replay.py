@@ -24,7 +24,7 @@ _JSON_HELP = "Print one JSON object, or write it to the file that follows."
 
 
 def replay(
-    source: sources.Place,
+    source: sources.Source,
     json_file: Annotated[Path | None, Argument(hidden=True)] = None,
     policy: Annotated[list[str] | None, Option(metavar=POLICY_FORM, help=_POLICY_HELP)] = None,
     dags: sources.Dags = None,

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from typer import Argument, BadParameter, Option
 
-from .._history import COLUMNS, Filter, Layout, Problems, SourceError, Story, parts_of, stories_of
+from .._history import COLUMNS, Filter, Layout, Problems, SourceError, TaskHistory, histories_of, parts_of
 from .._redaction import redact_line
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ _DATES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%d %H:%
 _date_option = partial(Option, formats=_DATES, metavar="DATE")
 _SOURCE_HELP = "A logs folder, an Airflow's URL, or a CSV or JSON Lines file."
 
-Place = Annotated[str, Argument(metavar="SOURCE", help=_SOURCE_HELP)]
+Source = Annotated[str, Argument(metavar="SOURCE", help=_SOURCE_HELP)]
 Dags = Annotated[list[str] | None, Option("--dag", help="Only this DAG. May be repeated.")]
 Since = Annotated[datetime | None, _date_option(help="Tasks last tried from then, UTC.")]
 Until = Annotated[datetime | None, _date_option(help="Tasks last tried before then.")]
@@ -32,7 +32,7 @@ Encoding = Annotated[str | None, Option(help="A file's, if it is not UTF-8, UTF-
 
 
 def layout(columns: list[str] | None, encoding: str | None) -> Layout:
-    named = {name.strip(): header for name, _, header in (one.partition("=") for one in columns or ())}
+    named = {name.strip(): header for name, _, header in (pair.partition("=") for pair in columns or ())}
     if not all(name in COLUMNS and header for name, header in named.items()):
         raise BadParameter(
             f"write NAME=HEADER, where NAME is one of {', '.join(COLUMNS)}", param_hint="--column"
@@ -53,13 +53,13 @@ def wanted(dags: list[str] | None, since: datetime | None, until: datetime | Non
     return Filter(frozenset(dags or ()), start, end)
 
 
-def stories(place: str, token: str | None, only: Filter, laid_out: Layout) -> Iterator[Story]:
+def histories(source: str, token: str | None, only: Filter, laid_out: Layout) -> Iterator[TaskHistory]:
     """With a progress bar, and at the end a word on what was not read."""
     problems, failing = Problems(), set()
-    for story in tracked(stories_of(parts_of(place, token, only, laid_out, problems), problems), None):
-        if story.failures:
-            failing.add(story.instance.dag_id)
-        yield story
+    for history in tracked(histories_of(parts_of(source, token, only, laid_out, problems), problems), None):
+        if history.failures:
+            failing.add(history.instance.dag_id)
+        yield history
     problems.require_something_read()
     if problems.count:
         named = "".join(f"\n  {redact_line(name)}" for name in problems.named[:10])

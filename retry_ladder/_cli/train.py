@@ -13,7 +13,7 @@ from . import sources
 
 
 def train(
-    source: sources.Place,
+    source: sources.Source,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write the model.")],
     dags: sources.Dags = None,
     since: sources.Since = None,
@@ -29,10 +29,10 @@ def train(
 
     sources.writable(output, source, "--output")
     with sources.refusing_bad_sources():
-        stories = sources.stories(
+        histories = sources.histories(
             source, token, sources.wanted(dags, since, until), sources.layout(columns, encoding)
         )
-        failures = [past for story in stories for past in story.failures]
+        failures = [past for history in histories for past in history.failures]
         for label, meant in likely_slips(failures):
             typer.echo(f"Warning: {label!r} is taken as a new category. Did you mean {meant!r}?", err=True)
         with Console(stderr=True).status("Training"):

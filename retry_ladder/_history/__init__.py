@@ -1,6 +1,6 @@
 """A deployment's past failures: reading them, and what a policy would have made of them."""
 
-from .calibration import Row, Share, choose, fewest_recoveries, observe, trade_off
+from .calibration import Share, TradeOff, choose, fewest_recoveries, observe, trade_off
 from .cautions import unknown_in_words
 from .columns import COLUMNS
 from .given_log import GivenLog, read_given
@@ -13,10 +13,10 @@ from .records import (
     PastFailure,
     Problems,
     SourceError,
-    Story,
     TaskFacts,
+    TaskHistory,
     Waste,
-    stories_of,
+    histories_of,
 )
 from .replaying import Replayer
 from .report import Report

@@ -6,18 +6,19 @@ from typing import Any
 
 
 def breakdown(failures: Sequence[dict[str, Any]], key: str) -> list[dict[str, Any]]:
-    """The groups with most to look into come first, and so do such tries: places in `failures`."""
-    places = defaultdict(list)
-    for place, row in enumerate(failures):
-        places[row[key]].append(place)
-    groups = [{key: name, **_figures(failures, some)} for name, some in places.items()]
+    """The groups with most to look into come first, and so do such tries: positions in `failures`."""
+    positions = defaultdict(list)
+    for position, row in enumerate(failures):
+        positions[row[key]].append(position)
+    groups = [{key: name, **_figures(failures, some)} for name, some in positions.items()]
     return sorted(
-        groups, key=lambda one: (-one["wrong_fails"], -one["would_fail_wrongly"], -one["failed_tries"])
+        groups,
+        key=lambda group: (-group["wrong_fails"], -group["would_fail_wrongly"], -group["failed_tries"]),
     )
 
 
-def _figures(failures: Sequence[dict[str, Any]], places: list[int]) -> dict[str, Any]:
-    rows = [failures[place] for place in places]
+def _figures(failures: Sequence[dict[str, Any]], positions: list[int]) -> dict[str, Any]:
+    rows = [failures[position] for position in positions]
     return {
         "failed_tries": len(rows),
         "recovered": sum(row["later_try_succeeded"] is True for row in rows),
@@ -26,7 +27,7 @@ def _figures(failures: Sequence[dict[str, Any]], places: list[int]) -> dict[str,
         "logged_fails": sum(row["fail_outcome"] is not None for row in rows),
         "wrong_fails": sum(map(_was_wrong, rows)),
         "tries": sorted(
-            places, key=lambda at: (not _was_wrong(failures[at]), not _would_be_wrong(failures[at]))
+            positions, key=lambda at: (not _was_wrong(failures[at]), not _would_be_wrong(failures[at]))
         ),
     }
 

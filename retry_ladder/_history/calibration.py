@@ -1,4 +1,4 @@
-"""Choosing confidence bars from what really happened."""
+"""Choosing confidence thresholds from what really happened."""
 
 import math
 from collections.abc import Iterable
@@ -8,9 +8,9 @@ from typing import NamedTuple
 from .._default import FAIL_BAR, RETRY_BAR
 from ..combinators import Decision, Layer
 from ..layers import signals
-from .records import Story
+from .records import TaskHistory
 
-BARS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
+THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
 _Z = NormalDist().inv_cdf(0.95)
 
 
@@ -41,19 +41,19 @@ class Share(NamedTuple):
         return max(self.bound(-1, z), 0), min(self.bound(1, z), 1)
 
 
-class Row(NamedTuple):
-    bar: float
+class TradeOff(NamedTuple):
+    threshold: float
     wrong_fails: Share  # of the tasks that recovered
     futile_stopped: Share  # of those that did not
     retries_that_helped: Share  # of those that it would retry
 
 
-def observe(stories: Iterable[Story], classifier: Layer) -> list[Task]:
-    return [task for story in stories if (task := _task(story, classifier))]
+def observe(histories: Iterable[TaskHistory], classifier: Layer) -> list[Task]:
+    return [task for history in histories if (task := _task(history, classifier))]
 
 
-def _task(story: Story, classifier: Layer) -> Task | None:
-    known = [past for past in story.failures if past.is_shown_to_policies and past.would_pass is not None]
+def _task(history: TaskHistory, classifier: Layer) -> Task | None:
+    known = [past for past in history.failures if past.is_shown_to_policies and past.would_pass is not None]
     if not known:
         return None
     recovered = bool(known[0].would_pass)
@@ -63,20 +63,20 @@ def _task(story: Story, classifier: Layer) -> Task | None:
         return [decision for error in errors if (decision := layer(error).value_or(None))]
 
     answers = decisions(classifier)
-    to_fail = max((one.confidence or 0 for one in answers if not one.should_retry), default=0)
-    to_retry = max((one.confidence or 0 for one in answers if one.should_retry), default=0)
-    failed_by_signals = recovered and not all(one.should_retry for one in decisions(signals()))
+    to_fail = max((decision.confidence or 0 for decision in answers if not decision.should_retry), default=0)
+    to_retry = max((decision.confidence or 0 for decision in answers if decision.should_retry), default=0)
+    failed_by_signals = recovered and not all(decision.should_retry for decision in decisions(signals()))
     return Task(recovered, to_fail, to_retry, failed_by_signals, errors[0]._fingerprint)
 
 
-def trade_off(tasks: list[Task]) -> list[Row]:
-    def row(bar: float) -> Row:
-        wrong = [task.to_fail >= bar for task in tasks if task.recovered]
-        stopped = [task.to_fail >= bar for task in tasks if not task.recovered]
-        helped = [task.recovered for task in tasks if task.to_retry >= bar]
-        return Row(bar, *(Share(sum(flags), len(flags)) for flags in (wrong, stopped, helped)))
+def trade_off(tasks: list[Task]) -> list[TradeOff]:
+    def row(threshold: float) -> TradeOff:
+        wrong = [task.to_fail >= threshold for task in tasks if task.recovered]
+        stopped = [task.to_fail >= threshold for task in tasks if not task.recovered]
+        helped = [task.recovered for task in tasks if task.to_retry >= threshold]
+        return TradeOff(threshold, *(Share(sum(flags), len(flags)) for flags in (wrong, stopped, helped)))
 
-    return list(map(row, BARS))
+    return list(map(row, THRESHOLDS))
 
 
 def fewest_recoveries(limit: float) -> int:
@@ -84,12 +84,14 @@ def fewest_recoveries(limit: float) -> int:
     return math.ceil(_Z**2 * (1 - limit) / limit)
 
 
-def choose(rows: list[Row], limit: float, distinct: int) -> tuple[float, float] | None:
-    """The lowest bar to fail that is safe, and the lowest to retry at which most retries surely helped.
+def choose(rows: list[TradeOff], limit: float, distinct: int) -> tuple[float, float] | None:
+    """The lowest safe threshold to fail, and the lowest to retry at which most retries surely helped.
 
-    Repeats of a few errors say little about the next one, so they can raise the usual bar but not lower it.
+    Repeats of a few errors say little about the next one, so they can only raise the usual threshold.
     """
     lowest = 0 if distinct >= fewest_recoveries(limit) else FAIL_BAR
-    to_fail = next((row.bar for row in rows if row.bar >= lowest and row.wrong_fails.bound(1) <= limit), None)
-    to_retry = next((row.bar for row in rows if row.retries_that_helped.bound(-1) >= 0.5), RETRY_BAR)
+    to_fail = next(
+        (row.threshold for row in rows if row.threshold >= lowest and row.wrong_fails.bound(1) <= limit), None
+    )
+    to_retry = next((row.threshold for row in rows if row.retries_that_helped.bound(-1) >= 0.5), RETRY_BAR)
     return None if to_fail is None else (min(to_retry, to_fail), to_fail)

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from .excerpt import excerpt
+from .locations import LAYOUT, instance_at, loop_position, try_number_of
 from .long_lines import regrouped
 from .moments import is_day_first, moment_in_cell
-from .places import LAYOUT, instance_at, loop_position, try_number_of
-from .records import Filter, Instance, Layout, Problems, SourceError, Story
-from .try_logs import TryLog, story_of
+from .records import Filter, Instance, Layout, Problems, SourceError, TaskHistory
+from .try_logs import TryLog, history_of
 
 _CHATTER = re.compile(
     r"""[\[\d].{0,120}?\b(?:INFO|DEBUG|\[info *\])|\[?(?:INFO|DEBUG)\b|\{.*"level": ?"info\""""
@@ -37,7 +37,7 @@ def _is_chatter(row: Mapping[str, str]) -> bool:
     )
 
 
-def stories(rows: Sequence[Mapping[str, str]], wanted: Filter, problems: Problems) -> Iterator[Story]:
+def histories(rows: Sequence[Mapping[str, str]], wanted: Filter, problems: Problems) -> Iterator[TaskHistory]:
     streams = defaultdict(list)
     for row in rows:
         streams[row.get("log_stream", "")].append(row)
@@ -54,7 +54,7 @@ def stories(rows: Sequence[Mapping[str, str]], wanted: Filter, problems: Problem
     if not tasks:
         raise SourceError(_WAYS_OUT)
     for (instance, _), logs in tasks.items():
-        yield from story_of(instance, [logs[number] for number in sorted(logs)], wanted, problems)
+        yield from history_of(instance, [logs[number] for number in sorted(logs)], wanted, problems)
 
 
 def _in_order(rows: list[Mapping[str, str]]) -> list[str]:

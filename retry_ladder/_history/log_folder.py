@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TextIO, TypeAlias
 
 from .excerpt import excerpt
+from .locations import LAYOUT, instance_at, try_number_of
 from .long_lines import chunks_of
-from .places import LAYOUT, instance_at, try_number_of
-from .records import Filter, Instance, Part, Problems, SourceError, Story
-from .try_logs import TryLog, story_of
+from .records import Filter, Instance, Part, Problems, SourceError, TaskHistory
+from .try_logs import TryLog, history_of
 
 BATCH = 500  # task instances in a part
 _NOT_TASKS = ("dag_processor", "dag_processor_manager", "scheduler")
@@ -28,7 +28,7 @@ def parts(root: Path, wanted: Filter, problems: Problems) -> list[Part]:
         which = " for that DAG" if wanted.dags else ""
         raise SourceError(f"{root} holds no task logs{which}, laid out as {LAYOUT}")
     batches = (tasks[start : start + BATCH] for start in range(0, len(tasks), BATCH))
-    return [partial(_stories, root, batch, wanted) for batch in batches]
+    return [partial(_histories, root, batch, wanted) for batch in batches]
 
 
 def _tasks(root: Path, wanted: Filter, problems: Problems) -> Iterator[_TaskLogs]:
@@ -65,13 +65,15 @@ def _is_entered(parent: str, name: str, wanted: Filter) -> bool:
     return (is_dag and "dag_id=" not in parent) or not os.path.islink(f"{parent}/{name}")
 
 
-def _stories(root: Path, tasks: list[_TaskLogs], wanted: Filter, problems: Problems) -> Iterator[Story]:
+def _histories(
+    root: Path, tasks: list[_TaskLogs], wanted: Filter, problems: Problems
+) -> Iterator[TaskHistory]:
     for instance, paths in tasks:
         logs = [
             TryLog(number, path[len(str(root)) :].lstrip("/"), _lines(path), path)
             for number, path in sorted(paths.items())
         ]
-        yield from story_of(instance, logs, wanted, problems)
+        yield from history_of(instance, logs, wanted, problems)
 
 
 def _lines(path: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from ..combinators import EVENT, EVENT_VERSION
 from .records import Logged, TaskFacts
 
 _NUMBER = (int, float)
-_KINDS: dict[str, Any] = {
+_TYPES: dict[str, Any] = {
     **dict.fromkeys(("operator", "owner", "pool", "queue"), str),
     **dict.fromkeys(("retry_delay", "max_retry_delay", "retry_exponential_backoff"), _NUMBER),
     **dict.fromkeys(("retries", "max_tries"), int),
@@ -38,5 +38,5 @@ def _logged(event: Any) -> Logged:
 
 def _facts(event: Any) -> TaskFacts:
     told = {**(event.get("task") or {}), "max_tries": event.get("max_tries")}
-    facts = {name: told[name] for name, kind in _KINDS.items() if isinstance(told.get(name), kind)}
+    facts = {name: told[name] for name, expected in _TYPES.items() if isinstance(told.get(name), expected)}
     return {"max_retry_delay": None, **facts} if "retry_delay" in facts else facts  # unset, and so left out

@@ -5,32 +5,32 @@ from collections.abc import Sequence
 from typing import Any
 
 from .calibration import Share
-from .records import PastFailure, Story
+from .records import PastFailure, TaskHistory
 
 CHECKS = ("spot_check", "shadow", "clear")  # the ways in which a FAIL's outcome comes to light
 
 
-def fail_outcomes(story: Story) -> list[dict[str, Any] | None]:
+def fail_outcomes(history: TaskHistory) -> list[dict[str, Any] | None]:
     """For each failed try, how its logged FAIL turned out. Only a task's first FAIL counts as one."""
-    outcomes: list[dict[str, Any] | None] = [None] * len(story.failures)
-    for position, past in enumerate(story.failures):
+    outcomes: list[dict[str, Any] | None] = [None] * len(history.failures)
+    for position, past in enumerate(history.failures):
         if past.logged and past.logged.action == "fail" and not past.had_no_retry_left:
             check = "clear" if past.logged.applied == "fail" else past.logged.mode
-            was_wrong = past.later_try_succeeded if check == "clear" else _retries_helped(story, past)
+            was_wrong = past.later_try_succeeded if check == "clear" else _retries_helped(history, past)
             outcomes[position] = {"checked_by": None if was_wrong is None else check, "was_wrong": was_wrong}
             break
     return outcomes
 
 
-def _retries_helped(story: Story, past: PastFailure) -> bool | None:
+def _retries_helped(history: TaskHistory, past: PastFailure) -> bool | None:
     """Only those that the FAIL would have skipped. A success after them is a person's doing."""
-    last = past.facts.get("max_tries", story.max_tries) + 1
-    retries = [one for one in past.tries[1:] if one.number <= last]
-    if any(one.state == "success" for one in retries):
+    last = past.facts.get("max_tries", history.max_tries) + 1
+    retries = [attempt for attempt in past.tries[1:] if attempt.number <= last]
+    if any(attempt.state == "success" for attempt in retries):
         return True
     if not retries or retries[-1].state == "unfinished":
         return None
-    ended = next((one for one in story.failures if one.try_number == retries[-1].number), None)
+    ended = next((later for later in history.failures if later.try_number == retries[-1].number), None)
     gave_up = ended is None or (ended.failure is not None and not ended.is_shown_to_policies)
     return False if gave_up or retries[-1].number == last else None
 

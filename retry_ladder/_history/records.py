@@ -96,12 +96,15 @@ class PastFailure(NamedTuple):
         return next((said for said in opinions if said is not None), None)
 
 
-class Story(NamedTuple):
+class TaskHistory(NamedTuple):
     """One task instance's failed tries, in order."""
 
     instance: Instance
     failures: tuple[PastFailure, ...]
     max_tries: int  # for a try whose facts do not say
+
+
+Story = TaskHistory
 
 
 @dataclass(frozen=True)
@@ -147,26 +150,28 @@ class Problems:
 
 
 # A share of a source, not yet read, that another process can be given.
-Part: TypeAlias = Callable[[Problems], Iterable[Story]]
+Part: TypeAlias = Callable[[Problems], Iterable[TaskHistory]]
 
 
-def stories_of(parts: Iterable[Part], problems: Problems) -> Iterator[Story]:
-    return (story for part in parts for story in part(problems))
+def histories_of(parts: Iterable[Part], problems: Problems) -> Iterator[TaskHistory]:
+    return (history for part in parts for history in part(problems))
 
 
-def story(instance: Instance, attempts: Sequence[Attempt]) -> Story:
+def task_history(instance: Instance, attempts: Sequence[Attempt]) -> TaskHistory:
     # A try that was killed says little of its task, so the others speak for it. A clear raises max_tries.
-    shared = {name: value for one in attempts for name, value in one.facts.items() if name != "max_tries"}
-    tries = tuple(one._replace(facts={**shared, **one.facts}) for one in attempts)
-    failures = tuple(_past(tries[at:]) for at, one in enumerate(tries) if one.state == "failed")
+    shared = {
+        name: value for attempt in attempts for name, value in attempt.facts.items() if name != "max_tries"
+    }
+    tries = tuple(attempt._replace(facts={**shared, **attempt.facts}) for attempt in attempts)
+    failures = tuple(_past(tries[at:]) for at, attempt in enumerate(tries) if attempt.state == "failed")
     # Some logs do not say how many retries the task had, only how many it used.
-    return Story(instance, failures, attempts[-1].number - 1)
+    return TaskHistory(instance, failures, attempts[-1].number - 1)
 
 
 def _past(tries: tuple[Attempt, ...]) -> PastFailure:
     """The first of these, in the light of the rest."""
     failed, *later = tries
-    states = {one.state for one in later}
+    states = {attempt.state for attempt in later}
     is_over = bool(later) and later[-1].state != "unfinished"
     succeeded = True if "success" in states else False if is_over else None
     waste = _waste(tries) if is_over and states <= {"failed", "unfinished"} else Waste()
@@ -178,6 +183,6 @@ def _waste(attempts: Sequence[Attempt]) -> Waste:
     def seconds(start: datetime | None, end: datetime | None) -> float:
         return max((end - start).total_seconds(), 0) if start and end else 0
 
-    running = sum(seconds(one.start, one.end) for one in attempts[1:])
+    running = sum(seconds(attempt.start, attempt.end) for attempt in attempts[1:])
     waiting = sum(seconds(before.end, after.start) for before, after in pairwise(attempts))
     return Waste(len(attempts) - 1, running, waiting)

@@ -11,9 +11,9 @@ from .._redaction import redact_line
 from ..combinators import Layer, Trace
 from .breakdown import breakdown
 from .cautions import warnings_in
-from .places import page_of
+from .locations import page_of
 from .real_decisions import fail_outcomes, real_decisions
-from .records import Instance, PastFailure, Problems, Story
+from .records import Instance, PastFailure, Problems, TaskHistory
 from .replaying import Replayer
 from .shorter_delays import hurried
 from .tally import Tally, action_of
@@ -34,31 +34,31 @@ class Report:
     instances: int = 0
     unread_outcomes: int = 0
 
-    def replay(self, stories: Iterable[Story], policies: Mapping[str, Layer]) -> Self:
+    def replay(self, histories: Iterable[TaskHistory], policies: Mapping[str, Layer]) -> Self:
         self.tallies = {name: Tally(redact_line(name)) for name in policies}
-        for story in stories:
-            if not story.failures:
+        for history in histories:
+            if not history.failures:
                 continue
-            traces = [self._tallied(story, policy, self.tallies[name]) for name, policy in policies.items()]
+            traces = [self._tallied(history, policy, self.tallies[name]) for name, policy in policies.items()]
             self.instances += 1
             for position, (past, outcome) in enumerate(
-                zip(story.failures, fail_outcomes(story), strict=True)
+                zip(history.failures, fail_outcomes(history), strict=True)
             ):
                 actions = [action_of(past, some[position]) for some in traces]
-                self.failures.append(_row(story.instance, past, actions) | {"fail_outcome": outcome})
+                self.failures.append(_row(history.instance, past, actions) | {"fail_outcome": outcome})
                 self.unread_outcomes += past.is_followed_by_an_unread_try
         return self
 
-    def _tallied(self, story: Story, policy: Layer, tally: Tally) -> list[Trace | None]:
-        traces = list(self.replayer.traces(policy, story, tally.unknown_facts))
-        tally.add(story, traces)
-        if too_soon := hurried(story, traces, policy, self.replayer):
-            tally.add_hurried(story, too_soon)
+    def _tallied(self, history: TaskHistory, policy: Layer, tally: Tally) -> list[Trace | None]:
+        traces = list(self.replayer.traces(policy, history, tally.unknown_facts))
+        tally.add(history, traces)
+        if too_soon := hurried(history, traces, policy, self.replayer):
+            tally.add_hurried(history, too_soon)
         return traces
 
     def link_to(self, airflow: str) -> None:
         """To each try's page in that Airflow, in place of its log."""
-        listed = (one.wrongly_failed + one.lost_to_shorter_delay for one in self.tallies.values())
+        listed = (tally.wrongly_failed + tally.lost_to_shorter_delay for tally in self.tallies.values())
         for row in chain(self.failures, *listed):
             instance = Instance(*(row[name] for name in Instance._fields))
             row["link"] = page_of(airflow, instance, row["try_number"]) or row["link"]

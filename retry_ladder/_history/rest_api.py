@@ -13,11 +13,21 @@ from urllib3 import Retry
 
 from .events import Ending, Event, ending
 from .excerpt import excerpt
+from .locations import page_of
 from .log_reply import lines_in_reply
 from .long_lines import BLOCK, regrouped
 from .moments import moment
-from .places import page_of
-from .records import Attempt, Filter, Instance, Problems, SourceError, State, Story, TaskFacts, story
+from .records import (
+    Attempt,
+    Filter,
+    Instance,
+    Problems,
+    SourceError,
+    State,
+    TaskFacts,
+    TaskHistory,
+    task_history,
+)
 
 PAGE = 100
 MOST_CHUNKS = 1000  # of one log. Elasticsearch gives 1,000 lines a chunk
@@ -36,7 +46,7 @@ class _Task(NamedTuple):
     region: tuple[tuple[str, object], ...]  # by which Airflow 3.4 tells a loop's passes apart
 
 
-def read(url: str, token: str | None, wanted: Filter, problems: Problems) -> Iterator[Story]:
+def read(url: str, token: str | None, wanted: Filter, problems: Problems) -> Iterator[TaskHistory]:
     with _Api(url, token) as api:
         seen = set()  # a retry or a clear gives a task a later ID, so it may be listed again
         for task, listed in api.suspects(wanted):
@@ -45,7 +55,7 @@ def read(url: str, token: str | None, wanted: Filter, problems: Problems) -> Ite
             seen.add(task)
             try:
                 if attempts := list(_attempts(api, task, listed, problems)):
-                    yield story(task.instance, attempts)
+                    yield task_history(task.instance, attempts)
             except _BAD_ANSWER as error:
                 problems.add(_name(task.instance), _brief(error))
 

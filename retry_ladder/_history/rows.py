@@ -17,7 +17,9 @@ from .records import Layout, SourceError
 _LARGEST = 100_000_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]  # the last fits any bytes
 
-Row: TypeAlias = tuple[int, dict[str, str] | str]  # its line number, and its cells or what is wrong with it
+FileRow: TypeAlias = tuple[
+    int, dict[str, str] | str
+]  # its line number, and its cells or what is wrong with it
 
 
 class _Header(NamedTuple):
@@ -27,7 +29,7 @@ class _Header(NamedTuple):
     columns: set[str]  # the known ones among them
 
 
-def rows_of(path: Path, layout: Layout) -> Iterator[Row]:
+def rows_of(path: Path, layout: Layout) -> Iterator[FileRow]:
     if path.stat().st_size > _LARGEST:
         raise SourceError(f"{path} is over 100 MB; split it")
     text = _text(path.read_bytes(), layout.encoding).lstrip("\ufeff")
@@ -42,7 +44,7 @@ def _text(data: bytes, encoding: str | None) -> str:
     return str(from_bytes(data, cp_isolation=_ENCODINGS, chunk_size=0, preemptive_behaviour=False).best())
 
 
-def _json_rows(text: str, named: Mapping[str, str]) -> Iterator[Row]:
+def _json_rows(text: str, named: Mapping[str, str]) -> Iterator[FileRow]:
     headers: set[str] = set()
     for number, value in _json_values(text):
         if isinstance(value, dict):
@@ -74,7 +76,7 @@ def _require(named: Mapping[str, str], headers: Iterable[str]) -> None:
         raise SourceError(f"--column {column}: the file has no column {named[column]!r}")
 
 
-def _csv_rows(text: str, named: Mapping[str, str]) -> Iterator[Row]:
+def _csv_rows(text: str, named: Mapping[str, str]) -> Iterator[FileRow]:
     csv.field_size_limit(_LARGEST)
     header = _header(text, named)
     _require(named, header.cells)

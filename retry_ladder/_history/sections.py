@@ -22,13 +22,13 @@ _FIGURES = {
 
 class Link(NamedTuple):
     name: str
-    place: str | None  # a URL, a log's path, or a file's line
+    location: str | None  # a URL, a log's path, or a file's line
 
     @property
     def href(self) -> str | None:
-        if self.place and self.place.startswith("/"):
-            return Path(self.place).as_uri()
-        return self.place if self.place and self.place.startswith(("http://", "https://")) else None
+        if self.location and self.location.startswith("/"):
+            return Path(self.location).as_uri()
+        return self.location if self.location and self.location.startswith(("http://", "https://")) else None
 
 
 class Row(NamedTuple):
@@ -82,7 +82,10 @@ def _lost(policy: dict[str, Any]) -> Section:
 
 def _really_decided(summary: dict[str, Any]) -> Iterator[Section]:
     decided = summary["decided"]
-    rows = [Row([one["mode"].replace("_", " "), one["action"], one["count"]]) for one in decided["decisions"]]
+    rows = [
+        Row([group["mode"].replace("_", " "), group["action"], group["count"]])
+        for group in decided["decisions"]
+    ]
     yield Section("What was really decided, as the logs tell", ["Mode", "Action", "Tries"], rows)
     for policy in summary["policies"]:
         rows = [Row(list(pair.values())) for pair in policy["against_logged"]]
@@ -118,10 +121,12 @@ def _wrong_fail(task: dict[str, Any]) -> Row:
 
 def _breakdown(report: dict[str, Any], title: str, name: str, key: str) -> Section:
     def row(group: dict[str, Any]) -> Row:
-        tries = (link_to(report["failures"][place]) for place in group["tries"][:_MOST_LINKS])
+        tries = (link_to(report["failures"][position]) for position in group["tries"][:_MOST_LINKS])
         return Row([redact_line(group[key] or "(unknown)"), *map(group.get, figures)], tuple(tries))
 
     groups = report["summary"][name]
     figures = list(_FIGURES)[: None if report["summary"]["decided"]["tries"] else -2]
     rows = [*map(row, groups)] if any(group[key] for group in groups) else []
-    return Section(f"By {title}", [title[0].upper() + title[1:], *(_FIGURES[one] for one in figures)], rows)
+    return Section(
+        f"By {title}", [title[0].upper() + title[1:], *(_FIGURES[figure] for figure in figures)], rows
+    )

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..combinators import Layer, Trace, verdict
-from .records import Story
+from .records import TaskHistory
 from .replaying import Replayer
 
 _MOST_UNUSED = 100  # retries that are played on, past those that the task needed
@@ -28,18 +28,18 @@ class Hurried(NamedTuple):
 
 
 def hurried(
-    story: Story, traces: Sequence[Trace | None], policy: Layer, replayer: Replayer
+    history: TaskHistory, traces: Sequence[Trace | None], policy: Layer, replayer: Replayer
 ) -> Hurried | None:
     """None unless retries alone saved the task, and the policy's last try would have come before that."""
-    tries = story.failures[0].tries if story.failures else ()
-    times = [(one.start, one.end) for one in tries if one.start and one.end]
+    tries = history.failures[0].tries if history.failures else ()
+    times = [(attempt.start, attempt.end) for attempt in tries if attempt.start and attempt.end]
     if not (len(times) == len(tries) == len(traces) + 1 and tries[-1].state == "success"):
         return None
     if any(
-        past.had_no_retry_left or (past.logged and past.logged.applied == "fail") for past in story.failures
+        past.had_no_retry_left or (past.logged and past.logged.applied == "fail") for past in history.failures
     ):
         return None  # a person cleared it
-    last = story.failures[-1]
+    last = history.failures[-1]
     gaps = [_between(before[1], after[0]) for before, after in pairwise(times)]
     own = [min(gap, last.facts.get("retry_delay", gap)) for gap in gaps]
     if last.facts.get("retry_exponential_backoff"):
@@ -50,7 +50,9 @@ def hurried(
     if len(unused) > _MOST_UNUSED:
         return None
     if unused:  # the same error is taken to come back
-        longer = story._replace(failures=(*story.failures, *(last._replace(try_number=n) for n in unused)))
+        longer = history._replace(
+            failures=(*history.failures, *(last._replace(try_number=n) for n in unused))
+        )
         more = list(replace(replayer).traces(policy, longer, Counter()))[len(traces) :]
         each = own[-1] + _between(*times[-2])
         sooner += _sooner(more, [own[-1]] * len(more)) - each * len(more)

@@ -35,7 +35,7 @@ class Undecided:
     def like(cls, failure: TaskFailure, operator: str | None) -> Self:
         errors = failure._diagnosis
         roots = (errors[at] for at in root_positions(errors))
-        cause = next((one for one in roots if not one._place.only_handled), failure)
+        cause = next((root for root in roots if not root._place.only_handled), failure)
         if isinstance(cause, JobError):
             line = next(filter(None, map(str.strip, cause.message.splitlines())), "")[:_LONGEST_LINE]
             if line and line in (failure.output or failure._output):

@@ -9,7 +9,7 @@ from pathlib import Path
 from .._task_failure import TaskFailure
 from . import log_export
 from .moments import is_day_first, moment_in_cell
-from .records import Filter, Instance, Layout, PastFailure, Problems, SourceError, Story, Waste
+from .records import Filter, Instance, Layout, PastFailure, Problems, SourceError, TaskHistory, Waste
 from .rows import rows_of
 
 _YES = {"true", "t", "yes", "y", "1", "1.0", "success", "succeeded", "recovered", "retry"}
@@ -27,7 +27,7 @@ _NOT_FAILURES = {
 }
 
 
-def read(path: Path, wanted: Filter, layout: Layout, problems: Problems) -> Iterator[Story]:
+def read(path: Path, wanted: Filter, layout: Layout, problems: Problems) -> Iterator[TaskHistory]:
     if wanted.since or wanted.until:
         raise SourceError("--since and --until need a logs folder or an API; a file of errors has no dates")
     rows = list(rows_of(path, layout))
@@ -36,13 +36,13 @@ def read(path: Path, wanted: Filter, layout: Layout, problems: Problems) -> Iter
         if isinstance(row, str):
             problems.add(f"{path.name}:{line}", row)
     if log_export.holds_log_lines(sound, layout):
-        return log_export.stories(sound, wanted, problems)
-    return _stories(path, [(line, row) for line, row in rows if not isinstance(row, str)], wanted, problems)
+        return log_export.histories(sound, wanted, problems)
+    return _histories(path, [(line, row) for line, row in rows if not isinstance(row, str)], wanted, problems)
 
 
-def _stories(
+def _histories(
     path: Path, rows: list[tuple[int, dict[str, str]]], wanted: Filter, problems: Problems
-) -> Iterator[Story]:
+) -> Iterator[TaskHistory]:
     instances: dict[object, tuple[Instance, list[PastFailure]]] = {}
     day_first = is_day_first(row.get("failed_at", "") for _, row in rows)
     for line, row in rows:
@@ -63,10 +63,10 @@ def _stories(
     if not any(past.failure for _, some in instances.values() for past in some):
         raise SourceError(f"{path} holds no errors" + "".join(f"; {first}" for first in problems.named[:1]))
     for instance, failures in instances.values():
-        yield _story(instance, failures)
+        yield _history(instance, failures)
 
 
-def _story(instance: Instance, rows: list[PastFailure]) -> Story:
+def _history(instance: Instance, rows: list[PastFailure]) -> TaskHistory:
     last = max(row.try_number for row in rows)
     last_success = max((row.try_number for row in rows if row.later_try_succeeded), default=0)
     # With no numbers to order them by, a row of success is taken to be the task's last.
@@ -84,7 +84,7 @@ def _story(instance: Instance, rows: list[PastFailure]) -> Story:
 
     failed = (row for row in rows if row.failure)  # a row with no error only tells of the success
     in_order = sorted(failed, key=lambda row: row.try_number)
-    return Story(instance, tuple(map(in_hindsight, in_order)), max(last, 3))
+    return TaskHistory(instance, tuple(map(in_hindsight, in_order)), max(last, 3))
 
 
 def _parsed(row: Mapping[str, str]) -> tuple[Instance, PastFailure]:

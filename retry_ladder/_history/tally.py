@@ -1,4 +1,4 @@
-"""What one policy would have done, added up as the stories stream by."""
+"""What one policy would have done, added up as the histories stream by."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from .._redaction import redact_line
 from .._task_failure import TaskFailure
 from ..combinators import Trace, summarize, verdict
-from .records import PastFailure, Story
+from .records import PastFailure, TaskHistory
 from .shorter_delays import Hurried
 from .suggestions import Undecided, commonest
 
@@ -35,9 +35,9 @@ class Tally:
     against_logged: Counter[tuple[str, str]] = field(default_factory=Counter)
     unknown_facts: Counter[str] = field(default_factory=Counter)
 
-    def add(self, story: Story, traces: Sequence[Trace | None]) -> None:
+    def add(self, history: TaskHistory, traces: Sequence[Trace | None]) -> None:
         has_ended = False
-        for past, trace in zip(story.failures, traces, strict=True):
+        for past, trace in zip(history.failures, traces, strict=True):
             self.actions[action := action_of(past, trace)] += 1
             if trace is None or past.failure is None:
                 continue
@@ -55,15 +55,15 @@ class Tally:
                 self.failed_with_unknown_outcome += past.later_try_succeeded is None
                 if past.later_try_succeeded:
                     why = {"reason": summarize(trace), "had_no_retry_left": past.had_no_retry_left}
-                    self.wrongly_failed.append(_named(story, past) | why)
+                    self.wrongly_failed.append(_named(history, past) | why)
 
-    def add_hurried(self, story: Story, hurried: Hurried) -> None:
+    def add_hurried(self, history: TaskHistory, hurried: Hurried) -> None:
         if not hurried.is_lost:
             self.at_risk_from_shorter_delay += 1
             return
         times = {f"{name}_seconds": round(value, 1) for name, value in hurried._asdict().items()}
-        known = {"retries_known": "max_tries" in story.failures[-1].facts}
-        self.lost_to_shorter_delay.append(_named(story, story.failures[0]) | times | known)
+        known = {"retries_known": "max_tries" in history.failures[-1].facts}
+        self.lost_to_shorter_delay.append(_named(history, history.failures[0]) | times | known)
 
     def absorb(self, other: "Tally") -> None:
         self.actions.update(other.actions)
@@ -109,10 +109,10 @@ class Tally:
         }
 
 
-def _named(story: Story, past: PastFailure) -> dict[str, Any]:
+def _named(history: TaskHistory, past: PastFailure) -> dict[str, Any]:
     assert past.failure is not None
     which = {"try_number": past.try_number, "error": _headline(past.failure), "link": past.link}
-    return story.instance._asdict() | which
+    return history.instance._asdict() | which
 
 
 def _headline(error: TaskFailure | Undecided) -> str:

@@ -1,4 +1,4 @@
-"""A task instance's story, from the log of each of its tries, whichever Airflow wrote them."""
+"""A task instance's history, from the log of each of its tries, whichever Airflow wrote them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .events import Ending, ending
 from .json_log import JsonLog
-from .records import Attempt, Filter, Instance, Problems, Story, story
+from .records import Attempt, Filter, Instance, Problems, TaskHistory, task_history
 from .text_log import read_text_log
 
 _CLOCKS_APART = timedelta(hours=1)  # as two workers' may be, or local times around a change of the clocks
@@ -20,46 +20,46 @@ class TryLog(NamedTuple):
     link: str | None = None
 
 
-class Reading(NamedTuple):
+class TryReading(NamedTuple):
     ending: Ending
     start: datetime | None = None
     end: datetime | None = None
     is_foreign: bool = False
 
 
-def story_of(
+def history_of(
     instance: Instance, logs: Sequence[TryLog], wanted: Filter, problems: Problems
-) -> Iterator[Story]:
+) -> Iterator[TaskHistory]:
     """One, unless the filter leaves it out."""
     attempts = list(_attempts(logs, problems))
     if wanted.admits(instance.dag_id, attempts[-1].start):
-        yield story(instance, attempts)
+        yield task_history(instance, attempts)
 
 
-def read_try(lines: Iterable[str]) -> Reading:
+def read_try(lines: Iterable[str]) -> TryReading:
     try:
         return _read(iter(lines))
     except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
         return _foreign(f"unreadable ({type(error).__name__})")
 
 
-def _read(lines: Iterator[str]) -> Reading:
+def _read(lines: Iterator[str]) -> TryReading:
     # Airflow puts lines with three stars above a log that is downloaded.
     first = next((line for line in lines if line.strip() and not line.startswith("*** ")), None)
     if first is None:
         return _foreign("empty")
     if not (first := first.lstrip("\ufeff \t")).startswith("{"):
         found = read_text_log(chain([first], lines))
-        return Reading(*found) if found else _foreign("no line of Airflow's says how this try went")
+        return TryReading(*found) if found else _foreign("no line of Airflow's says how this try went")
     log = JsonLog()
     end = ending(log.events(first, lines))
     if log.trouble:  # the damaged line may have been its failure
         end = end._replace(state="unfinished" if end.state == "success" else end.state, trouble=log.trouble)
-    return Reading(end, end.restarted_at or log.start, log.end, is_foreign=not log.has_events)
+    return TryReading(end, end.restarted_at or log.start, log.end, is_foreign=not log.has_events)
 
 
-def _foreign(why: str) -> Reading:
-    return Reading(Ending("unfinished", trouble=why), is_foreign=True)
+def _foreign(why: str) -> TryReading:
+    return TryReading(Ending("unfinished", trouble=why), is_foreign=True)
 
 
 def _attempts(logs: Sequence[TryLog], problems: Problems) -> Iterator[Attempt]:

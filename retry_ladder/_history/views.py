@@ -80,8 +80,8 @@ def _show_section(section: Section, console: Console) -> None:
     console.print(table(section.title + cut, section.header, [row.cells for row in rows]))
     if section.note:
         console.print(Text(f" {section.note}"))
-    for link in (link for row in rows for link in row.tries[:1] if link.place):
-        console.print(Text(f" {link.name}: {link.place}", "dim"), soft_wrap=True)
+    for link in (link for row in rows for link in row.tries[:1] if link.location):
+        console.print(Text(f" {link.name}: {link.location}", "dim"), soft_wrap=True)
 
 
 def _show_policy(policy: dict[str, Any], console: Console) -> None:

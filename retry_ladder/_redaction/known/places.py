@@ -47,4 +47,6 @@ _PATTERNS = [re.compile(place, re.VERBOSE | re.ASCII) for place in _PLACES]
 
 def explained(text: str) -> Iterator[Span]:
     if re.search(r"\d", text):
-        yield from (found.span(found.lastindex or 0) for one in _PATTERNS for found in one.finditer(text))
+        yield from (
+            found.span(found.lastindex or 0) for pattern in _PATTERNS for found in pattern.finditer(text)
+        )

@@ -8,7 +8,7 @@ from ..names import holds_secret, is_doubtful, may_name_a_secret, secret_name
 from ..registered import Span
 from .ends import end_of_block, rest_of_field, rest_of_quote
 from .judgement import is_secret
-from .syntax import OTHER_PAIRS, PAIR, VALUE, Place, is_pair
+from .syntax import OTHER_PAIRS, PAIR, VALUE, Mention, is_pair
 
 _GLANCE = 200  # characters of a value
 
@@ -40,14 +40,14 @@ def _value_of(name: re.Match[str]) -> Span | None:
         return None if is_doubtful(name) else (name.end(), end_of_block(name))
     before = text[max(name.start() - 120, 0) : name.start()]
     prefix = before[len(before.rstrip("_.-" + ascii_letters + digits)) :]
-    place, value = Place(name, prefix, before.removesuffix(prefix)), re.compile(VALUE)
-    if not (is_pair(place) or name["listed"] or place.begins_line):
+    mention, value = Mention(name, prefix, before.removesuffix(prefix)), re.compile(VALUE)
+    if not (is_pair(mention) or name["listed"] or mention.begins_line):
         return None
     # A value that is turned down is read again for each name in it, so the first look is a short one.
     found = value.match(text, name.end(), name.end() + _GLANCE)
-    if not (found and is_secret(place, found)):
+    if not (found and is_secret(mention, found)):
         return None
     found = value.match(text, name.end()) or found
     start, end = found.span(found.lastgroup or 0)
-    rest = rest_of_field(place, end) if found["bare"] else rest_of_quote(found)
+    rest = rest_of_field(mention, end) if found["bare"] else rest_of_quote(found)
     return start, rest or end

@@ -2,7 +2,7 @@
 
 import re
 
-from .syntax import Place
+from .syntax import Mention
 
 
 def end_of_block(name: re.Match[str]) -> int:
@@ -12,13 +12,13 @@ def end_of_block(name: re.Match[str]) -> int:
     return outdent.start() if outdent else len(name.string)
 
 
-def rest_of_field(place: Place, end: int) -> int | None:
+def rest_of_field(mention: Mention, end: int) -> int | None:
     """A value may hold spaces where something else ends it: in ODBC, XML, a list or a file of settings."""
-    name, _, opening = place
+    name, _, opening = mention
     line = opening.rstrip(" ").removesuffix("export")
     if name["tag"]:
         field = r"[^<\n]{0,200}+(?=<)"
-    elif place.is_flag and name["space"]:  # more arguments follow
+    elif mention.is_flag and name["space"]:  # more arguments follow
         return None
     elif opening.endswith(";"):
         field = r"[^;\n]{0,200}+(?=;)| \S++$"

@@ -40,7 +40,7 @@ OTHER_PAIRS = (
 LOOSE_SIGNS = (":", "->")  # which sentences use too
 
 
-class Place(NamedTuple):
+class Mention(NamedTuple):
     name: re.Match[str]  # from its telling word up to the value
     prefix: str  # the part of the name before that word
     opening: str  # what stands before the name
@@ -59,10 +59,10 @@ class Place(NamedTuple):
         return bool(not is_loose or self.name["password"] or self.prefix or re.search("[_\"']", self.name[0]))
 
 
-def is_pair(place: Place) -> bool:
-    name, prefix, opening = place
+def is_pair(mention: Mention) -> bool:
+    name, prefix, opening = mention
     if name["listed"]:  # a command's arguments or a header's tuple, but not a list of columns
-        return place.is_flag or opening.rstrip("b\\'\" ").endswith("(")
+        return mention.is_flag or opening.rstrip("b\\'\" ").endswith("(")
     if name["comma"]:  # Scala prints a pair so
         return opening.endswith("(") and "." in prefix
     if name["tag"]:
@@ -71,5 +71,5 @@ def is_pair(place: Place) -> bool:
         word = name[0].removesuffix(name["space"]).removesuffix(name["suffix"] or "")
         is_sql = word.isupper() or word.lower().startswith("identified")
         endings = ("key", "token", "secret") if prefix.endswith("_") else ("key", "token")
-        return place.is_flag or is_sql or bool(name["password"]) or word.lower().endswith(endings)
+        return mention.is_flag or is_sql or bool(name["password"]) or word.lower().endswith(endings)
     return True

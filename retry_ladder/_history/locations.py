@@ -19,8 +19,8 @@ def instance_at(folder: str) -> Instance | None:
     position = loop_position(folder)
     folder = folder.removesuffix(position)
     loop_pass = next(map(int, reversed(re.findall(r"pass=(\d+)", position))), None)
-    if place := _FOLDER.search(folder):
-        return Instance(place[1], place[2], place[3], int(place[4] or -1), loop_pass)
+    if named := _FOLDER.search(folder):
+        return Instance(named[1], named[2], named[3], int(named[4] or -1), loop_pass)
     old = _BEFORE_2_3.search(folder)
     return Instance(old[1], old[3], old[2], -1, loop_pass) if old else None
 
