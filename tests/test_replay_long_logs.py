@@ -9,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import chain, repeat
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
@@ -199,7 +199,7 @@ def test_a_long_reply_of_the_rest_api(tmp_path, airflow, shape, size):
     assert bounded(lambda: explained(reply)) == in_explain
 
 
-@settings(deadline=None)
+@settings(deadline=None, suppress_health_check=[HealthCheck.too_slow])
 @given(st.lists(st.text('a"\\\né', max_size=200), max_size=3), st.integers(1, 100))
 def test_json_that_is_shortened_as_it_arrives_keeps_the_ends_of_each_string(strings, step):
     whole, text = json.dumps(strings), ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
-from dateutil.parser import parse
+from dateutil.parser import parse  # type: ignore[import-untyped]
 
 _EXCELS_DAY_0 = datetime(1899, 12, 30, tzinfo=UTC)
 _DAY_AND_MONTH = re.compile(r"\D*(?P<first>\d\d?)(?P<separator>[/.-]) ?(?P<second>\d\d?)(?P=separator) ?\d")
@@ -45,6 +45,7 @@ def moment_in_cell(cell: str, day_first: bool | None) -> datetime:
 
 def _parsed(cell: str, day_first: bool) -> datetime:
     text = re.sub(r"(?:GMT|UTC)(?=[+-])", "", cell)  # dateutil would reverse that sign
+    found: datetime
     try:
         # A part that is missing comes from the default, so two defaults show it.
         (found,) = {parse(text, default=day, dayfirst=day_first, tzinfos=_zone) for day in _DEFAULTS}

@@ -1,6 +1,7 @@
 """A running Airflow's REST API, which has each try's true state."""
 
 import json
+from codecs import iterdecode
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -163,8 +164,7 @@ class _Api(requests.Session):
         token = None
         for _ in range(MOST_CHUNKS):
             with self._get_of(task, "logs", number, full_content=True, token=token) as reply:
-                reply.encoding = "utf-8"
-                token = yield from lines_in_reply(reply.iter_content(BLOCK, decode_unicode=True))
+                token = yield from lines_in_reply(iterdecode(reply.iter_content(BLOCK), "utf-8", "replace"))
             if not token:
                 return
 
