@@ -20,14 +20,14 @@ class Outlook(NamedTuple):
 
     @property
     def now(self) -> str:
-        return f"The task {_fate(self.first.decision.value_or(None))}."
+        return f"The task {_outcome(self.first.decision.value_or(None))}."
 
     @property
     def if_repeated(self) -> str | None:
         if verdict(self.first.decision.value_or(None)) == "fail":
             return None
         tries = "try 2" if self.later_try == 2 else f"tries 2 to {self.later_try}"
-        return f"If the same error ends {tries}, the task {_fate(self.later)}."
+        return f"If the same error ends {tries}, the task {_outcome(self.later)}."
 
 
 def outlook(ladder: Layer, failure: TaskFailure, facts: TaskFacts) -> Outlook:
@@ -51,7 +51,7 @@ def outlook(ladder: Layer, failure: TaskFailure, facts: TaskFacts) -> Outlook:
     return Outlook(first, repeats.get(2), 2, unknown)
 
 
-def _fate(decision: Decision | None) -> str:
+def _outcome(decision: Decision | None) -> str:
     if decision is None:
         return "is left to its own retries and delay"
     if not decision.should_retry:

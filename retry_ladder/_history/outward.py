@@ -33,7 +33,7 @@ def outward(report: _Row, policies: Iterable[Layer], most: int) -> _Row:
         return tally | listed | {"undecided": [_undecided(alike, shown) for alike in tally["undecided"]]}
 
     unread = (name.partition(": ") for name in summary["unreadable"]["named"])
-    named = [place + colon + shown(why, Known()) for place, colon, why in unread]
+    named = [where + colon + shown(why, Known()) for where, colon, why in unread]
     changed = {
         "policies": [*map(policy, summary["policies"])],
         "decided": summary["decided"] | {"wrong_fails": rows(summary["decided"]["wrong_fails"])},

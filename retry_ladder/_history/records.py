@@ -104,9 +104,6 @@ class TaskHistory(NamedTuple):
     max_tries: int  # for a try whose facts do not say
 
 
-Story = TaskHistory
-
-
 @dataclass(frozen=True)
 class Filter:
     dags: frozenset[str] = frozenset()

@@ -11,7 +11,7 @@ from .._task_failure import TaskFailure
 from ..combinators import Layer, Trace, scope, until, within
 from ..layers._models import CallFailed, ModelLayer, NotConfigured, Reply
 from .past_context import as_it_was
-from .records import Story
+from .records import TaskHistory
 
 
 @dataclass
@@ -24,15 +24,15 @@ class Replayer:
     store: Store | None = field(default_factory=EmptyStore)  # past failures did not all come at once
     _timed: dict[int, bool] = field(default_factory=dict)
 
-    def traces(self, policy: Layer, story: Story, unknown: Counter[str]) -> Iterator[Trace | None]:
+    def traces(self, policy: Layer, history: TaskHistory, unknown: Counter[str]) -> Iterator[Trace | None]:
         """One for each failed try; None where Airflow would not have asked. `unknown` counts facts missed."""
         state = TaskState()
-        for past in story.failures:
+        for past in history.failures:
             if past.failure is None or not past.is_shown_to_policies:
                 yield None
                 continue
             missed: set[str] = set()
-            failure = as_it_was(past, story.instance, story.max_tries, state, missed)
+            failure = as_it_was(past, history.instance, history.max_tries, state, missed)
             with within(scope()._replace(stand_in=self, is_metered=True)):
                 trace = policy.explain(failure)
             if past.failed_at is None and self._goes_by_time(policy):
