@@ -49,7 +49,7 @@ def test_text_is_of_a_first_try_now_unless_told():
         TaskFailure.from_text("a"),
         TaskFailure.from_text("Error: 429, Retry-After: " + TOMORROW, 4, 7),
     )
-    assert [(one.try_number, one.max_tries) for one in (first, later)] == [(1, 3), (4, 7)]
+    assert [(failure.try_number, failure.max_tries) for failure in (first, later)] == [(1, 3), (4, 7)]
     assert later.failed_at + later.retry_after == datetime.fromisoformat(TOMORROW)
 
 
@@ -70,7 +70,10 @@ def test_of_several_statuses_one_that_may_pass_is_taken(passing):
 def test_a_status_that_was_set_on_an_airflow_exception_counts():
     error = AirflowException("no")
     error.status_code = 403
-    assert [TaskFailure.of(one).http_status for one in (error, AirflowException("no"))] == [403, None]
+    assert [TaskFailure.of(raised_error).http_status for raised_error in (error, AirflowException("no"))] == [
+        403,
+        None,
+    ]
 
 
 def test_a_suppressed_context_is_not_a_cause():
@@ -78,8 +81,8 @@ def test_a_suppressed_context_is_not_a_cause():
 
 
 def test_cycles_and_huge_chains_are_bounded():
-    one, other = KeyError(), OSError()
-    assert len(TaskFailure.of(caused(one, caused(other, one))).causes) == 1
+    cause, other = KeyError(), OSError()
+    assert len(TaskFailure.of(caused(cause, caused(other, cause))).causes) == 1
     deep = KeyError()
     for _ in range(10_000):
         deep = caused(OSError(), deep)

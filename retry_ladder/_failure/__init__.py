@@ -1,7 +1,7 @@
 """The records of a failure's errors. Nothing here reads or judges one."""
 
-from .chains import MOST_READ, root_positions, wrappers_of
+from .chains import MOST_READ, root_positions, with_all_behind, without, wrappers_of
 from .error import MOST_ERRORS, UNCLEAR, Error, Evidence, Link, Place, walk_errors
-from .job_errors import JobError, Source, WrapperError
+from .job_errors import JobError, Nearby, Source, WrapperError
 from .matching import ExceptionType, checked_type, covers, ending_without_policy, is_a
 from .quotes import quoted, with_quote

@@ -1,6 +1,7 @@
 """How the errors of one failure lead to each other."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 
 from .error import Error
 
@@ -18,3 +19,24 @@ def wrappers_of(errors: tuple[Error, ...], position: int) -> Iterator[int]:
     while errors[position]._place.link == "cause":
         position = errors[position]._place.parent
         yield position
+
+
+def without(errors: Sequence[Error], dropped: Container[int]) -> tuple[Error, ...]:
+    """Without the errors at these positions, and all that hang from them."""
+    kept: list[Error] = []
+    moved_to = {-1: -1}
+    for position, error in enumerate(errors):
+        place = error._place
+        if position not in dropped and place.parent in moved_to:
+            moved_to[position] = len(kept)
+            kept.append(replace(error, _place=place._replace(parent=moved_to[place.parent])))
+    return tuple(kept)
+
+
+def with_all_behind(errors: Sequence[Error], position: int) -> list[Error]:
+    """The error at this position, and all that hang from it."""
+    positions = {position}
+    for later in range(position + 1, len(errors)):
+        if errors[later]._place.parent in positions:
+            positions.add(later)
+    return [errors[at] for at in sorted(positions)]

@@ -7,6 +7,8 @@ from .error import Error
 
 # How it is known that an error ended the job. The last two are read from the job's output.
 Source: TypeAlias = Literal["reported", "last word", "guessed"]
+# Where an error stands that the job printed and did not get past, beside the one that ended it.
+Nearby: TypeAlias = Literal["earlier", "later"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,3 +26,5 @@ class JobError(Error):
     quote: str  # not yet redacted
     category: str | None  # where the platform's own word settles it
     source: Source
+    is_tentative: bool = False  # its category holds only if it is not known to be transient
+    nearby: Nearby | None = None  # it is idle, unless it is the kind of trouble that explains a failure

@@ -8,16 +8,17 @@ from itertools import chain
 from typing import Any
 
 from .._airflow import RESCHEDULED, RunStarts
+from .._support.log_lines import PREFIX
 from .._task_failure import TaskFailure
 from .events import Ending
 from .moments import moment
 from .records import State, TaskFacts
 
 _FIRST_LINES, _LAST_LINES = 200, 10_000  # of a long try, only these are read
-_TIME = r"^\[?(?P<time>\d{4}-\d\d-\d\d(?:, |[ T])[\d:.,]+(?:Z|[+-][\d:]+| UTC)?)"
 # Only Airflow's own lines count: a job may print those of another Airflow.
-_MARK = re.compile(
-    rf"(?m){_TIME}\]? +(?:\{{+(?:taskinstance|local_task_job\w*)\.py:\d+\}}+ )?[A-Z]+ - (?P<said>"
+_AIRFLOWS_LOGGER = r" *(?:\{+(?:taskinstance|local_task_job\w*)\.py:\d+\}+ )?"
+_MARK = (
+    rf"(?m)^(?=\[?\d{{4}}-){PREFIX}(?<= - )(?P<said>"
     r"\n?Starting attempt (?P<attempt>\d+) of (?P<of>\d+)"
     r"|(?:[\w ]{1,60}\. ?)?Marking task as (?P<marked>[A-Z_]+)"
     r"|(?P<paused>Rescheduling task|Pausing task as)"
@@ -40,7 +41,7 @@ _STATES: dict[str, State] = {
 def read_text_log(lines: Iterable[str]) -> tuple[Ending, datetime | None, datetime | None] | None:
     """How the try ended, and when it began and stopped. None if this is no log of Airflow's."""
     text = "".join(_worth_reading(lines))
-    if not (marks := list(_MARK.finditer(text))):
+    if not (marks := list(filter(_is_airflows, re.finditer(_MARK, text)))):
         return None
     marks, is_restarted = _last_run(marks)
     text = text[marks[0].start() :] if marks[0]["attempt"] else text
@@ -53,6 +54,11 @@ def read_text_log(lines: Iterable[str]) -> tuple[Ending, datetime | None, dateti
     end = Ending(state, failure, returned=True, failed_at=moment(last["time"]), facts=_facts(text, marks[0]))
     start = moment(marks[0]["time"])
     return end._replace(restarted_at=start if is_restarted else None), start, moment(marks[-1]["time"])
+
+
+def _is_airflows(mark: re.Match[str]) -> bool:
+    is_direct = mark["time"] and mark.start("time") - mark.start() <= 1
+    return bool(is_direct and re.fullmatch(_AIRFLOWS_LOGGER, mark["logger"] or ""))
 
 
 def _worth_reading(lines: Iterable[str]) -> Iterator[str]:

@@ -1,7 +1,55 @@
-"""Trouble that a job printed before the error that ended it."""
+"""What a reader leaves open: whether trouble near a job's last error matters, and if a category holds."""
 
-from .._failure import Error
+import re
+from dataclasses import replace
+
+from .._failure import Error, JobError, with_all_behind, without
+from .table import RETRYABLE, vendor_findings
+
+# Of memory or disk, which may or may not happen again.
+_RAN_OUT = r"(?i:out ?of ?memory|no space left|cannot allocate)|MemoryError|\bKilled\b"
 
 
 def without_idle_trouble(errors: tuple[Error, ...]) -> tuple[Error, ...]:
-    return errors
+    """A transient error loses its tentative category. A nearby one stays if it may explain the failure."""
+    if not any(isinstance(error, JobError) and error.is_tentative for error in errors):
+        return errors
+    settled, idle = list(errors), set()
+    told: set[tuple[int, str | None]] = set()  # under one parent, a second of a kind adds nothing
+    for position, error in enumerate(errors):
+        if not (isinstance(error, JobError) and error.is_tentative):
+            continue
+        kind, chain = (error._place.parent, error.nearby or error.category), with_all_behind(errors, position)
+        if error.nearby and kind in told:
+            idle.add(position)
+        elif any(map(_is_transient, chain)):
+            settled[position] = replace(error, category=None, is_tentative=False)
+            told |= {kind} if error.nearby else set()
+        elif kind in told or (error.nearby and not any(map(_ran_out, chain))):
+            idle.add(position)
+        else:
+            told.add(kind)
+    return without(settled, idle)
+
+
+def _is_transient(error: Error) -> bool:
+    """By what a platform has settled, or else by its own words."""
+    if not isinstance(error, JobError):
+        return _is_known_transient(error)
+    if error.category and not error.is_tentative:
+        return error.category in RETRYABLE
+    return _is_known_transient(replace(error, category=None))
+
+
+def _ran_out(error: Error) -> bool:
+    return bool(re.search(_RAN_OUT, f"{error.exception_type}: {error.message}"))
+
+
+def _is_known_transient(error: Error) -> bool:
+    no_connection = (
+        r"(?i)\btimed out\b|\bconnection (?:error|failed|broken|lost)|temporary failure resolving"
+        r"|(?:could ?n[o']t|cannot|can't|failed to|unable to) (?:connect|reach|resolve host)"
+    )
+    text = f"{error.exception_type}: {error.message}"
+    is_listed = any(finding.category in RETRYABLE for finding in vendor_findings(error, text))
+    return is_listed or bool(re.search(no_connection, text))

@@ -1,31 +1,38 @@
 """A failure for a reader with little room, such as a model: a wrapper's evidence in place of its dump."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from .._failure import Error, JobError
+from .._failure import Error, JobError, Place
 from .._redaction import CUT
 from .._support import utc_now
 from .adapters import job_behind
 from .diagnosis import diagnose
+from .failed_job import Adapter
 
 _MOST_TOLD = 10
 _LAST_LINES = 20
 
 
-def brief_message(errors: Sequence[Error]) -> str:
+def brief_message(errors: Sequence[Error], adapters: Sequence[Adapter] = ()) -> str:
     """It holds nothing of the job's output, but what the message itself quotes."""
     raised, *causes = errors
-    job = job_behind(raised)
-    if job is None or (job.summary is None and not job.complaints):
-        return "\n".join([raised.message, *_members(causes)])
-    behind = causes[:_MOST_TOLD] if job.behind == "cause" else ()
-    return "\n".join([_brief(raised), *(f"Caused by {one.exception_type}: {_brief(one)}" for one in behind)])
+    job = job_behind(raised, adapters)
+    if job is None or (job._summary is None and not (job.error or job._parsed)):
+        return "\n".join([raised.message, *_members(causes, adapters)])
+    behind = causes[:_MOST_TOLD] if job._behind == "cause" else ()
+    return "\n".join(
+        [
+            _brief(raised, adapters),
+            *(f"Caused by {error.exception_type}: {_brief(error, adapters)}" for error in behind),
+        ]
+    )
 
 
-def brief_traceback(errors: Sequence[Error], traceback: str) -> str:
+def brief_traceback(errors: Sequence[Error], traceback: str, adapters: Sequence[Adapter] = ()) -> str:
     for error in errors[:_MOST_TOLD]:
-        if error.message and job_behind(error):
-            traceback = traceback.replace(error.message, _brief(error))
+        if error.message and job_behind(error, adapters):
+            traceback = traceback.replace(error.message, _brief(error, adapters))
     return traceback
 
 
@@ -33,8 +40,10 @@ def telling_output(diagnosis: Sequence[Error], output: str, limit: int) -> str:
     """The last lines, after any cause that lies above them."""
     lines = output.replace(CUT, "").strip().splitlines()
     last = "\n".join(lines[-_LAST_LINES:])
-    found = (one for one in diagnosis if isinstance(one, JobError))
-    causes = "\n".join([one.quote for one in found if one.message not in last[-limit // 2 :]][:_MOST_TOLD])
+    found = (error for error in diagnosis if isinstance(error, JobError))
+    causes = "\n".join(
+        [error.quote for error in found if error.message not in last[-limit // 2 :]][:_MOST_TOLD]
+    )
     if not (causes and last):
         return last
     # Whole lines only: a secret that was registered since the text was redacted must not be split.
@@ -42,20 +51,19 @@ def telling_output(diagnosis: Sequence[Error], output: str, limit: int) -> str:
     return f"{causes}\n[...]\n{kept}" if kept else causes
 
 
-def _members(causes: Sequence[Error]) -> list[str]:
+def _members(causes: Sequence[Error], adapters: Sequence[Adapter]) -> list[str]:
     """A group's own message only counts them."""
-    members = (one for one in causes if one._place.link == "member" and not one._place.only_handled)
-    return list(dict.fromkeys(f"- {one.exception_type}: {_brief(one)}" for one in members))[:_MOST_TOLD]
-
-
-def _brief(error: Error) -> str:
-    if (job := job_behind(error)) is None:
-        return error.message
-    alone = Error(exception_type=error.exception_type, message=error.message, _body=error._body)
-    lead = job.summary or error.message
-    quotes = [
-        one.quote
-        for one in diagnose((alone,), "", utc_now())
-        if isinstance(one, JobError) and one.quote not in lead
+    members = (error for error in causes if error._place.link == "member" and not error._place.only_handled)
+    return list(dict.fromkeys(f"- {error.exception_type}: {_brief(error, adapters)}" for error in members))[
+        :_MOST_TOLD
     ]
+
+
+def _brief(error: Error, adapters: Sequence[Adapter]) -> str:
+    if (job := job_behind(error, adapters)) is None:
+        return error.message
+    alone = replace(Error(**error._fields()), _place=Place(), _output="")
+    lead = job._summary or error.message
+    behind = sorted(diagnose((alone,), "", utc_now(), adapters), key=lambda found: found.was_handled)
+    quotes = [found.quote for found in behind if isinstance(found, JobError) and found.quote not in lead]
     return "\n".join([lead, *quotes[:_MOST_TOLD]])

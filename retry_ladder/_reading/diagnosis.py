@@ -1,137 +1,151 @@
 """The errors that are judged: a failure's own, with each wrapper replaced by what it stands for."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from .._failure import Error, JobError, Link, Place, Source, WrapperError, walk_errors
+from .._failure import UNCLEAR, Error, Link, Place, WrapperError, walk_errors
+from .._redaction import bounded
 from .adapters import job_behind
-from .parsed_error import ParsedError
+from .failed_job import Adapter, FailedJob
+from .parsed_error import Linked, ParsedError
 from .printed_evidence import with_evidence
-
-_Links: TypeAlias = Sequence[tuple[Link, Error | ParsedError]]
 
 # Classes that say nothing themselves, and that code raises after it has printed the real error.
 _GENERIC = {"Exception", "RuntimeError", "ValueError", "AirflowException", "SystemExit", "AssertionError"}
 _MOST_SEARCHED = 5  # wrappers of one failure whose output is read
 
 
+class _Node(NamedTuple):
+    """An error that was raised, and what lies behind it."""
+
+    error: Error
+    links: _Links
+    job: FailedJob | None = None  # if it is a wrapper
+    is_bare: bool = False  # a wrapper with nothing of its own, which adds nothing inside another
+
+
+_Links: TypeAlias = Sequence[tuple[Link, _Node | ParsedError]]
+
+
 def diagnose(
-    errors: tuple[Error, ...], output: str, now: datetime, adapters: tuple[object, ...] = ()
+    errors: tuple[Error, ...], output: str, now: datetime, adapters: Sequence[Adapter] = ()
 ) -> tuple[Error, ...]:
-    if not (output or any(job_behind(error) or error._output for error in errors)):
+    """Outermost first. It holds nearby errors too, which may prove idle."""
+    jobs = [job_behind(error, adapters) for error in errors]
+    if not (output or errors[0]._output or any(jobs)):
         return errors
-    wrappers: set[int] = set()
-    searched: list[Error] = []
-    held: dict[int, list[tuple[Link, Error]]] = {id(error): [] for error in errors}
-    for error in errors[1:]:
-        if 0 <= error._place.parent < len(errors):
-            held[id(errors[error._place.parent])].append((error._place.link, error))
+    root: _Node | ParsedError = _tree(errors, jobs, output)
+    placed = walk_errors(root, lambda node: node.links)
+    return tuple(_as_error(node, place, now) for node, place in placed)
 
-    for error in reversed(errors):  # a wrapper inside another, with nothing behind it, adds nothing
-        if job_behind(error):
-            held[id(error)] = [
-                (link, one) for link, one in held[id(error)] if held[id(one)] or not _is_bare(one)
-            ]
 
-    def links(node: Error | ParsedError) -> _Links:
-        if isinstance(node, ParsedError):
-            return node.links
-        printed = "" if node._place.only_handled and not _was_hidden(node, errors) else output
-        if job_behind(node):
-            is_wrapper, found = True, _behind_wrapper(node, held[id(node)], printed, searched)
-        elif node is errors[0]:
-            is_wrapper, found = _behind_plain(node, held[id(node)], printed or node._output)
-        else:
-            return held[id(node)]
-        if is_wrapper:
-            wrappers.add(id(node))
-        return _as_members(found)
+def _tree(errors: Sequence[Error], jobs: Sequence[FailedJob | None], output: str) -> _Node:
+    """Built from the innermost error outwards, as each comes after the one that holds it."""
+    held: list[list[tuple[Link, _Node]]] = [[] for _ in errors]
+    searched = [at for at, job in enumerate(jobs) if job and not (job.error or job._parsed)][:_MOST_SEARCHED]
+    for at in reversed(range(1, len(errors))):
+        error, job, place = errors[at], jobs[at], errors[at]._place
+        # The real cause only looks handled, where an operator's clean-up raised too.
+        was_hidden = place.parent == 0 and jobs[0] and jobs[0]._behind == "cause"
+        printed = output if was_hidden or not error.was_handled else ""
+        node = _wrapper(error, job, held[at], printed, at in searched) if job else _Node(error, held[at])
+        if 0 <= place.parent < at:
+            held[place.parent].insert(0, (place.link, node))
+    if jobs[0]:
+        return _wrapper(errors[0], jobs[0], held[0], output, is_searched=True)
+    return _plain(errors[0], held[0], output or errors[0]._output)
 
-    root: Error | ParsedError = errors[0]
+
+def _wrapper(
+    error: Error, job: FailedJob, held: Sequence[tuple[Link, _Node]], output: str, is_searched: bool
+) -> _Node:
+    """Its cause is what the platform said, or an error that was raised before it, or else what it printed."""
+    from .reported import reported_errors  # an ordinary exception needs no reader
+
+    held = [(link, node) for link, node in held if not node.is_bare]
+    has_evidence = job.error or job._parsed or job._logged or job.output or error._output or error.exit_code
+    is_bare = not (held or has_evidence or job.exit_code or job._is_cut_short)
+    if job._behind == "unrelated":
+        held = []
+    elif job._behind == "cause":
+        held = [("cause" if link == "context" else link, node) for link, node in held]
+    found: Linked = tuple(("cause", reported) for reported in reported_errors(job, output))
+    if is_searched and not found and all(link == "context" for link, _ in held):
+        # What the exception kept may be only the last lines, so the task's output is read before it.
+        found = _printed([job._own_lines(output), bounded(job.output), error._output])
+    if job._is_cut_short:
+        found += (("cause", ParsedError("The platform's account of the job is cut short", UNCLEAR)),)
+    return _Node(error, _grouped([*found, *held]), job, is_bare)
+
+
+def _printed(outputs: Sequence[str]) -> Linked:
+    """The errors in the first of these that shows a cause."""
+    from .output import errors_in
+
+    readings = [errors_in(output) for output in outputs if output]
+    chosen = next(filter(_has_cause, readings), None) or [pair for reading in readings for pair in reading]
+    # In the task's output the operator's own lines may follow the job's.
+    last_words = {error.text for reading in readings for _, error in reading if error.source == "last word"}
     return tuple(
-        _error_of(node, place, id(node) in wrappers, now) for node, place in walk_errors(root, links)
+        (link, error._replace(source="last word") if error.text in last_words else error)
+        for link, error in chosen
     )
 
 
-def _was_hidden(error: Error, errors: tuple[Error, ...]) -> bool:
-    """Whether it is the real cause, which only looks handled because an operator's clean-up raised too."""
-    job = job_behind(errors[0])
-    return error._place.parent == 0 and job is not None and job.behind == "cause"
-
-
-def _is_bare(error: Error) -> bool:
-    job = job_behind(error)
-    return bool(job and not (job.complaints or job.log or job.logged or error._output or error.exit_code))
-
-
-def _behind_wrapper(error: Error, held: _Links, output: str, searched: list[Error]) -> _Links:
-    job = job_behind(error)
-    assert job
-    if job.behind != "context":
-        held = [("cause" if link == "context" else link, one) for link, one in held if job.behind == "cause"]
-    complaints = job.complaints or (job.logged(output) if job.logged else ())
-    if complaints or any(link != "context" for link, _ in held):
-        return [*(("cause", complaint) for complaint in complaints), *held]
-    searched.append(error)
-    if len(searched) > _MOST_SEARCHED:
-        return held
-    from .output import complaints_in  # slow to load, and only wrappers need it
-
-    # What the exception kept may be only the last lines, so the task's output is read before it.
-    found = [complaints_in(text) for text in (output, job.log, error._output) if text]
-    chosen = next(filter(_has_cause, found), next(filter(None, found), ()))
-    # In the task's output the operator's own lines may follow the job's.
-    last_words = {one.text for some in found for _, one in some if one.source == "last word"}
-    return [*(_known_as("last word", pair) if pair[1].text in last_words else pair for pair in chosen), *held]
-
-
-def _known_as(source: Source, found: tuple[Link, ParsedError]) -> tuple[Link, ParsedError]:
-    return found[0], found[1]._replace(source=source)
-
-
-def _behind_plain(error: Error, held: _Links, output: str) -> tuple[bool, _Links]:
-    """Whether an error that no adapter knows is a wrapper all the same, and what lies behind it."""
+def _plain(error: Error, held: _Links, output: str) -> _Node:
+    """An error that no adapter knows may be a wrapper all the same, or a result of what was printed."""
     if not output:
-        return False, held
-    from .output import complaints_in, is_fallout, lines_of, says_nothing, trouble_before
+        return _Node(error, held)
+    from .wording import is_fallout, says_nothing
 
-    line = f"{error.exception_type}: {error.message}"
-    if error.exception_type in _GENERIC and not held:
-        found = complaints_in(output)
+    line, is_generic = (
+        f"{error.exception_type}: {error.message}",
+        error.exception_type in _GENERIC and not held,
+    )
+    if not (is_generic or is_fallout(line) or error.exception_type == "NameError"):
+        return _Node(error, held)
+    from .output import errors_before, errors_in
+
+    found = errors_in(output) if is_generic else ()
+    if _has_cause(found):
+        (link, first), *rest = found
         # A virtualenv task raises the message of the real exception, without its class.
-        is_echo = error.message and any(one.text.startswith(error.message[:200]) for _, one in found[:1])
-        if is_echo:
-            return _has_cause(found), [_known_as("reported", found[0]), *found[1:]]
-        if found and says_nothing(error.message):  # with no exit code, only dbt is known to have given up
-            return _has_cause(found), [one if one[1].category else _known_as("guessed", one) for one in found]
-    elif not (is_fallout(line) or error.exception_type == "NameError"):
-        return False, held
-    return False, [*held, *trouble_before(line, lines_of(output))]
+        if error.message and first.text.startswith(error.message[:200]):
+            return _Node(error, _grouped([(link, first._replace(source="reported")), *rest]), FailedJob())
+        if says_nothing(error.message):  # with no exit code, only dbt is known to have given up
+            guesses = [
+                (link, told if told.category else told._replace(source="guessed")) for link, told in found
+            ]
+            return _Node(error, _grouped(guesses), FailedJob())
+    last = found if found and not _has_cause(found) and says_nothing(error.message) else ()
+    return _Node(error, _grouped([*held, *last, *errors_before(line, output)]))
 
 
-def _has_cause(found: _Links) -> bool:
+def _has_cause(found: Linked) -> bool:
     return any(link == "cause" for link, _ in found)
 
 
-def _as_members(found: _Links) -> _Links:
+def _grouped(found: _Links) -> _Links:
     """Several causes are a group: one is enough to retry, and all must agree to fail."""
     if sum(link == "cause" for link, _ in found) < 2:
         return found
-    return [("member" if link == "cause" else link, one) for link, one in found]
+    return [("member" if link == "cause" else link, node) for link, node in found]
 
 
-def _error_of(node: Error | ParsedError, place: Place, is_wrapper: bool, now: datetime) -> Error:
+def _as_error(node: _Node | ParsedError, place: Place, now: datetime) -> Error:
     if isinstance(node, ParsedError):
-        quote = node.shown or node.line
-        found = JobError(**node.as_fields(place), quote=quote, category=node.category, source=node.source)
-        return with_evidence(found, now)
-    if is_wrapper:
-        job = job_behind(node)
-        code = job.exit_code if job and node.exit_code is None else node.exit_code
-        original, summary = replace(node, _place=place), (job and job.summary) or node.message
-        return WrapperError(
-            exception_type="", message="", exit_code=code, original=original, summary=summary, _place=place
-        )
-    return replace(node, _place=place)
+        return with_evidence(node.as_job_error(place), now)
+    error, job = replace(node.error, _place=place), node.job
+    if job is None:
+        return error
+    # An adapter knows better than a number in the text, but not than an attribute or a caller.
+    is_given = error.exit_code not in (None, error._printed[1].exit_code)
+    code = error.exit_code if is_given or job.exit_code is None else job.exit_code
+    summary = job._summary or error.message
+    return WrapperError(
+        exception_type="", message="", exit_code=code, original=error, summary=summary, _place=place
+    )

@@ -43,7 +43,7 @@ def held_output(exception: BaseException) -> str:
         for frame, _ in islice(traceback.walk_tb(attribute(source, "__traceback__")), _MOST_FRAMES):
             if path := OUTPUT_LOCALS.get((frame.f_globals.get("__name__", ""), frame.f_code.co_name)):
                 held.append(lookup(frame.f_locals, path))
-    texts = ("\n".join(map(_text, one[-2000:])) if type(one) is list else _text(one) for one in held)
+    texts = ("\n".join(map(_text, kept[-2000:])) if type(kept) is list else _text(kept) for kept in held)
     return without_colours(bounded("\n".join(filter(None, texts)))).strip()
 
 

@@ -1,4 +1,4 @@
-"""Where libraries keep, and how they print, a status, a wait, an exit code, a body or a complaint."""
+"""Where libraries keep, and how they print, a status, a wait, an exit code, a body or output."""
 
 STATUS_ATTRIBUTES = ("status", "http_status", "response.status_code", "response.status", "resp.status")
 HEADER_ATTRIBUTES = ("headers", "response.headers", "resp", "response.ResponseMetadata.HTTPHeaders")

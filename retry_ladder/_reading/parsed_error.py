@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from .._failure import Link, Place, Source
-
-SEPARATORS: dict[str, Link] = {
-    "The above exception was the direct cause of the following exception:": "cause",
-    "During handling of the above exception, another exception occurred:": "context",
-}
+from .._failure import JobError, Link, Nearby, Place, Source
 
 
 class ParsedError(NamedTuple):
@@ -18,13 +13,29 @@ class ParsedError(NamedTuple):
     shown: str = ""  # what a reason quotes, if that is more than the text
     name: str = "Exception"
     module: str = ""
-    links: tuple[tuple[Link, ParsedError], ...] = ()
+    links: Linked = ()
     source: Source = "reported"
+    is_tentative: bool = False
+    nearby: Nearby | None = None
 
     @property
     def line(self) -> str:
+        """With its class, as it would be printed."""
         return self.text if self.name == "Exception" else f"{self.name}: {self.text}"
 
     def as_fields(self, place: Place) -> dict[str, Any]:
         """Those of an `Error`."""
         return {"exception_type": self.name, "message": self.text, "module": self.module, "_place": place}
+
+    def as_job_error(self, place: Place) -> JobError:
+        return JobError(
+            **self.as_fields(place),
+            quote=self.shown or self.line,
+            category=self.category,
+            source=self.source,
+            is_tentative=self.is_tentative,
+            nearby=self.nearby,
+        )
+
+
+Linked: TypeAlias = tuple[tuple[Link, ParsedError], ...]

@@ -31,5 +31,5 @@ def new_evidence(error: Error, read: Callable[[int | None], Evidence]) -> dict[s
 
 def evidence_in(error: Error, now: datetime, status: int | None) -> Evidence:
     if job := job_behind(error):  # the dumps and commands in a wrapper can hold any number
-        return Evidence(job.http_status, None, job.exit_code)
+        return Evidence(job._http_status, None, job.exit_code)
     return printed_evidence(error.exception_type, error.message, now, status)

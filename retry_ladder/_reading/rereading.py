@@ -20,6 +20,7 @@ def read_anew(raised: Error, causes: tuple[Error, ...], output: str, now: dateti
             return own
         unset = {name: value for name, value in own._asdict().items() if getattr(raised, name) is None}
         outermost, *behind = diagnose((replace(Error(**raised._fields()), **unset), *causes), output, now)
+        # Nearby errors count as handled, so none that may be idle gives a status or a wait.
         shown = [error for error in behind if isinstance(outermost, WrapperError) and not error.was_handled]
         told = ([getattr(error, name) for error in (own, *shown)] for name in Evidence._fields)
         return Evidence(*(next((value for value in values if value is not None), None) for values in told))

@@ -14,8 +14,8 @@ RETRY, FAIL, LEFT = "retry", "fail", "left to the task"
 OFFLINE = signals() | gated_by(classifier(), confidence_gate(0.7, fail=0.9))
 HARMLESS = "Loading orders with timeout=30\nprocessed 12 files"
 _FRAME = 'Traceback (most recent call last):\n  File "/app/load.py", line 30, in <module>\n    load()\n'
-PASSING = f"{HARMLESS}\n{_FRAME}ConnectionResetError: [Errno 104] Connection reset by peer"
-LASTING = f"{HARMLESS}\n{_FRAME}NameError: name 'rowz' is not defined"
+TRANSIENT = f"{HARMLESS}\n{_FRAME}ConnectionResetError: [Errno 104] Connection reset by peer"
+PERMANENT = f"{HARMLESS}\n{_FRAME}NameError: name 'rowz' is not defined"
 SECRET = "tr0ub4dor-horse-staple"
 
 # What a user may put in a variable or a command, with all that could pass for a status.

@@ -4,13 +4,13 @@ import pytest
 from container_failures import (
     FAIL,
     HARMLESS,
-    LASTING,
     LEFT,
     NAMES,
-    PASSING,
+    PERMANENT,
     RETRY,
     SECRET,
     TEXTS,
+    TRANSIENT,
     error,
     live,
     prompt_for,
@@ -23,7 +23,7 @@ from operators.families.aws_containers import EXITED, HOST_LOST, OUT_OF_MEMORY, 
 
 PULL = "CannotPullContainerError: pull image manifest has been retried 5 time(s): failed to resolve ref a/b:1"
 SECRETS = "ResourceInitializationError: unable to pull secrets or registry auth: "
-OUTPUTS = [(LASTING, FAIL), (PASSING, RETRY), (HARMLESS, LEFT)]
+OUTPUTS = [(PERMANENT, FAIL), (TRANSIENT, RETRY), (HARMLESS, LEFT)]
 SPOT, KILLED = Stop("Your Spot Task was interrupted.", {"exitCode": 137}), Stop(EXITED, {"exitCode": 137})
 ORDINARY = Stop(EXITED, {"exitCode": 2})
 OBSTACLES = [
@@ -58,7 +58,7 @@ def failing(request):
 
 @pytest.mark.parametrize("stop", [SPOT, Stop(HOST_LOST, {}), Stop(HOST_LOST, {"exitCode": 1})])
 def test_lost_capacity_is_retried_whatever_was_printed(failing, stop):
-    action, reason, _ = verdict(failing(stop), LASTING)
+    action, reason, _ = verdict(failing(stop), PERMANENT)
     assert action == RETRY
     assert stop.reason in reason
 
@@ -79,7 +79,7 @@ def test_an_ordinary_exit_is_decided_by_the_output(failing, output, action):
     ],
 )
 def test_a_kill_is_left_to_the_task_and_shows_its_code(failing, stop):
-    assert verdict(failing(stop), LASTING) == (LEFT, "", 137)
+    assert verdict(failing(stop), PERMANENT) == (LEFT, "", 137)
 
 
 @pytest.mark.parametrize(("said", "action"), OBSTACLES)
@@ -97,7 +97,7 @@ def test_a_container_that_cannot_start(failing, said, action):
 def test_nothing_that_a_user_wrote_changes_a_verdict(failing, known, name, text):
     stop, action, exit_code = known
     stop = stop._replace(container=stop.container | {"command": [text], "environment": [{"value": text}]})
-    found = verdict_of(live(failing(stop, name, tags={"statusReason": HOST_LOST, text: text}), LASTING))
+    found = verdict_of(live(failing(stop, name, tags={"statusReason": HOST_LOST, text: text}), PERMANENT))
     assert (found.action, found.exit_code) == (action, exit_code)
 
 
@@ -105,7 +105,7 @@ def test_nothing_that_a_user_wrote_changes_a_verdict(failing, known, name, text)
 def test_a_description_that_is_cut_never_fails_the_task(failing, stop, data):
     message = str(failing(stop))
     end = data.draw(st.integers(message.index("{") + 1, len(message) - 1))
-    assert verdict_of(live(error(message[:end]), LASTING)).action == LEFT
+    assert verdict_of(live(error(message[:end]), PERMANENT)).action == LEFT
 
 
 def test_a_model_is_shown_the_evidence_and_no_description(failing):
@@ -137,7 +137,7 @@ def test_a_batch_job_that_ran_no_container(reason, action):
     ],
 )
 def test_batch_has_other_places_for_containers(properties):
-    assert verdict(batch_error({"jobId": "a", **properties}), LASTING) == (LEFT, "", 137)
+    assert verdict(batch_error({"jobId": "a", **properties}), PERMANENT) == (LEFT, "", 137)
 
 
 def deferred_batch(said):
@@ -170,7 +170,7 @@ def test_batch_without_a_description_leaves_it_to_the_output(message, output, ac
     ],
 )
 def test_a_batch_job_whose_end_was_not_seen_is_not_failed_for_its_output(message, action):
-    assert verdict(error(message), LASTING).action == action
+    assert verdict(error(message), PERMANENT).action == action
 
 
 def with_cloudwatch(output):
@@ -188,14 +188,14 @@ def test_cloudwatchs_lines_in_the_message_are_read(output, action):
 )
 def test_why_ecs_stopped_a_task_is_found_in_the_log(stop, action, exit_code):
     logged = f"ECS Task stopped, check status: { ({'tasks': [ecs_task('a', stop)], 'failures': []}) }"
-    found = verdict(with_cloudwatch(HARMLESS), f"{LASTING}\n{logged}")
+    found = verdict(with_cloudwatch(HARMLESS), f"{PERMANENT}\n{logged}")
     assert (found.action, found.exit_code) == (action, exit_code)
 
 
 def test_a_sidecar_that_ecs_then_killed_is_passed_over():
     task = ecs_task("load", ORDINARY)
     task["containers"].insert(0, {"name": "agent", "exitCode": 137})
-    found = verdict(ecs_error(task), LASTING)
+    found = verdict(ecs_error(task), PERMANENT)
     assert (found.action, found.exit_code) == (FAIL, 2)
 
 

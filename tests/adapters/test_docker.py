@@ -1,7 +1,18 @@
 import pytest
-from container_failures import FAIL, HARMLESS, LASTING, LEFT, PASSING, RETRY, error, live, verdict, verdict_of
+from container_failures import (
+    FAIL,
+    HARMLESS,
+    LEFT,
+    PERMANENT,
+    RETRY,
+    TRANSIENT,
+    error,
+    live,
+    verdict,
+    verdict_of,
+)
 
-OUTPUTS = [(LASTING, FAIL), (PASSING, RETRY), (HARMLESS, LEFT)]
+OUTPUTS = [(PERMANENT, FAIL), (TRANSIENT, RETRY), (HARMLESS, LEFT)]
 
 
 def exited(code):
@@ -15,7 +26,7 @@ def test_the_output_decides_wherever_it_is_kept(output, action):
     older = error(f"Docker container failed: {{'Error': None, 'StatusCode': 2}} lines {output}")
     oldest = error(f"docker container failed: {{'Error': None, 'StatusCode': 2}}lines {output}")
     found = [verdict(exited(2), output), verdict_of(live(holding)), verdict(older), verdict(oldest)]
-    assert {(one.action, one.exit_code) for one in found} == {(action, 2)}
+    assert {(judged.action, judged.exit_code) for judged in found} == {(action, 2)}
 
 
 @pytest.mark.parametrize(("code", "action"), [(1, LEFT), (125, LEFT), (127, FAIL), (143, RETRY)])
@@ -23,7 +34,7 @@ def test_only_agreed_exit_codes_decide_alone(code, action):
     assert verdict(exited(code)).action == action
 
 
-@pytest.mark.parametrize("output", [LASTING, PASSING])
+@pytest.mark.parametrize("output", [PERMANENT, TRANSIENT])
 def test_a_killed_container_is_left_to_the_task(output):
     assert verdict(exited(137), output) == (LEFT, "", 137)
 

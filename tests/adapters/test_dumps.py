@@ -15,7 +15,8 @@ VALUES = st.recursive(
 
 
 @given(
-    st.dictionaries(WORDS, VALUES, max_size=4), st.sampled_from([repr, lambda one: pformat(one, width=30)])
+    st.dictionaries(WORDS, VALUES, max_size=4),
+    st.sampled_from([repr, lambda value: pformat(value, width=30)]),
 )
 def test_what_python_printed_is_read_back(value, show):
     assert read_dump(f"{show(value)}; and more") == (value, True)
@@ -37,3 +38,7 @@ def test_dates_and_flags_do_not_disturb_their_neighbours():
 @pytest.mark.parametrize("unit", ["{", "['", "\\'", "'a' ", "a", "9", ":", "a="])
 def test_a_flood_of_anything_is_read(unit):
     assert not read_dump("{" + unit * 1_000_000).is_whole
+
+
+def test_half_of_a_none_is_not_a_value():
+    assert read_dump("{'deletion_timestamp': No").at("deletion_timestamp").value is None

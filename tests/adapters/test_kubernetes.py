@@ -10,13 +10,13 @@ import pytest
 from container_failures import (
     FAIL,
     HARMLESS,
-    LASTING,
     LEFT,
     NAMES,
-    PASSING,
+    PERMANENT,
     RETRY,
     SECRET,
     TEXTS,
+    TRANSIENT,
     error,
     live,
     prompt_for,
@@ -129,19 +129,19 @@ def worded(request):
 
 @pytest.mark.parametrize("shown", LOST)
 def test_a_lost_pod_is_retried_whatever_it_printed(worded, shown):
-    action, reason, _ = verdict(error(worded(LOST[shown])), from_base(LASTING))
+    action, reason, _ = verdict(error(worded(LOST[shown])), from_base(PERMANENT))
     assert action == RETRY
     assert shown in reason
 
 
 @pytest.mark.parametrize("what", UNDECIDED)
-@pytest.mark.parametrize("output", [LASTING, PASSING], ids=["lasting", "passing"])
+@pytest.mark.parametrize("output", [PERMANENT, TRANSIENT], ids=["lasting", "passing"])
 def test_what_a_stopped_pod_printed_does_not_decide(what, output):
     assert verdict(error(TODAYS(UNDECIDED[what])), from_base(output)).action == LEFT
 
 
 @pytest.mark.parametrize(
-    ("output", "action"), [(LASTING, FAIL), (PASSING, RETRY), (HARMLESS, LEFT), ("", LEFT)]
+    ("output", "action"), [(PERMANENT, FAIL), (TRANSIENT, RETRY), (HARMLESS, LEFT), ("", LEFT)]
 )
 def test_an_ordinary_exit_is_decided_by_the_output(worded, output, action):
     found = verdict(error(worded(pod_with(ended(3)))), from_base(output))
@@ -157,22 +157,22 @@ def test_a_rule_sees_the_exit_code_of_a_pod_that_ran_out_of_memory(worded):
 def test_a_sidecars_end_is_not_the_jobs(base):
     pod = pod_with(ended(137, "OOMKilled", "agent"), ended(2, name=base), ended(143, name="istio-proxy"))
     pod.spec.containers[0].name = base
-    found = verdict(error(TODAYS(pod)), from_base(LASTING))
+    found = verdict(error(TODAYS(pod)), from_base(PERMANENT))
     assert (found.action, found.exit_code) == (FAIL, 2)
 
 
 def test_a_disruption_that_was_called_off_does_not_count():
     pod = pod_with(ended(1), **condition("DisruptionTarget", "False", "Eviction API: evicting"))
-    assert verdict(error(TODAYS(pod)), from_base(LASTING)).action == FAIL
+    assert verdict(error(TODAYS(pod)), from_base(PERMANENT)).action == FAIL
 
 
 def test_a_pod_that_is_being_deleted_is_retried():
     pod = pod_with(ended(1))
     pod.metadata.deletion_timestamp = pod.metadata.creation_timestamp
-    assert verdict(error(TODAYS(pod)), from_base(LASTING)).action == RETRY
+    assert verdict(error(TODAYS(pod)), from_base(PERMANENT)).action == RETRY
 
 
-@pytest.mark.parametrize(("said", "action"), [(LASTING, FAIL), (PASSING, RETRY)])
+@pytest.mark.parametrize(("said", "action"), [(PERMANENT, FAIL), (TRANSIENT, RETRY)])
 def test_a_termination_message_is_read(said, action):
     dump = f"\nremote_pod: {pod_with(ended(1, message=said))}"
     init = pod_with(container("waiting"), initContainerStatuses=[ended(1, name="fetch", message=said)])
@@ -238,7 +238,7 @@ def test_an_event_tells_why_a_pull_is_backing_off():
 )
 def test_a_pod_that_vanished_or_found_no_node_is_retried(interruption):
     for exception in (interruption, while_pending(interruption), error(UNDUMPED, during=interruption)):
-        assert verdict(exception, from_base(LASTING)).action == RETRY
+        assert verdict(exception, from_base(PERMANENT)).action == RETRY
 
 
 def test_other_refusals_of_the_api_are_judged_as_they_are():
@@ -279,24 +279,25 @@ def test_a_pod_that_was_unschedulable_only_at_first():
     assert verdict(later, "Waiting 120s to get the POD running...").action == FAIL
 
 
-@pytest.mark.parametrize(("output", "action"), [(LASTING, FAIL), (PASSING, RETRY), (HARMLESS, LEFT)])
+@pytest.mark.parametrize(("output", "action"), [(PERMANENT, FAIL), (TRANSIENT, RETRY), (HARMLESS, LEFT)])
 def test_a_deferred_pods_lines_have_a_longer_label(output, action):
     logged = from_base(output).replace("[base] ", "[base] logs: ")
     assert verdict(error(TODAYS(pod_with(ended(1))), during=error("pod failed")), logged).action == action
 
 
 def test_losing_sight_of_a_running_pod_is_never_failed():
-    assert verdict(while_pending(None), from_base(LASTING)).action == LEFT
+    assert verdict(while_pending(None), from_base(PERMANENT)).action == LEFT
     assert verdict(while_pending(api_error(401, "Unauthorized", "")), from_base(HARMLESS)).action == LEFT
     assert (
-        verdict(while_pending(api_error(503, "Service Unavailable", "")), from_base(LASTING)).action == RETRY
+        verdict(while_pending(api_error(503, "Service Unavailable", "")), from_base(PERMANENT)).action
+        == RETRY
     )
 
 
 @pytest.mark.parametrize("said", ["pod failed", "Container state failed", "Container failed"])
 def test_a_triggers_words_for_a_failed_pod_add_nothing(said):
     for message in (UNDUMPED, TODAYS(pod_with(ended(1)))):
-        assert verdict(error(message, during=error(said)), from_base(LASTING)).action == FAIL
+        assert verdict(error(message, during=error(said)), from_base(PERMANENT)).action == FAIL
 
 
 @pytest.mark.parametrize(
@@ -329,7 +330,7 @@ def test_a_triggers_traceback_is_read_by_its_error(last, action):
     ],
 )
 def test_without_a_dump_the_operators_own_lines_are_read(logged, action, exit_code):
-    found = verdict(error(UNDUMPED), f"{from_base(LASTING)}\n{logged}".strip())
+    found = verdict(error(UNDUMPED), f"{from_base(PERMANENT)}\n{logged}".strip())
     assert (found.action, found.exit_code) == (action, exit_code)
 
 
@@ -344,13 +345,13 @@ def test_without_a_dump_the_operators_own_lines_are_read(logged, action, exit_co
     ],
 )
 def test_a_wrapper_that_says_nothing_leaves_it_to_the_output(message):
-    actions = [verdict(error(message), from_base(output)).action for output in ("", PASSING, LASTING)]
+    actions = [verdict(error(message), from_base(output)).action for output in ("", TRANSIENT, PERMANENT)]
     assert actions == [LEFT, RETRY, FAIL]
 
 
 def test_a_job_past_its_deadline_is_left_to_the_task():
     late = error("Kubernetes job 'load' is failed with error 'DeadlineExceeded'")
-    assert verdict(late, from_base(LASTING)).action == LEFT
+    assert verdict(late, from_base(PERMANENT)).action == LEFT
 
 
 @settings(max_examples=150)
@@ -365,7 +366,7 @@ def test_nothing_that_a_user_wrote_in_a_pod_changes_its_verdict(known, wording, 
     pod.metadata.name = pod.metadata.uid = pod.spec.node_name = pod.spec.containers[0].image = name
     pod.metadata.labels = pod.metadata.annotations = {"reason": text, text: name, "status": text}
     pod.spec.containers[0].env[0].value, pod.spec.containers[0].command = text, [name, text * 9]
-    found = verdict_of(live(error(WORDINGS[wording](pod)), from_base(LASTING)))
+    found = verdict_of(live(error(WORDINGS[wording](pod)), from_base(PERMANENT)))
     assert (found.action, found.exit_code) == (action, exit_code)
 
 
@@ -384,18 +385,18 @@ def test_a_dump_that_is_cut_never_fails_the_task(wording, data):
     start = message.index("api_version") + len("api_version'")
     ends = st.integers(start, len(message) - 1) | st.integers(len(message) - 2500, len(message) - 1)
     end = data.draw(ends | st.just(message.rindex("status")))
-    assert verdict_of(live(error(message[:end]), from_base(LASTING))).action == LEFT
+    assert verdict_of(live(error(message[:end]), from_base(PERMANENT))).action == LEFT
 
 
 def test_a_cut_dump_may_still_be_retried():
-    assert verdict(error(TODAYS(EVICTED)[:4000]), from_base(PASSING)).action == RETRY
+    assert verdict(error(TODAYS(EVICTED)[:4000]), from_base(TRANSIENT)).action == RETRY
 
 
 @pytest.mark.parametrize(("pod", "action"), [(EVICTED, RETRY), (pod_with(ended(1)), LEFT)])
 def test_the_status_is_found_in_a_dump_too_long_to_keep(worded, pod, action):
     pod = deepcopy(pod)
     pod.spec.containers[0].env[0].value = "x" * 200_000
-    assert verdict_of(live(error(worded(pod)), from_base(LASTING))).action == action
+    assert verdict_of(live(error(worded(pod)), from_base(PERMANENT))).action == action
 
 
 def test_a_model_is_shown_the_evidence_and_no_dump(worded):
@@ -410,7 +411,7 @@ def test_a_model_is_shown_the_evidence_and_no_dump(worded):
 
 def test_a_redacted_dump_is_still_read(worded):
     seen = []
-    redactor()(TaskFailure.of(error(worded(pod_with(ended(1))))), lambda one: seen.append(one) or Nothing)
+    redactor()(TaskFailure.of(error(worded(pod_with(ended(1))))), lambda shown: seen.append(shown) or Nothing)
     (hidden,) = seen
     assert "dummy-password" not in hidden.message
-    assert verdict_of(replace(hidden, output=from_base(LASTING))).action == FAIL
+    assert verdict_of(replace(hidden, output=from_base(PERMANENT))).action == FAIL

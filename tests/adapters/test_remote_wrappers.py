@@ -2,15 +2,20 @@
 
 import json
 import re
+from importlib import import_module
+from pkgutil import iter_modules
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from remote_failures import CAPTURED, changed, from_log, live, verdict, written
 
-from retry_ladder._reading.adapters import _ADAPTERS, Raised, job_behind
+from retry_ladder._failure import Error
+from retry_ladder._reading import adapters
+from retry_ladder._reading.adapters import _MARKS, job_behind
 from retry_ladder._reading.brief import brief_message
 
+FAMILIES = {family: import_module(f"{adapters.__name__}.{family}") for family in _MARKS}
 NAME = "load_orders"
 ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=jr_)[0-9a-f]{64}|(?<=\b[js]-)[0-9A-Z]{13}"
 MISLEADING = "timeout denied ThrottlingException AccessDenied NameError 503 404 cancelled invalid_grant"
@@ -43,11 +48,19 @@ def test_no_id_changes_what_is_judged(name, digits):
 @pytest.mark.parametrize("name", CAPTURED)
 def test_one_adapter_takes_it_and_none_minds_a_cut(name):
     error = CAPTURED[name]["chain"][0]
-    whole = Raised(error["type"], error["message"], error.get("last_response", ""))
-    assert sum(unwrap(whole) is not None for unwrap in _ADAPTERS) == 1
-    for end in range(0, len(whole.message), 7):
-        cut = Raised(whole.name, whole.message[:end], whole.body[: 3 * end])
-        assert sum(unwrap(cut) is not None for unwrap in _ADAPTERS) <= 1
+    message, body = error["message"], error.get("last_response", "")
+    for end in [*range(0, len(message), 7), None]:
+        cut = Error(exception_type=error["type"], message=message[:end], _body=body[: end and 3 * end])
+        takers = sum(family.unwrap(cut) is not None for family in FAMILIES.values())
+        assert takers == (job_behind(cut) is not None)
+    assert takers == 1
+
+
+def test_every_adapter_has_its_marks():
+    modules = (
+        import_module(f"{adapters.__name__}.{found.name}") for found in iter_modules(adapters.__path__)
+    )
+    assert {module for module in modules if hasattr(module, "unwrap")} == set(FAMILIES.values())
 
 
 @pytest.mark.parametrize(

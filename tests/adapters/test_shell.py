@@ -49,7 +49,7 @@ def test_the_output_decides(wrapper, script):
     assert_decides(failure(wrapper.format(1), error.output.decode()), *answer)
 
 
-@pytest.mark.parametrize("wrapper", [one for one in WRAPPERS if one.endswith((": ", "\n"))])
+@pytest.mark.parametrize("wrapper", [lead for lead in WRAPPERS if lead.endswith((": ", "\n"))])
 def test_output_in_the_message_decides(wrapper, script):
     error, answer = script
     assert_decides(failure(wrapper.format(1) + error.output.decode()), *answer)

@@ -52,7 +52,7 @@ EVENTS = [
 
 
 def json_lines(events):
-    return "".join(f"{json.dumps(one)}\n" for one in events)
+    return "".join(f"{json.dumps(entry)}\n" for entry in events)
 
 
 def airflow_2(stamp="[2024-03-01T06:00:01.120+0000]", traceback=TRACEBACK):
@@ -68,8 +68,10 @@ def airflow_2(stamp="[2024-03-01T06:00:01.120+0000]", traceback=TRACEBACK):
 
 
 def log_view(events, chain):
-    def shown(one):
-        return f'[2026-03-01, 06:00:01] {one["level"].upper()} - {one["event"]}: source="{one["logger"]}"'
+    def shown(entry):
+        return (
+            f'[2026-03-01, 06:00:01] {entry["level"].upper()} - {entry["event"]}: source="{entry["logger"]}"'
+        )
 
     errors = (f'{name}: {text}\nFile "/opt/bash.py", line 240 in execute\n' for name, text in chain)
     return "\n".join([*map(shown, [*events, failed()]), *errors])

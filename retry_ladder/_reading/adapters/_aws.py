@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..._failure import UNCLEAR
 from ..parsed_error import ParsedError
-from ._remote import said
+from ..reported import said
 from .dumps import Dump, read_dump
 
 _REASON = r"(?i)[a-z]*(?:reason|details)|(?:error|status)message|(?:athena)?error|cause"
@@ -30,7 +30,7 @@ def aws_said(reason: str, category: str | None = None) -> ParsedError:
 
 
 def described(dump: str) -> tuple[ParsedError, ...]:
-    """All of its reasons as one complaint, as a code and its message are one."""
+    """All of its reasons as one error, as a code and its message are one."""
     reason = " ".join(dict.fromkeys(filter(None, _reasons(_read(dump), is_reason=True))))
     return (aws_said(reason, "transient" if "'Retryable': True" in dump else None),) if reason else ()
 
@@ -48,7 +48,9 @@ def _reasons(value: object, is_reason: bool = False, depth: int = 0) -> Iterator
         yield value
     elif isinstance(value, list):
         yield from (
-            one for held in value for one in _reasons(held, is_reason and isinstance(held, dict), depth + 1)
+            reason
+            for held in value
+            for reason in _reasons(held, is_reason and isinstance(held, dict), depth + 1)
         )
     elif isinstance(value, dict) and ("errorType" in value or "errorMessage" in value):  # Lambda's
         yield ": ".join(filter(None, map(Dump(value).text, ("errorType", "errorMessage"))))

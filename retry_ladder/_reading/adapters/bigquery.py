@@ -2,19 +2,17 @@
 
 import re
 
-from ._remote import said
+from ..._failure import Error
+from ..failed_job import FailedJob
 from .dumps import read_dump
-from .job import Job, Raised
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
-    if not (
-        message.startswith("BigQuery job ") and (lead := re.match(r"BigQuery job \S+ failed: ", message))
-    ):
+    if not (lead := re.match(r"BigQuery job \S+ failed: ", message)):
         return None
     result = message[lead.end() :]
     error = read_dump(result)
     if reason := error.text("reason"):
         result = f"{error.text('message')}; reason: {reason}"
-    return Job((said(result),))
+    return FailedJob(error=result)

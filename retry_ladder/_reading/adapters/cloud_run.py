@@ -1,21 +1,23 @@
 """A job in Cloud Run. With `verbose`, the operator copies its output to the task's log."""
 
 import re
+from dataclasses import replace
 
-from ._remote import said
-from .job import Job, Raised
+from ..._failure import Error
+from ..failed_job import FailedJob
+from ..reported import said
 
 _SILENT = ("Some tasks failed execution", "Not all tasks finished execution")
 _OPERATION = r"Operation failed with error code \[(\w*)\] and error message \["
 _TASK = r"(?:\d{1,3} )?Task \S+ failed with (?:exit code: (-?\d{1,10}) and )?message: "
 _COUNTS = ("The container exited with an error", "Some Cloud Run Job tasks", "Cloud Run Job did not finish")
-_PASSING = {"8": "rate_limit", "13": "transient", "14": "transient"}  # gRPC's numbers
+_TRANSIENT_CODES = {"8": "rate_limit", "13": "transient", "14": "transient"}  # gRPC's numbers
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
     if message in _SILENT:
-        return Job()
+        return FailedJob()
     operation = re.match(_OPERATION, message) if message.startswith("Operation failed ") else None
     if operation:
         message = message[operation.end() :].removesuffix("]")
@@ -24,8 +26,8 @@ def unwrap(raised: Raised) -> Job | None:
         return None
     reason = message[task.end() :] if task else message
     # Google's client calls any failed task "409 Aborted", which is no conflict.
-    job = Job(exit_code=int(task[1]) if task and task[1] else None, behind="unrelated")
+    job = FailedJob(exit_code=int(task[1]) if task and task[1] else None, _behind="unrelated")
     if reason.startswith(_COUNTS):
         return job
-    category = _PASSING.get(operation[1]) if operation and not task else None
-    return job._replace(complaints=(said(reason, "The configured timeout was reached", category),))
+    category = _TRANSIENT_CODES.get(operation[1]) if operation and not task else None
+    return replace(job, _parsed=(said(reason, "The configured timeout was reached", category),))

@@ -2,11 +2,11 @@
 
 import re
 
-from ..._failure import UNCLEAR
+from ..._failure import UNCLEAR, Error
+from ..failed_job import FailedJob
 from ..parsed_error import ParsedError
-from ._remote import said, without_cause
+from ..reported import said, without_cause
 from .dumps import read_dump
-from .job import Job, Raised
 
 _TERMINAL = " failed with terminal state: "
 _OF_TASK = r"(?:Task failed\. Final state|Databricks job failed with state) (\w*)\. (?:Reason|Message): "
@@ -18,15 +18,13 @@ _BOILERPLATE = (
 _STOPPED = ("CANCELED", "TIMEDOUT", "CLOSED", "UPSTREAM_CANCELED", "UPSTREAM_FAILED", "EXCLUDED", "DISABLED")
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
     if message.startswith("API requests to Databricks failed "):
         last = message.partition("(last error: ")[2].removesuffix("). Giving up.")
-        # The hook tries again only after trouble that may pass.
-        return Job((said(last) if last else ParsedError(message, "transient"),))
-    if message.startswith(("Task failed. ", "Databricks job failed ")) and (
-        task := re.match(_OF_TASK, message)
-    ):
+        # The hook tries again only after transient trouble.
+        return FailedJob(_parsed=(said(last) if last else ParsedError(message, "transient"),))
+    if task := re.match(_OF_TASK, message):
         reason, _, errors = message[task.end() :].partition(". Errors: ")
         return _ended(task[1], reason, errors)
     lead, found, rest = message.partition(_TERMINAL)
@@ -43,15 +41,15 @@ def unwrap(raised: Raised) -> Job | None:
     return _ended(result, reason, rest.partition("} and with the errors ")[2])
 
 
-def _ended(result: str, reason: str, errors: str = "") -> Job:
+def _ended(result: str, reason: str, errors: str = "") -> FailedJob:
     """Each failed task has its own error. The run's is for those that never started."""
     summary = f"The Databricks run ended as {result}."
     if result in _STOPPED:
         return without_cause(f"{summary} {reason}".strip())
     tasks = read_dump(f"tasks={errors}")
-    complaints = [said(task.text("error"), _BOILERPLATE) for task in tasks.each("tasks")]
-    if all(one.category == UNCLEAR for one in complaints):
-        complaints.append(said(reason, _BOILERPLATE))
+    found = [said(task.text("error"), _BOILERPLATE) for task in tasks.each("tasks")]
+    if all(error.category == UNCLEAR for error in found):
+        found.append(said(reason, _BOILERPLATE))
     if not tasks.is_whole:
-        complaints.append(ParsedError("The errors of other tasks were cut off.", UNCLEAR))
-    return Job(tuple(dict.fromkeys(complaints)), summary=summary)
+        found.append(ParsedError("The errors of other tasks were cut off.", UNCLEAR))
+    return FailedJob(_parsed=tuple(dict.fromkeys(found)), _summary=summary)

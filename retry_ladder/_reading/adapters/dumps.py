@@ -81,4 +81,6 @@ def _plain(token: str) -> object:
         return _Key(token[:-1])
     if token.removeprefix("-").isdecimal() and len(token) < 20:
         return int(token)
-    return None if token == "None" else ...  # a date or a flag, of which only the presence is read
+    if "None".startswith(token):  # a cut may leave a part of it
+        return None
+    return ...  # a date or a flag, of which only the presence is read

@@ -2,9 +2,10 @@
 
 import re
 
+from ..._failure import Error
+from ..failed_job import FailedJob
+from ..reported import without_cause
 from ._aws import aws_said
-from ._remote import without_cause
-from .job import Job, Raised
 
 _SILENT = (
     "EMR Serverless job failed or timed out in deferrable mode",
@@ -18,11 +19,11 @@ _LEAD = (
 )
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
     if message.startswith(_SILENT):
         return without_cause(message)
-    if not (message.startswith("EMR ") and (lead := re.match(_LEAD, message))):
+    if not (lead := re.match(_LEAD, message)):
         return None
     reason = re.sub(r"\bNone\b ?|with message | ?and log file \S+$|^USER_ERROR - ", "", message[lead.end() :])
-    return Job((aws_said(reason),))
+    return FailedJob(_parsed=(aws_said(reason),))

@@ -3,26 +3,29 @@
 import re
 from functools import partial
 
+from ..._failure import Error
+from ..failed_job import FailedJob
 from ..parsed_error import ParsedError
-from ._remote import said, without_cause
-from .job import Job, Raised
+from ..reported import without_cause
 
 _DEFERRED = "Unexpected error in the operation: "
 _STATUS = r"([45]\d\d):(?!\d)"
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message.removeprefix(_DEFERRED)
     is_deferred = raised.message.startswith(_DEFERRED.rstrip())
     if message == "Response check returned False.":
         return without_cause(message)
-    if not (is_deferred or raised.name in ("AirflowException", "HttpErrorException")):
+    if not (is_deferred or raised.exception_type in ("AirflowException", "HttpErrorException")):
         return None
     if not (answer := re.match(_STATUS, message)):
-        return Job((said(message),)) if is_deferred else None
+        return FailedJob(error=message) if is_deferred else None
     # The client's own error is behind this one, with the headers and the body. A log lacks the headers.
     status = int(answer[1])
-    return Job(http_status=status, behind="cause", logged=partial(_answer, status, message[answer.end() :]))
+    return FailedJob(
+        _http_status=status, _behind="cause", _logged=partial(_answer, status, message[answer.end() :])
+    )
 
 
 def _answer(status: int, reason: str, output: str) -> tuple[ParsedError, ...]:

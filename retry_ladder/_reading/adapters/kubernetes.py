@@ -1,13 +1,15 @@
 """KubernetesPodOperator's "Pod x returned a failure", with its dump of the pod, and KubernetesJobOperator."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
+from ..._failure import Error
 from ..._redaction import CUT
-from .containers import Fate, cut_short, lost, undecided
+from ..failed_job import FailedJob
+from .containers import PlatformVerdict, cut_short, lost, undecided
 from .dumps import Dump, read_dump
-from .job import Job, Raised
-from .pod_status import Pod, dumped_pod, fate_of, logged_pod, why_waiting
+from .pod_status import Pod, dumped_pod, logged_pod, verdict_of, why_waiting
 
 _OPERATOR = "KubernetesPodOperator"
 _POD_FAILED = r"(Pod Launching failed: )?Pod (?:\S{1,300} )?returned a failure(?:[.:]|$)"
@@ -22,29 +24,30 @@ _RAN = r"(?m)^(?:Pod has reached Running phase|\[[a-z0-9-]{1,63}\] )"
 _SCHEDULED = r"(?m)^(?:Waiting \d+s to get the POD running|Pod has reached |\[base\] )"
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
-    if message.startswith("Pod ") and (lead := re.match(_POD_FAILED, message)):
-        job = _failed_pod(message[lead.end() :])._replace(operator=_OPERATOR)
-        return job._replace(behind="unrelated") if lead[1] else job  # which repeats the error behind it
-    if message.startswith(("Kubernetes job '", "Job failed with")) and (
-        job_lead := re.match(_JOB_FAILED, message)
-    ):
+    if lead := re.match(_POD_FAILED, message):
+        job = replace(_failed_pod(message[lead.end() :]), _operator=_OPERATOR)
+        return replace(job, _behind="unrelated") if lead[1] else job  # which repeats the error behind it
+    if job_lead := re.match(_JOB_FAILED, message):
         late = undecided("The job ran past its deadline") if job_lead[1] == "DeadlineExceeded" else ()
-        return Job(late, operator="KubernetesJobOperator")
-    return Job() if raised.name == "AirflowException" and message in _FROM_A_TRIGGER else None
+        return FailedJob(_parsed=late, _operator="KubernetesJobOperator")
+    return FailedJob() if raised.exception_type == "AirflowException" and message in _FROM_A_TRIGGER else None
 
 
-def _failed_pod(rest: str) -> Job:
+def _failed_pod(rest: str) -> FailedJob:
     said, printed = _split(rest)
     dump = read_dump(printed)
     pod = dumped_pod(_last_status(printed) or dump)
     code = pod.culprit.exit_code
-    job = Job(fate_of(pod), said or pod.culprit.message, code or None, summary=_summary(pod, said))
-    if (
-        code is None
-    ):  # the clean-up hides what interrupted the operator, and dumps the pod as it was last seen
-        job = job._replace(behind="cause", logged=partial(_unfinished, pod) if printed else _undumped)
+    job = FailedJob(
+        _parsed=verdict_of(pod),
+        output=said or pod.culprit.message,
+        exit_code=code or None,
+        _summary=_summary(pod, said),
+    )
+    if code is None:  # the clean-up hides what interrupted the operator, and dumps the pod as last seen
+        job = replace(job, _behind="cause", _logged=partial(_unfinished, pod) if printed else _undumped)
     is_whole = not printed or (dump.is_whole and isinstance(dump.at("status").value, dict))
     return job if is_whole and CUT not in said and not said.endswith("(truncated)") else cut_short(job)
 
@@ -62,14 +65,14 @@ def _last_status(printed: str) -> Dump | None:
     return Dump({"status": read_dump(status).value}) if before else None
 
 
-def _undumped(output: str) -> Fate:
+def _undumped(output: str) -> PlatformVerdict:
     pod = logged_pod(output)
-    return fate_of(pod) or why_waiting(pod, output)
+    return verdict_of(pod) or why_waiting(pod, output)
 
 
-def _unfinished(pod: Pod, output: str) -> Fate:
-    if fate := _undumped(output) or why_waiting(pod, output):
-        return fate
+def _unfinished(pod: Pod, output: str) -> PlatformVerdict:
+    if verdict := _undumped(output) or why_waiting(pod, output):
+        return verdict
     if pod.unschedulable and not re.search(_SCHEDULED, output):
         return lost("The pod could not be scheduled", pod.unschedulable)
     # Whatever then went wrong between the operator and the API was no fault of the job.

@@ -1,15 +1,16 @@
 """A Lambda function that raised, and a state machine that was watched by a sensor."""
 
+from ..._failure import Error
+from ..failed_job import FailedJob
+from ..reported import without_cause
 from ._aws import described
-from ._remote import without_cause
 from .dumps import read_dump
-from .job import Job, Raised
 
 _RAISED = "Lambda function execution resulted in error"
 _STATE_MACHINE = "Step Function sensor failed."
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
     if message.startswith(f"('{_RAISED}', "):
         payload = read_dump(message.partition(", ")[2]).text("Payload")
@@ -19,6 +20,6 @@ def unwrap(raised: Raised) -> Job | None:
     return None
 
 
-def _job(summary: str, description: str) -> Job:
-    complaints = described(description)
-    return Job(complaints, summary=summary) if complaints else without_cause(summary)
+def _job(summary: str, description: str) -> FailedJob:
+    errors = described(description)
+    return FailedJob(_parsed=errors, _summary=summary) if errors else without_cause(summary)

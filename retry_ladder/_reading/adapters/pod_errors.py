@@ -3,10 +3,12 @@
 import re
 from functools import partial
 
+from ..._failure import Error
 from ..._redaction import excerpt
-from ..parsed_error import ParsedError
-from .containers import Fate, lost, not_started, undecided
-from .job import Job, Raised
+from ..failed_job import FailedJob
+from ..lines import Line
+from ..tracebacks import HEADER, only_error
+from .containers import PlatformVerdict, lost, not_started, undecided
 from .pod_status import last_event, unpulled
 
 _SLOW = (
@@ -22,58 +24,56 @@ _GONE = r'\b(?:pods|nodes) \\*"[^"\s]{1,300}" not found'
 _NO_LOG = (
     r'container \\*"[^"\s]{1,300}" in pod \\*"[^"\s]{1,300}" is (terminated|not available|waiting to start)'
 )
-_TRACEBACK = "Traceback (most recent call last):"
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
-    if message.startswith(_TRACEBACK) and re.search(r"kubernetes.triggers.\w*pod\.py", message[:1000]):
+    if message.startswith(HEADER) and re.search(r"kubernetes.triggers.\w*pod\.py", message[:1000]):
         return _from_a_trigger(message)
     if message.startswith(("(400)", "(404)")):
         return _from_the_api(excerpt(message))
-    if raised.name == "PodNotFoundException":
-        return Job(lost("The pod is gone", message), behind="unrelated")
+    if raised.exception_type == "PodNotFoundException":
+        return FailedJob(_parsed=lost("The pod is gone", message), _behind="unrelated")
     if message.startswith(_UNSCHEDULED):
-        return Job(logged=lambda output: lost(_UNSCHEDULED, last_event(output, _NO_NODE)))
+        return FailedJob(_logged=lambda output: lost(_UNSCHEDULED, last_event(output, _NO_NODE)))
     if message.startswith(_SLOW):
-        return Job(logged=_why_slow)
+        return FailedJob(_logged=_why_slow)
     if message.startswith("Pod failed before containers started"):
-        return Job(lost("The node turned the pod away", message))
-    if message.startswith(("Image for ", "Pod docker image ")) and (lead := re.match(_UNPULLED, message)):
-        return Job(logged=partial(unpulled, lead[1], message[lead.end() :]))
+        return FailedJob(_parsed=lost("The node turned the pod away", message))
+    if lead := re.match(_UNPULLED, message):
+        return FailedJob(_logged=partial(unpulled, lead[1], message[lead.end() :]))
     if message.startswith("Pod ") and "reached the task's execution_timeout deadline" in message[:700]:
-        return Job(undecided("The task ran past its execution_timeout"))
+        return FailedJob(_parsed=undecided("The task ran past its execution_timeout"))
     if "Not possible to read xcom" in message[:100]:
-        return Job(undecided("The XCom sidecar had stopped"))
+        return FailedJob(_parsed=undecided("The XCom sidecar had stopped"))
     return None
 
 
-def _from_a_trigger(traceback: str) -> Job | None:
+def _from_a_trigger(traceback: str) -> FailedJob | None:
     """The operator raises the whole text of the trigger's traceback."""
-    raised = list(re.finditer(r"(?m)^(?:([\w.]{1,200})\.)?(\w{1,100}(?:Error|Exception))(?:: |$)", traceback))
-    if not raised:
+    last = only_error([Line(text) for text in traceback.splitlines()])
+    if last.text.startswith(HEADER):  # it was cut before its exception
         return None
-    module, name, text = raised[-1][1] or "", raised[-1][2], traceback[raised[-1].end() :].strip()
-    known = None if text.startswith(_TRACEBACK) else unwrap(Raised(name, text))
-    return known or Job((ParsedError(text, name=name, module=module),))
+    known = unwrap(Error(exception_type=last.name, message=last.text))
+    return known or FailedJob(_parsed=(last._replace(links=()),))
 
 
-def _from_the_api(reply: str) -> Job | None:
+def _from_the_api(reply: str) -> FailedJob | None:
     status = int(reply[1:4])
     if gone := re.search(_GONE, reply):
-        fate = lost("The pod is gone", gone[0].replace("\\", ""))
+        verdict = lost("The pod is gone", gone[0].replace("\\", ""))
     elif not (no_log := re.search(_NO_LOG, reply)):
         return None
     elif no_log[1] != "waiting to start":  # the kubelet has removed the container, as it does in an eviction
-        fate = lost("The container is gone", no_log[0].replace("\\", ""))
+        verdict = lost("The container is gone", no_log[0].replace("\\", ""))
     elif reply.startswith(": ContainerCreating", no_log.end()):
-        fate = lost("The container had not started yet")
+        verdict = lost("The container had not started yet")
     else:
-        fate = undecided("The container never started")
-    return Job(fate, http_status=status)
+        verdict = undecided("The container never started")
+    return FailedJob(_parsed=verdict, _http_status=status)
 
 
-def _why_slow(output: str) -> Fate:
+def _why_slow(output: str) -> PlatformVerdict:
     """Most are waiting for a node or for a large image, but the events may show worse."""
     if (event := last_event(output, "Failed to pull image|Successfully pulled")).startswith("Failed"):
         return not_started("The image cannot be pulled", event)

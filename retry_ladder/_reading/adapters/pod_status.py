@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .containers import Fate, doomed, killed, lost, not_started, undecided
+from .containers import PlatformVerdict, killed, lost, not_started, permanent, undecided
 from .dumps import Dump
 
 _LOST = (
@@ -36,21 +36,19 @@ class Pod(NamedTuple):
     @property
     def culprit(self) -> Container:
         """The job's own container, unless one that runs before it failed."""
-        failed = (one for one in self.inits if one.exit_code and self.base.exit_code is None)
+        failed = (init for init in self.inits if init.exit_code and self.base.exit_code is None)
         return next(failed, self.base)
 
 
 def dumped_pod(dump: Dump) -> Pod:
     def condition(kind: str, status: str) -> str:
-        held = (one for one in dump.each("status.conditions") if one.text("type") == kind)
-        said = (
-            one.text("message") or one.text("reason") or kind for one in held if one.text("status") == status
-        )
-        return next(said, "")
+        of_kind = (held for held in dump.each("status.conditions") if held.text("type") == kind)
+        met = (held for held in of_kind if held.text("status") == status)
+        return next((held.text("message") or held.text("reason") or kind for held in met), "")
 
     # Statuses are sorted by name. In the spec the job's container is first, but for those that were injected.
-    names = [one.text("name") for one in dump.each("spec.containers")]
-    containers = [_container(one) for one in dump.each("status.container_statuses")]
+    names = [spec.text("name") for spec in dump.each("spec.containers")]
+    containers = [_container(status) for status in dump.each("status.container_statuses")]
     base = _base(containers, [name for name in names if name not in _SIDECARS])
     is_deleted = dump.at("metadata.deletion_timestamp").value is not None
     return Pod(
@@ -59,8 +57,8 @@ def dumped_pod(dump: Dump) -> Pod:
         condition("DisruptionTarget", "True") or "it was being deleted" * is_deleted,
         condition("PodScheduled", "False"),
         base,
-        tuple(_container(one) for one in dump.each("status.init_container_statuses")),
-        tuple(one for one in containers if one is not base),
+        tuple(_container(status) for status in dump.each("status.init_container_statuses")),
+        tuple(container for container in containers if container is not base),
     )
 
 
@@ -80,7 +78,7 @@ def logged_pod(output: str) -> Pod:
     return Pod(reason, message, base=base, inits=tuple(earlier))
 
 
-def fate_of(pod: Pod) -> Fate:
+def verdict_of(pod: Pod) -> PlatformVerdict:
     said, own = ": ".join(filter(None, [pod.reason, pod.message])), pod.culprit
     if pod.reason == "DeadlineExceeded" or re.search(_OVER_ITS_OWN_LIMIT, pod.message):
         return undecided("The pod went over a limit of its own", said)
@@ -92,26 +90,26 @@ def fate_of(pod: Pod) -> Fate:
         return lost("The container was lost", own.message or own.reason)
     if own.reason in ("StartError", "ContainerCannotRun"):
         return not_started("The container could not start", own.message)
-    if own.exit_code == 0 and any(one.exit_code for one in pod.sidecars):
+    if own.exit_code == 0 and any(container.exit_code for container in pod.sidecars):
         return undecided("The job succeeded, but another container in its pod failed")
     return killed(own.exit_code, own.reason == "OOMKilled")
 
 
-def why_waiting(pod: Pod, output: str) -> Fate:
+def why_waiting(pod: Pod, output: str) -> PlatformVerdict:
     """What keeps a pod on a node from starting."""
-    for one in (*pod.inits, pod.base, *pod.sidecars) if pod.culprit.exit_code is None else ():
-        if one.reason in _UNPULLED:
-            return unpulled(one.reason, one.message, output)
-        if one.reason.startswith("CreateContainer"):
-            return undecided("The container could not be made", one.message)
+    for container in (*pod.inits, pod.base, *pod.sidecars) if pod.culprit.exit_code is None else ():
+        if container.reason in _UNPULLED:
+            return unpulled(container.reason, container.message, output)
+        if container.reason.startswith("CreateContainer"):
+            return undecided("The container could not be made", container.message)
     return ()
 
 
-def unpulled(reason: str, message: str, output: str) -> Fate:
+def unpulled(reason: str, message: str, output: str) -> PlatformVerdict:
     """Before Kubernetes 1.32 a back-off did not say why the pull had failed, but an event did."""
     what = "The image cannot be pulled"
     if reason in ("InvalidImageName", "ErrImageNeverPull"):
-        return doomed(what, f"{reason}: {message}")
+        return permanent(what, f"{reason}: {message}")
     is_bare = re.fullmatch(r'(?:Back-off pulling image "\S*")?', message.strip())
     return not_started(what, (is_bare and last_event(output, "Failed to pull image")) or message or reason)
 
@@ -129,6 +127,6 @@ def _container(status: Dump) -> Container:
 
 
 def _base(containers: list[Container], in_spec: list[str]) -> Container:
-    by_name = {one.name: one for one in containers}
+    by_name = {container.name: container for container in containers}
     others = [name for name in by_name if name not in _SIDECARS]
     return next((by_name[name] for name in ("base", *in_spec, *others) if name in by_name), Container())

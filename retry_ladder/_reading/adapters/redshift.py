@@ -2,14 +2,15 @@
 
 import re
 
-from ._remote import said, without_cause
+from ..._failure import Error
+from ..failed_job import FailedJob
+from ..reported import said, without_cause
 from .dumps import read_dump
-from .job import Job, Raised
 
 _AFTER_CONTEXT = ", error message: "  # deferred, the operator prints its whole context first
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
     is_deferred = message.startswith("context: {") and _AFTER_CONTEXT in message
     if is_deferred:
@@ -19,8 +20,14 @@ def unwrap(raised: Raised) -> Job | None:
     ending = re.match(r"Statement \S+ terminated with status (\w+)\.?(?: Response details: )?", message)
     if ending is None:
         return (
-            Job((said(message, r"^\S+ failed$"),), summary="The statement failed.") if is_deferred else None
+            FailedJob(_parsed=(said(message, r"^\S+ failed$"),), _summary="The statement failed.")
+            if is_deferred
+            else None
         )
     summary = f"The statement ended as {ending[1]}."
     error = read_dump(message[ending.end() :]).text("Error")
-    return Job((said(error),), summary=summary) if ending[1] == "FAILED" and error else without_cause(summary)
+    return (
+        FailedJob(error=error, _summary=summary)
+        if ending[1] == "FAILED" and error
+        else without_cause(summary)
+    )

@@ -2,13 +2,14 @@
 
 import re
 
-from ._remote import without_cause
-from .job import Job, Raised
+from ..._failure import Error
+from ..failed_job import FailedJob
+from ..reported import without_cause
 
 _SUMMARY = "SageMaker job failed because AlgorithmError"
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
     if not (message.startswith(_SUMMARY) and (command := re.search(r'\sCommand "', message))):
         return None
@@ -16,4 +17,4 @@ def unwrap(raised: Raised) -> Job | None:
     code = re.search(r"\bExitCode (-?\d{1,3})\b", message)
     if not printed.strip():
         return without_cause(_SUMMARY)
-    return Job(log=printed, exit_code=int(code[1]) if code else None, summary=_SUMMARY)
+    return FailedJob(output=printed, exit_code=int(code[1]) if code else None, _summary=_SUMMARY)

@@ -2,16 +2,17 @@
 
 import re
 
-from ._remote import without_cause
-from .job import Job, Raised
+from ..._failure import Error
+from ..failed_job import FailedJob
+from ..reported import without_cause
 
 _LEAD = r"Error while (?:processing [A-Z]+ operation|transferring from )"
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
     if message in ("SSH command timed out", "SSH operator error: SSH command timed out"):
         return without_cause(message)  # it may still be running, so a retry should not come early
-    if not (message.startswith("Error while ") and re.match(_LEAD, message) and ", error: " in message):
+    if not (re.match(_LEAD, message) and ", error: " in message):
         return None
-    return Job(log=f"ERROR {message.partition(', error: ')[2]}", behind="cause")
+    return FailedJob(output=f"ERROR {message.partition(', error: ')[2]}", _behind="cause")

@@ -2,7 +2,8 @@
 
 import re
 
-from .job import Job, Raised
+from ..._failure import Error
+from ..failed_job import FailedJob
 
 _CODE = r"(-?\d{1,10})\b"
 _SIGNAL = r"(?:<Signals\.\w+:|unknown signal) (\d{1,3})>?"
@@ -15,10 +16,10 @@ _OPERATORS = {
 }
 
 
-def unwrap(raised: Raised) -> Job | None:
-    name, message = raised.name, raised.message
+def unwrap(raised: Error) -> FailedJob | None:
+    name, message = raised.exception_type, raised.message
     if name == "SystemExit" and re.fullmatch(_CODE, message):
-        return Job(exit_code=int(message))
+        return FailedJob(exit_code=int(message))
     if name == "CalledProcessError" or message.startswith("Command '"):
         return _called(message)
     if message.startswith("Error running cmd: "):
@@ -27,22 +28,22 @@ def unwrap(raised: Raised) -> Job | None:
         first, _, rest = message.partition("\n")
         code = re.search(_CODE, first)
         log = "\n".join(filter(None, [first.partition(". Error: ")[2], rest]))
-        return Job(log=log, exit_code=code and int(code[1]), operator=_OPERATORS[lead])
+        return FailedJob(output=log, exit_code=code and int(code[1]), _operator=_OPERATORS[lead])
     return None
 
 
-def _called(message: str) -> Job | None:
+def _called(message: str) -> FailedJob | None:
     ending = re.search(rf"' (returned non-zero exit status {_CODE}|died with {_SIGNAL})\.?", message)
     if ending is None:
         return None
     code = int(ending[2] or f"-{ending[3]}")
-    return Job(log=message[ending.end() :], exit_code=code, summary=f"A command {ending[1]}.")
+    return FailedJob(output=message[ending.end() :], exit_code=code, _summary=f"A command {ending[1]}.")
 
 
-def _ran_remotely(message: str) -> Job | None:
+def _ran_remotely(message: str) -> FailedJob | None:
     """WinRM's message holds the command, and then all of stderr."""
     ending = re.search(rf", return code: {_CODE}, error: ?", message)
     if ending is None:
         return None
     summary = f"A command exited with code {ending[1]}."
-    return Job(log=message[ending.end() :], exit_code=int(ending[1]), summary=summary)
+    return FailedJob(output=message[ending.end() :], exit_code=int(ending[1]), _summary=summary)

@@ -2,24 +2,25 @@
 
 import re
 
+from ..._failure import Error
+from ..failed_job import FailedJob
 from ..parsed_error import ParsedError
-from ._remote import said
+from ..reported import said
 from .dumps import read_dump
-from .job import Job, Raised
 
 _DETAILS = r" \(Code: (\d{6})(?:, SQL State: (\w{5}))?(?:, Statement Handle: [\w-]+)?\)$"
 _HANDLE = r"'([\w-]{36})': \{'status': 'error', "
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
     if message.startswith("error: ") and re.search(_DETAILS, message):
-        return Job((_as_the_connector_prints(message.removeprefix("error: ")),))
+        return FailedJob(_parsed=(_as_the_connector_prints(message.removeprefix("error: ")),))
     if not (message.startswith("{'") and re.match(_HANDLE, message[1:])):
         return None
     statuses = read_dump(message)
     told = (statuses.text(f"{handle}.message") for handle in re.findall(_HANDLE, message))
-    return Job(tuple(map(_as_the_connector_prints, told)), summary="A statement failed.")
+    return FailedJob(_parsed=tuple(map(_as_the_connector_prints, told)), _summary="A statement failed.")
 
 
 def _as_the_connector_prints(message: str) -> ParsedError:

@@ -2,9 +2,9 @@
 
 import re
 
-from ..._failure import UNCLEAR
+from ..._failure import UNCLEAR, Error
+from ..failed_job import FailedJob
 from ..parsed_error import ParsedError
-from .job import Job, Raised
 
 _TAIL = "\nLast spark-submit output:\n"
 _STANDALONE = r"(?:ERROR : )?Driver \S+ (?:badly )?exited with status (\w+)$"
@@ -12,30 +12,32 @@ _LOST = r"\bEvicted\b|\b[Pp]reempted\b|\*lost\* node|driver pod not found|report
 _STOPPED = r"OOMKilled|beyond (?:the ')?\w+'? memory limit|killed by user|(?:state:|status:?) KILLED"
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
     if message.startswith(("Cannot execute: ", "Cannot execute '")):
         return _submitted(message)
     if message.startswith(("YARN application ", "Spark application ", "Spark Job Failed")):
         return _followed(message)
     if message.startswith("No driver id is known: "):
-        return Job(log=message.partition(_TAIL)[2], summary="spark-submit named no driver.")
-    if message.startswith(("Driver ", "ERROR : Driver ")) and (ended := re.match(_STANDALONE, message)):
-        return Job(_fate(f"status {ended[1]}"))
+        return FailedJob(output=message.partition(_TAIL)[2], _summary="spark-submit named no driver.")
+    if ended := re.match(_STANDALONE, message):
+        return FailedJob(_parsed=_verdict(f"status {ended[1]}"))
     return None
 
 
-def _submitted(message: str) -> Job | None:
+def _submitted(message: str) -> FailedJob | None:
     said, _, tail = message.partition(_TAIL)
     codes = re.findall(r"(Error code is|Kubernetes spark exit code is|Process exit code): (-?\d{1,10})", said)
     if not codes:
         return None
     operator = "SparkSqlOperator" if codes[0][0] == "Process exit code" else "SparkSubmitOperator"
     code = next((int(code) for _, code in reversed(codes) if int(code)), 0)  # the driver's, if it has one
-    return Job(log=tail, exit_code=code, summary=f"Spark exited with code {code}.", operator=operator)
+    return FailedJob(
+        output=tail, exit_code=code, _summary=f"Spark exited with code {code}.", _operator=operator
+    )
 
 
-def _followed(message: str) -> Job | None:
+def _followed(message: str) -> FailedJob | None:
     ending = re.match(
         r"YARN application \S+ ended with (?:state: \w+, )?final status: \w+"
         r"|Spark application \S+ (?:failed(?: \(phase=Failed[^)]{0,200}\))?|reported Unknown phase.*)"
@@ -45,10 +47,12 @@ def _followed(message: str) -> Job | None:
     if ending is None:
         return None
     code = re.search(r"(?i)exit ?_?code\W{1,3}?(-?\d{1,10})", message)
-    return Job(_fate(message), log=message[ending.end() :], exit_code=code and int(code[1]))
+    return FailedJob(
+        _parsed=_verdict(message), output=message[ending.end() :], exit_code=code and int(code[1])
+    )
 
 
-def _fate(diagnostics: str) -> tuple[ParsedError, ...]:
+def _verdict(diagnostics: str) -> tuple[ParsedError, ...]:
     """What the cluster did to the driver outweighs whatever it printed."""
     if lost := re.search(_LOST, diagnostics):
         return (ParsedError(f"The driver was lost: {lost[0]}", "transient"),)

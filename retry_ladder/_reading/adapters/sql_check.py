@@ -3,8 +3,9 @@
 With `retry_on_failure=False` no policy is asked. So this one is meant to be retried, as late data needs.
 """
 
-from ._remote import without_cause
-from .job import Job, Raised
+from ..._failure import Error
+from ..failed_job import FailedJob
+from ..reported import without_cause
 
 _SUMMARIES = {
     ("Test failed.\nQuery:", "Test failed.\nResults:", "Test failed.\nPass value:"): "did not hold",
@@ -15,6 +16,6 @@ _SUMMARIES = {
 }
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     ending = next((ending for leads, ending in _SUMMARIES.items() if raised.message.startswith(leads)), None)
     return without_cause(f"A SQL check {ending}. Its task is set to retry it.") if ending else None

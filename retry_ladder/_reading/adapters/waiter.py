@@ -3,11 +3,12 @@
 import re
 from functools import partial
 
+from ..._failure import Error
+from ..failed_job import FailedJob
 from ..parsed_error import ParsedError
+from ..reported import without_cause
 from ._aws import aws_said, described
-from ._remote import said, without_cause
 from .dumps import read_dump
-from .job import Job, Raised
 
 _WAITER = r"Waiter \w+ failed: "
 _BATCHS = ("batch job", "is in FAILED state")
@@ -22,7 +23,7 @@ _OF_JOBS = (
 )
 
 
-def unwrap(raised: Raised) -> Job | None:
+def unwrap(raised: Error) -> FailedJob | None:
     message = raised.message
     if message == "Waiter error: max attempts reached":
         return without_cause(message)
@@ -36,41 +37,45 @@ def unwrap(raised: Raised) -> Job | None:
         if job or message.startswith(_OF_JOBS):
             return job or _of_other_event(event[1], told)
     if waited := re.match(rf"(?:([^\n]{{1,200}}?): )?{_WAITER}", message):
-        return _of_waiter(waited[1], message[waited.end() :], raised.body)
+        return _of_waiter(waited[1], message[waited.end() :], raised._body)
     return _of_trigger(message)
 
 
-def _of_waiter(lead: str | None, ending: str, response: str) -> Job:
+def _of_waiter(lead: str | None, ending: str, response: str) -> FailedJob:
     summary = f"{lead or 'A waiter failed'}: {ending}"
     if "terminal failure state" not in ending:
         is_over = ending.startswith("Max attempts exceeded")
-        return without_cause(summary) if is_over else Job((said(ending),), behind="unrelated")
+        return without_cause(summary) if is_over else FailedJob(error=ending, _behind="unrelated")
     logged = partial(_logged, lead, summary)
-    return Job(described(response), behind="unrelated", logged=logged)
+    return FailedJob(_parsed=described(response), _behind="unrelated", _logged=logged)
 
 
 def _logged(lead: str | None, summary: str, output: str) -> tuple[ParsedError, ...]:
     """The provider logs the status under the words that it then raises, and a step's details after that."""
     _, found, rest = output.rpartition(f"{lead}: ")
     if not (lead and found):
-        return without_cause(summary).complaints
+        return without_cause(summary)._parsed
     line, _, below = rest.replace("\nEMR Steps failed: ", " - ").partition("\n")
     return _of_status(f"{line}\n{below}" if line.rstrip().endswith(":") else line)
 
 
-def _of_trigger(message: str) -> Job | None:
+def _of_trigger(message: str) -> FailedJob | None:
     told, _, ending = message.rpartition("\n")
     if not (waited := re.match(_WAITER, ending)):
         return None
     if "terminal failure state" not in ending:
-        return Job((said(ending[waited.end() :]),), summary=ending)
+        return FailedJob(error=ending[waited.end() :], _summary=ending)
     status = re.match(r"[^\n]{1,200}?: (?=[A-Z_]{4,}\b|[\[{])", told)
-    return Job(_of_status(told[status.end() :]), summary=f"{status[0]}{ending}") if status else None
+    return (
+        FailedJob(_parsed=_of_status(told[status.end() :]), _summary=f"{status[0]}{ending}")
+        if status
+        else None
+    )
 
 
-def _of_other_event(lead: str, told: str) -> Job:
+def _of_other_event(lead: str, told: str) -> FailedJob:
     if refused := re.search(r"An error occurred \(.*", told):
-        return Job((said(refused[0]),))
+        return FailedJob(error=refused[0])
     return without_cause(f"{lead} {told}" if told else lead.rstrip(":"))
 
 

@@ -4,25 +4,26 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..._failure import MOST_ERRORS, Link
+from ..._failure import MOST_ERRORS
 from ..._redaction import bounded
-from ..parsed_error import SEPARATORS, ParsedError
+from ..parsed_error import Linked, ParsedError
+from ..tracebacks import HEADER, PYTHON_FRAME, RAISED, SEPARATORS
 
 _DEEPEST_GROUP = 20
-_VIEWS_FRAME = re.compile(r"\s*File .*, line \d+ in \S+\s*$")
-_VIEWS_ERROR = re.compile(r",?([^\W\d][\w.]*): ?(.*)")
 
 
 def from_detail(chain: object, depth: int = 0) -> ParsedError | None:
     """None for anything that is not an `error_detail`."""
     entries = chain[:MOST_ERRORS] if isinstance(chain, list) and depth < _DEEPEST_GROUP else []
-    inner: tuple[tuple[Link, ParsedError], ...] = ()
+    inner: Linked = ()
     for entry in reversed(entries):
         if not (isinstance(entry, Mapping) and "exc_type" in entry):
             return None
         held = entry.get("exceptions")
         members = (
-            filter(None, (from_detail(one, depth + 1) for one in held)) if isinstance(held, list) else ()
+            filter(None, (from_detail(member, depth + 1) for member in held))
+            if isinstance(held, list)
+            else ()
         )
         links = (*(("member", member) for member in members), *inner)
         own = ParsedError(bounded(str(entry.get("exc_value", ""))), name=str(entry["exc_type"]), links=links)
@@ -35,16 +36,18 @@ def from_view(text: str) -> ParsedError | None:
     chain: list[dict[str, Any]] = []
     is_between, has_frames = True, False
     for line in text.split("\n"):
-        if _VIEWS_FRAME.match(line):
+        frame = re.fullmatch(PYTHON_FRAME, line.rstrip())
+        if frame and frame["function"] and not frame["comma"]:
             is_between = has_frames = True
-        elif is_between and (raised := _VIEWS_ERROR.fullmatch(line.strip())):
-            chain.append({"exc_type": raised[1], "exc_value": raised[2]})
+        elif is_between and (raised := re.match(RAISED, line.strip().removeprefix(","))) and ":" in line:
+            chain.append(
+                {"exc_type": raised["module"] + raised["name"], "exc_value": raised["message"] or ""}
+            )
             is_between = False
         elif chain and not is_between:
             chain[-1]["exc_value"] += f"\n{line}"
-    return (
-        from_detail([one | {"exc_value": one["exc_value"].strip()} for one in chain]) if has_frames else None
-    )
+    stripped = [entry | {"exc_value": entry["exc_value"].strip()} for entry in chain]
+    return from_detail(stripped) if has_frames else None
 
 
 def as_traceback(chain: object) -> str:
@@ -53,10 +56,8 @@ def as_traceback(chain: object) -> str:
     printed: list[str] = []
     error = from_detail(chain)
     while error and len(printed) < 60:
-        members = (f"  | {one.line}" for link, one in error.links if link == "member")
-        printed.append(
-            "\n".join(["Traceback (most recent call last):", f"{error.name}: {error.text}", *members])
-        )
-        link, error = next(((link, one) for link, one in error.links if link != "member"), ("raised", None))
+        members = (f"  | {member.line}" for link, member in error.links if link == "member")
+        printed.append("\n".join([HEADER, f"{error.name}: {error.text}", *members]))
+        link, error = next((pair for pair in error.links if pair[0] != "member"), ("raised", None))
         printed += [sentences[link]] if error else []
     return bounded("\n\n".join(reversed(printed)))

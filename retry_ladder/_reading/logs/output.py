@@ -1,4 +1,4 @@
-"""What the job printed, out of all the records of its try."""
+"""What the job printed, out of all the entries of its try."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 from ..._redaction import CUT, without_colours
 from ..own_log.log_file import END_OF_OUTPUT
+from .entries import LogEntry
 from .error_detail import as_traceback
-from .records import Record
 
 LONGEST_OUTPUT = 64 * 1024
 MOST_LINES = 2000
@@ -35,16 +35,16 @@ _RELAYS = re.compile(r"ssh|winrm|logging_mixin|pod_manager|^$")
 _OPERATOR = re.compile(r"<(?:Task|Mapped)\((\w+)\)")
 
 
-def is_failure(record: Record) -> bool:
-    has_exited = record.level == "error" and re.match(rf"{FAILED[1]}\s*(?:$|:|exit_code=)", record.text)
-    return record.source in ("", "task", "taskinstance.py") and bool(
-        has_exited or record.text.startswith(FAILED[0])
+def is_failure(entry: LogEntry) -> bool:
+    has_exited = entry.level == "error" and re.match(rf"{FAILED[1]}\s*(?:$|:|exit_code=)", entry.text)
+    return entry.source in ("", "task", "taskinstance.py") and bool(
+        has_exited or entry.text.startswith(FAILED[0])
     )
 
 
-def output_of(records: Sequence[Record]) -> str:
+def output_of(entries: Sequence[LogEntry]) -> str:
     """Of one stretch of a log. A cut at the start is marked, as a secret may have been split there."""
-    printed = [record for record in _until_failure(records) if not is_own(record)]
+    printed = [entry for entry in _until_failure(entries) if not is_own(entry)]
     kept: list[str] = []
     room, first = LONGEST_OUTPUT, len(printed)
     while first and room > 0 and len(kept) < MOST_LINES:
@@ -60,59 +60,59 @@ def bounded_output(text: str, is_cut: bool = False) -> str:
     return f"{CUT}\n{text[-(LONGEST_OUTPUT - len(CUT) - 1) :]}" if is_cut else text
 
 
-def operator_in(records: Sequence[Record]) -> str | None:
-    for record in records:
-        if record.source.startswith("airflow.task.operators."):
-            return record.source.rpartition(".")[2]
-        if is_own(record) and (named := _OPERATOR.search(record.text[:200])):
+def operator_in(entries: Sequence[LogEntry]) -> str | None:
+    for entry in entries:
+        if entry.source.startswith("airflow.task.operators."):
+            return entry.source.rpartition(".")[2]
+        if is_own(entry) and (named := _OPERATOR.search(entry.text[:200])):
             return named[1]
     return None
 
 
-def _until_failure(records: Sequence[Record]) -> Iterator[Record]:
+def _until_failure(entries: Sequence[LogEntry]) -> Iterator[LogEntry]:
     """Prints reach the log by channels of their own, so the last may stand after the failure."""
-    end = next((i for i, record in enumerate(records) if is_failure(record)), len(records))
-    for record in records[:end]:  # which hold our marks if the task sent Airflow's own lines elsewhere
-        text, mark, _ = record.text.partition(END_OF_OUTPUT)
+    end = next((i for i, entry in enumerate(entries) if is_failure(entry)), len(entries))
+    for entry in entries[:end]:  # which hold our marks if the task sent Airflow's own lines elsewhere
+        text, mark, _ = entry.text.partition(END_OF_OUTPUT)
         if text or not mark:
-            yield record._replace(text=text) if mark else record
+            yield entry._replace(text=text) if mark else entry
     still_open = set(_STREAMS)
-    for record in records[end:]:
-        if record.source in still_open:
-            text, mark, _ = record.text.partition(END_OF_OUTPUT)
+    for entry in entries[end:]:
+        if entry.source in still_open:
+            text, mark, _ = entry.text.partition(END_OF_OUTPUT)
             if text or not mark:
-                yield record._replace(text=text)
-            still_open -= {record.source} if mark else set()
-        elif record.source not in _STREAMS and not is_own(record):
+                yield entry._replace(text=text)
+            still_open -= {entry.source} if mark else set()
+        elif entry.source not in _STREAMS and not is_own(entry):
             return  # a callback has begun
 
 
-def is_own(record: Record) -> bool:
-    source = record.source
+def is_own(entry: LogEntry) -> bool:
+    source = entry.source
     is_internal = source.startswith("airflow.") and not source.startswith(_JOBS_LOGGERS)
-    return is_internal or source in _AIRFLOWS_SOURCES or bool(_NOT_THE_JOBS.match(record.text))
+    return is_internal or source in _AIRFLOWS_SOURCES or bool(_NOT_THE_JOBS.match(entry.text))
 
 
-def _text(record: Record) -> str:
-    text = without_colours(record.text[-2 * LONGEST_OUTPUT :])
+def _text(entry: LogEntry) -> str:
+    text = without_colours(entry.text[-2 * LONGEST_OUTPUT :])
     if "\r" in text:  # a progress bar redraws its line
         text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
-    if record.level == "warning" and not _RELAYS.search(record.source):
+    if entry.level == "warning" and not _RELAYS.search(entry.source):
         text = f"WARNING {text}"
-    if detail := as_traceback(record.error_detail):
-        text = f"{'ERROR ' * (record.level == 'error')}{text}\n{detail}"
+    if detail := as_traceback(entry.error_detail):
+        text = f"{'ERROR ' * (entry.level == 'error')}{text}\n{detail}"
     return text.rstrip()
 
 
-def _overtaken(dropped: Sequence[Record], kept: Sequence[Record]) -> list[Record]:
+def _overtaken(dropped: Sequence[LogEntry], kept: Sequence[LogEntry]) -> list[LogEntry]:
     """The last lines of stderr, where a flood of stdout that was printed before them has pushed them out."""
-    last = [record for record in dropped if record.source == "task.stderr"][-100:]
-    if last and not any(record.source == "task.stderr" for record in kept):
+    last = [entry for entry in dropped if entry.source == "task.stderr"][-100:]
+    if last and not any(entry.source == "task.stderr" for entry in kept):
         with suppress(KeyError, TypeError, ValueError):
             since = _time(kept[-1]) - timedelta(seconds=3)
-            return [record for record in last if _time(record) >= since]
+            return [entry for entry in last if _time(entry) >= since]
     return []
 
 
-def _time(record: Record) -> datetime:
-    return datetime.fromisoformat(record.event["timestamp"])
+def _time(entry: LogEntry) -> datetime:
+    return datetime.fromisoformat(entry.event["timestamp"])

@@ -4,33 +4,33 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ..._airflow import PRE_EXECUTE, RESCHEDULED, RUN_MARKS, RunStarts
+from .entries import LogEntry, read_entries
 from .output import is_own
-from .records import Record, read_records
 
 _MOST_MARKS = 500  # of each wording, in an enormous log
 _LONGEST_MARK = 2000  # characters on each side of its words
 
 
-def last_stretch(records: Sequence[Record]) -> Sequence[Record]:
+def last_stretch(entries: Sequence[LogEntry]) -> Sequence[LogEntry]:
     """A re-created run or a reschedule starts the work again. A deferral only pauses it."""
-    return records[max(_starts(records), default=0) :]
+    return entries[max(_starts(entries), default=0) :]
 
 
-def last_stretch_of(text: str) -> str:
-    """The same, of a log that is too long to read whole."""
+def start_of_last_stretch(text: str) -> int:
+    """In a log that is too long to read whole."""
     lines = sorted({line for mark in RUN_MARKS for line in islice(_lines_with(mark, text), _MOST_MARKS)})
-    marks = [(start, record) for start, end in lines for record in read_records(text[start:end])]
-    return text[max((marks[at][0] for at in _starts([record for _, record in marks])), default=0) :]
+    marks = [(start, entry) for start, end in lines for entry in read_entries(text[start:end])]
+    return max((marks[at][0] for at in _starts([entry for _, entry in marks])), default=0)
 
 
-def _starts(records: Sequence[Record]) -> Iterator[int]:
+def _starts(entries: Sequence[LogEntry]) -> Iterator[int]:
     runs, is_rescheduled = RunStarts(), False
-    for at, record in enumerate(records):
-        is_start = runs.is_start(record.text, record.source, record.event.get("ti_id"))
-        if is_start or (is_rescheduled and record.text.startswith(PRE_EXECUTE)):
+    for at, entry in enumerate(entries):
+        is_start = runs.is_start(entry.text, entry.source, entry.event.get("ti_id"))
+        if is_start or (is_rescheduled and entry.text.startswith(PRE_EXECUTE)):
             is_rescheduled = False
             yield at
-        elif record.text.startswith(RESCHEDULED) and is_own(record):
+        elif entry.text.startswith(RESCHEDULED) and is_own(entry):
             is_rescheduled = True
             yield at
 

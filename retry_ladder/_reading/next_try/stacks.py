@@ -9,10 +9,9 @@ from typing import NamedTuple, TypeAlias
 
 from ..._failure import Error
 from ..._support import attribute, lookup
+from ..tracebacks import PYTHON_FRAME
 
 _MOST_ERRORS, _MOST_FRAMES = 50, 200
-# As Python prints a frame, and as Airflow's log view does.
-_FRAME = re.compile(r'(?m)^[ |\t]{0,80}File "?([^"\n]{1,500}?)"?, line \d+,? in (\S+)')
 
 
 class Frame(NamedTuple):
@@ -38,8 +37,12 @@ def logged_stacks(traceback: str, error_detail: object) -> list[Stack]:
         return list(filter(None, (_logged(lookup(error, "frames")) for error in error_detail[:_MOST_ERRORS])))
     # Frames and their source are indented, or in the log view start with "File". Any other line ends a stack.
     parts = re.split(r"\n(?![\s|]|File )", traceback)
-    stacks = ([Frame(found[1], found[2]) for found in _FRAME.finditer(part)] for part in parts)
-    return list(islice(filter(None, stacks), _MOST_ERRORS))
+    return list(islice(filter(None, map(_printed, parts)), _MOST_ERRORS))
+
+
+def _printed(text: str) -> Stack:
+    frames = (re.match(PYTHON_FRAME, line) for line in text.split("\n") if "File " in line)
+    return [Frame(frame["file"], frame["function"]) for frame in frames if frame and frame["function"]]
 
 
 def _live(frame: FrameType) -> Frame:

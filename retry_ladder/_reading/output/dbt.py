@@ -1,4 +1,4 @@
-"""dbt's account of a run: one complaint for each node that failed, or for the run as a whole."""
+"""dbt's account of a run: one error for each node that failed, or for the run as a whole."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from ..._failure import UNCLEAR
 from ..._redaction import without_colours
+from ..lines import Line
 from ..parsed_error import ParsedError
-from .lines import Line
-from .wording import may_pass
 
 _KIND = r"(Database|Compilation|Runtime|Parsing|Dependency|Validation|Internal|Recursion|Syntax) Error"
 _IN_NODE = r" in (?:\w+ ){1,2}\S+(?: \(.*\))?"
@@ -76,7 +75,7 @@ class _Message(NamedTuple):
         return next((node[1] for node in nodes if node), "")
 
 
-def dbt_complaints(printed: Sequence[Line]) -> tuple[tuple[ParsedError, ...], int]:
+def dbt_errors(printed: Sequence[Line]) -> tuple[tuple[ParsedError, ...], int]:
     """Those since dbt last ended well, and where its account ends."""
     lines = list(map(_plain, printed))
     if not any(_SURELY_DBT.match(line.text) for line in lines):
@@ -84,20 +83,20 @@ def dbt_complaints(printed: Sequence[Line]) -> tuple[tuple[ParsedError, ...], in
     totals = {i: int(found[1]) for i, line in enumerate(lines) if (found := _TOTALS.match(line.text))}
     start = max((position + 1 for position, errors in totals.items() if errors == 0), default=0)
     messages = list(_messages(lines, start))
-    complaints = _distinct(map(_complaint, messages))
+    found = _distinct(map(_parsed, messages))
     last = max(totals, default=-1)
     unsummed = sum(bool(_FAILED_NODE.match(line.text)) for line in lines[last + 1 :])
     if len({message.node for message in messages}) < (unsummed or totals.get(last, 0)):
-        complaints += (ParsedError("dbt counted more errors than the output shows", UNCLEAR),)
+        found += (ParsedError("dbt counted more errors than the output shows", UNCLEAR),)
     progress = (position + 1 for position, line in enumerate(lines) if _PROGRESS.match(line.text))
-    return complaints, max([start, last + 1, *progress, *(message.end for message in messages)])
+    return found, max([start, last + 1, *progress, *(message.end for message in messages)])
 
 
-def _distinct(complaints: Iterable[ParsedError]) -> tuple[ParsedError, ...]:
+def _distinct(errors: Iterable[ParsedError]) -> tuple[ParsedError, ...]:
     """One of each kind. Hundreds of tests may fail, and only so many errors of a failure are read."""
     firsts: dict[str, ParsedError] = {}
-    for complaint in complaints:
-        firsts.setdefault(complaint.category or complaint.text, complaint)
+    for error in errors:
+        firsts.setdefault(error.text if error.is_tentative else error.category or error.text, error)
     return tuple(firsts.values())
 
 
@@ -139,8 +138,8 @@ def _continues(first: Line, line: Line) -> bool:
     """dbt indents the whole of an exception's message, blank lines and all. Others end at a blank line."""
     if line.text[:1].isspace():
         return True
-    is_an_exceptions = first.text[0].isspace() and not first.is_record
-    return not line.is_record and (not line.text if is_an_exceptions else bool(line.text))
+    is_an_exceptions = first.text[0].isspace() and not first.starts_entry
+    return not line.starts_entry and (not line.text if is_an_exceptions else bool(line.text))
 
 
 def _trimmed(said: Sequence[str]) -> str:
@@ -148,7 +147,7 @@ def _trimmed(said: Sequence[str]) -> str:
     return "\n".join(kept[:_KEPT_AT_EACH_END] + kept[_KEPT_AT_EACH_END:][-_KEPT_AT_EACH_END:])
 
 
-def _complaint(message: _Message) -> ParsedError:
+def _parsed(message: _Message) -> ParsedError:
     headings, said = message.headings, message.said
     kinds = re.findall(_KIND, " ".join(headings)) + re.findall(rf"(?m)^{_KIND}$", said)
     kind = kinds[-1] if kinds else ""
@@ -158,10 +157,14 @@ def _complaint(message: _Message) -> ParsedError:
         title = headings[-1].removesuffix(":")
     text = re.sub(_NAME, '"x"', re.sub(_EXCERPTS, "", said)).strip()
     name = "DatabaseError" if kind == "Database" else "Exception"
-    return ParsedError(text, _clash(message, text) or _category(kind, text, said), f"{title}: {said}", name)
+    error = ParsedError(text, shown=f"{title}: {said}", name=name)
+    if settled := _clash(message) or _outcome(text):
+        return error._replace(category=settled)
+    likely = _likely_category(kind, text, said)
+    return error._replace(category=likely, is_tentative=likely is not None)
 
 
-def _clash(message: _Message, text: str) -> str | None:
+def _clash(message: _Message) -> str | None:
     """With another connection, which may be another run of the same model."""
     said = re.sub(_EXCERPTS, "", message.said)
     if re.search(_CATALOGUE_RACE, said) or (re.search("(?i)__dbt_", said) and re.search(_TWO_RUNS, said)):
@@ -169,16 +172,21 @@ def _clash(message: _Message, text: str) -> str | None:
     taken = re.search(_TAKEN, said)  # dbt had looked for the relation, and it was not there
     if taken and message.node.rpartition(" ")[2].lower() in re.findall(r"\w+", taken[0].lower()):
         return "transient"
-    # Under an alias, a model's relation has another name.
-    return UNCLEAR if (taken or re.search(_CATALOGUE, said)) and not may_pass(text) else None
+    return None
 
 
-def _category(kind: str, text: str, said: str) -> str | None:
+def _outcome(text: str) -> str | None:
+    """Of a test, or of a check that a source is fresh."""
     if re.match(r"Got \d+ results?, configured to fail|actual differs from expected", text):
         return "data"
-    if text in ("", "None") or re.match(r"(?i)Status: (?:runtime )?error$", text):  # a source is not fresh
+    return UNCLEAR if text in ("", "None") or re.match(r"(?i)Status: (?:runtime )?error$", text) else None
+
+
+def _likely_category(kind: str, text: str, said: str) -> str | None:
+    # Under an alias, a model's relation has another name, so this may be a clash too.
+    if any(re.search(sign, re.sub(_EXCERPTS, "", said)) for sign in (_TAKEN, _CATALOGUE)):
         return UNCLEAR
     is_the_projects = kind in ("Compilation", "Parsing", "Validation", "Syntax") or re.search(_SETTINGS, said)
-    if not is_the_projects or kind == "Database" or may_pass(text):
+    if not is_the_projects or kind == "Database":
         return None
     return UNCLEAR if re.search(_WAITING, text) else "permanent"

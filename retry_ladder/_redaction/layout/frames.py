@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ..._support.log_lines import PREFIX
 from ..colours import ESCAPES
 from .view import Edit, View
 
@@ -15,22 +16,14 @@ _JSON_RECORD = (
     r"""(?m)^(\{(?:"[^"\n]{1,40}+": ?(?:"[^"\n]*+"|[\w.]++), ?){0,12}?"(?:event|message|msg|log)": ?")"""
     r"""(?:[^"\\\n]|\\[^n\n]|\\n(?!"))*+((?:\\n)?"[,}][^\n]*+)"""
 )
-_TIME = (
-    r"(?:\d{2,4}[-/]\d\d[-/]\d\d[T ]|[IWEF]\d{4} )?\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d| UTC)?"
-)
-_LEVEL = r"(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|CRITICAL|FATAL)"
-# Each part takes one space after it and no more, since the indentation that follows has a meaning.
-_PREFIX = rf"""(?mx)^(?:
-    (?:
-        {_TIME}(?:\ std(?:out|err)\ [FP]|\ -\ [\w.]{{1,80}}+(?=\ -\ {_LEVEL}))?(?:\ [-|](?=\ {_LEVEL})|)
-        | (?:\[[\w][^\]\n'"]{{0,100}}+\])++:?
-        | \{{[\w.]{{1,60}}+:\d{{1,6}}\}}
-        | {_LEVEL}(?:\ {{1,5}}\|\ [\w.:<>]{{1,100}}+)?(?:\ -|:|\ {{1,2}}[\w.$]{{1,100}}+:(?=\ ))?
-        | \ {{0,8}}\d{{1,5}}\ {{1,4}}\| | [\w.-]{{1,60}}[-_]\d{{1,3}}\ {{1,20}}\|
-        | \(\w{{1,60}}\ pid=\d{{1,8}}\) | remote: | E\ \  | [<>]
-    )(?:[ \t]|$)
-    | {_LEVEL}:[\w.]{{1,80}}+:
-){{1,10}}+"""
+# What else stands in a margin: tags, line numbers, a class after the level, and other tools' marks.
+_TAG = r"""(?x:
+    (?:\[\w[^\]\n'"]{0,100}+\])++:? | \{[\w.]{1,60}+:\d{1,6}\}
+    | (?<=[A-Z]{4}\ )\ ?[\w.$]{1,100}+:(?=\ )
+    | \ {0,8}\d{1,5}\ {1,4}\| | [\w.-]{1,60}[-_]\d{1,3}\ {1,20}\|
+    | \(\w{1,60}\ pid=\d{1,8}\) | remote: | E\ \  | [<>]
+)(?:[ \t]|$)|(?<=[A-Z]{4}:)[\w.]{1,80}+:"""
+_MARGIN = rf"(?m)^(?:{PREFIX}(?:{_TAG})?){{1,10}}"
 _LEFT_SIDE = rf" *+[{BARS}][ {BARS}]*+"
 
 
@@ -43,7 +36,8 @@ def without_prefixes(view: View) -> View:
     if '{"' in view.text:
         records = re.finditer(_JSON_RECORD, view.text)
         view = view.edited((*record.span(side), "") for record in records for side in (1, 2))
-    return view.replaced(_NEWLINES, "\n").replaced(_ESCAPED_BAR, "│").replaced(_PREFIX)
+    view = view.replaced(_NEWLINES, "\n").replaced(_ESCAPED_BAR, "│")
+    return view.edited((*margin.span(), "") for margin in re.finditer(_MARGIN, view.text) if margin[0])
 
 
 def without_boxes(view: View) -> View:

@@ -1,11 +1,13 @@
 """What a service says of a job that it ran, and whether that is a cause."""
 
 import re
+from itertools import islice
 
-from ..._failure import UNCLEAR
-from ..._redaction import excerpt
-from ..parsed_error import ParsedError
-from .job import Job
+from .._failure import MOST_ERRORS, UNCLEAR
+from .._redaction import bounded, excerpt
+from .failed_job import FailedJob
+from .parsed_error import ParsedError
+from .wording import says_nothing
 
 _IDS = (
     r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?:jr_)?[0-9a-f]{32,64}\b|\barn:aws[\w:/.+=@-]+"
@@ -27,9 +29,7 @@ _STOPPED = (
 
 def said(message: str, boilerplate: str = "", category: str | None = None) -> ParsedError:
     """Without its IDs, and without `boilerplate`, a pattern for the service's own words."""
-    from ..output import says_nothing  # it imports the adapters
-
-    shown = message.strip()
+    shown = bounded(message).strip()
     text = re.sub(f"{_IDS}|{_RELAYS}", "", re.sub(boilerplate, "", shown)).strip(" .:\n")
     name = "Exception"
     if raised := re.match(_CLASS, text):
@@ -40,6 +40,14 @@ def said(message: str, boilerplate: str = "", category: str | None = None) -> Pa
     return ParsedError(text, category, shown, name)
 
 
-def without_cause(summary: str) -> Job:
+def without_cause(summary: str) -> FailedJob:
     """The task's output is not read either: it holds only the operator's chatter, with its names and SQL."""
-    return Job((ParsedError(summary, UNCLEAR),), behind="unrelated", summary=summary)
+    return FailedJob(_parsed=(ParsedError(summary, UNCLEAR),), _behind="unrelated", _summary=summary)
+
+
+def reported_errors(job: FailedJob, output: str) -> tuple[ParsedError, ...]:
+    """What the platform said, in the operator's error or else in the task's output."""
+    # Where the job's own lines came too, they tell more than "the job failed".
+    texts = (text for text in job.error if not (job.output and says_nothing(excerpt(text))))
+    told = (*job._parsed, *map(said, islice(texts, MOST_ERRORS)))
+    return told or (job._logged(output) if job._logged else ())

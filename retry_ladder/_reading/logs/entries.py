@@ -1,4 +1,4 @@
-"""A task log as records, from each form in which Airflow writes, serves or shows one."""
+"""A task log as entries, from each form in which Airflow writes, serves or shows one."""
 
 import ast
 import json
@@ -8,23 +8,21 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..._redaction import without_colours
-from .pasted import LOG_PREFIX
+from ..._support.log_lines import dated_prefix
 
-_SOURCE_FILE = re.compile(r"\{+([\w.-]+\.py):\d+\}")
-_LEVEL = re.compile(r"(?i)\b(debug|info|warning|error|critical)\b")
-# What the log view, the console and Cloud Composer put after a record's text.
-_FIELDS = re.compile(
+_SOURCE_FILE = r"\{([\w.-]+\.py):\d+\}"
+# What the log view, the console and Cloud Composer put after an entry's text.
+_FIELDS = (
     r"""(?:: chan="(?P<chan>\w+)")?: source="(?P<quoted>[^"\s]+)".*"""
     r"""| source=(?P<bare>[\w.]+)(?:  ?\w+=\S+)* ?$"""
     r"""| +\[(?P<bracketed>[\w.]+)\](?: \w+=.*)? loc=\S+:\d+.*$|@-@\{".*"""
 )
-_CONSOLE = re.compile(r"\S+ \[[a-z]+ *\] ")
-# On a console, a record follows a print that ended in no line break.
-_GLUED = re.compile(r"(?m)^([^\n{]{0,2000}?[^\s{])(?=\d{4}-\d\d-\d\dT[\d:.]{8,15}Z \[[a-z]+ *\] )")
-_MOST_IN_A_RECORD = 400  # lines that are searched for its fields
+# On a console, an entry follows a print that ended in no line break.
+_GLUED = r"(?m)^([^\n{]{0,2000}?[^\s{])(?=\d{4}-\d\d-\d\dT[\d:.]{8,15}Z \[[a-z]+ *\] )"
+_MOST_IN_AN_ENTRY = 400  # lines that are searched for its fields
 
 
-class Record(NamedTuple):
+class LogEntry(NamedTuple):
     text: str
     source: str = ""  # a logger, or in Airflow 2 a file
     level: str = ""
@@ -35,14 +33,14 @@ class Record(NamedTuple):
         return self.event.get("error_detail") or self.event.get("exception")  # the console's name for it
 
 
-def read_records(text: str) -> list[Record]:
+def read_entries(text: str) -> list[LogEntry]:
     text = text.lstrip("\ufeff")
     if (content := _content(text)) is not None:
         return list(from_events(content)) if isinstance(content, list) else _from_lines(content)
     return _from_lines(text)
 
 
-def from_events(events: Iterable[object]) -> Iterator[Record]:
+def from_events(events: Iterable[object]) -> Iterator[LogEntry]:
     for event in events:
         if isinstance(event, str):
             yield from _from_lines(event)
@@ -50,9 +48,9 @@ def from_events(events: Iterable[object]) -> Iterator[Record]:
             source = f"task.{event['chan']}" if event.get("chan") else str(event.get("logger") or "")
             text = str(event["event"])
             # Airflow 3 serves an older log a line an event.
-            is_text = not source and LOG_PREFIX.match(text)
+            is_text = not source and dated_prefix(text)
             yield from (
-                _from_lines(text) if is_text else [Record(text, source, str(event.get("level")), event)]
+                _from_lines(text) if is_text else [LogEntry(text, source, str(event.get("level")), event)]
             )
 
 
@@ -72,19 +70,19 @@ def _content(text: str) -> list[Any] | str | None:
     return None
 
 
-def _from_lines(text: str) -> list[Record]:
-    found: list[Record | list[str]] = []
-    for line in _GLUED.sub(r"\1\n", without_colours(_unescaped(text))).split("\n"):
+def _from_lines(text: str) -> list[LogEntry]:
+    found: list[LogEntry | list[str]] = []
+    for line in re.sub(_GLUED, r"\1\n", without_colours(_unescaped(text))).split("\n"):
         if event := _event(line):
             found.extend(from_events([event]))
             continue
         line = line.rstrip("\r").replace("\xa0", " ")  # copied from a web page
         last = found[-1] if found else None
-        if isinstance(last, list) and not LOG_PREFIX.match(line):
+        if isinstance(last, list) and not dated_prefix(line):
             last.append(line)
         elif line or found:
             found.append([line])
-    return [record for one in found for record in (_from_text(one) if isinstance(one, list) else [one])]
+    return [entry for part in found for entry in (_from_text(part) if isinstance(part, list) else [part])]
 
 
 def _event(line: str) -> Mapping[str, Any] | None:
@@ -96,12 +94,12 @@ def _event(line: str) -> Mapping[str, Any] | None:
 
 
 def _unescaped(text: str) -> str:
-    """Cloud Composer keeps each record on one line, with its line breaks spelt out."""
+    """Cloud Composer keeps each entry on one line, with its line breaks spelt out."""
     if not re.search(r"\\n(?:Traceback \(most recent call last\):\\n|\[\d{4}-\d\d-\d\d)", text):
         return text
 
     def unescaped(line: str) -> str:
-        is_escaped = LOG_PREFIX.match(line) and "\\n" in line
+        is_escaped = dated_prefix(line) and "\\n" in line
         return re.sub(r"\\[\\nr]", lambda found: _ESCAPES[found[0]], line) if is_escaped else line
 
     return "\n".join(map(unescaped, text.split("\n")))
@@ -110,23 +108,24 @@ def _unescaped(text: str) -> str:
 _ESCAPES = {"\\\\": "\\", "\\n": "\n", "\\r": ""}
 
 
-def _from_text(lines: list[str]) -> Iterator[Record]:
-    prefix = LOG_PREFIX.match(lines[0])
+def _from_text(lines: list[str]) -> Iterator[LogEntry]:
+    prefix = dated_prefix(lines[0])
     if prefix is None:
-        yield from map(Record, lines)
+        yield from map(LogEntry, lines)
         return
-    lines = [lines[0][prefix.end() :], *lines[1:]]
-    file, levels = _SOURCE_FILE.search(prefix[0]), _LEVEL.findall(prefix[0])
-    source, level, printed = file[1] if file else "", levels[-1].lower(), []
-    for position, line in enumerate(lines[:_MOST_IN_A_RECORD]):
-        if ("source=" in line or " loc=" in line or "@-@" in line) and (fields := _FIELDS.search(line)):
+    is_consoles = not prefix.logger and lines[0].startswith(f"{prefix.time} [{prefix.level}")
+    lines = [lines[0][prefix.end :], *lines[1:]]
+    file = re.search(_SOURCE_FILE, prefix.logger)
+    source, level, printed = file[1] if file else "", prefix.level, []
+    for position, line in enumerate(lines[:_MOST_IN_AN_ENTRY]):
+        if ("source=" in line or " loc=" in line or "@-@" in line) and (fields := re.search(_FIELDS, line)):
             named = fields["quoted"] or fields["bare"] or fields["bracketed"] or source
             source, lines[position] = (
                 f"task.{fields['chan']}" if fields["chan"] else named,
                 line[: fields.start()],
             )
-            if _CONSOLE.fullmatch(prefix[0]) and level != "error":  # else its traceback follows
+            if is_consoles and level != "error":  # else its traceback follows
                 lines, printed = lines[: position + 1], lines[position + 1 :]
             break
-    yield Record("\n".join(lines), source, level)
-    yield from map(Record, printed)
+    yield LogEntry("\n".join(lines), source, level)
+    yield from map(LogEntry, printed)

@@ -1,11 +1,6 @@
-"""What the words of a line say about it: that it complains, says nothing, or shows that work went on."""
+"""What the shape of a line shows: that it complains, says nothing, is fallout, or shows progress."""
 
 import re
-
-from ..._failure import Error
-from ..._knowledge.table import RETRYABLE, vendor_findings
-from ..._support import utc_now
-from ..printed_evidence import with_evidence
 
 _QUOTES = r"""'[^'\n]{0,200}'(?!\w)|"[^"\n]{0,200}"|`[^`\n]{0,200}`|\S*[/_\\]\S*\w"""
 _FAILING = r"errors?|err!|fatal|panic|exception|fail(?:ed|ure|ing)?|abort(?:ed|ing)?|giving up|gave up"
@@ -69,10 +64,36 @@ _ENDING = (
     rf"(?i){_FAILING}|exit(?:ed|ing)?\b|return(?:ed| code)|non-zero|terminat|went wrong|unsuccessful"
     r"|(?:could ?n[o']t|unable to|did not) (?:run|execute|complete|finish|succeed|fetch|get|load|process)"
 )
-_NO_CONNECTION = (
-    r"(?i)\btimed out\b|\bconnection (?:error|failed|broken|lost)|temporary failure resolving"
-    r"|(?:could ?n[o']t|cannot|can't|failed to|unable to) (?:connect|reach|resolve host)"
+# A code is told from a name by its place: it stands alone, in brackets, or after a word that brings one in.
+_A_CODE = (
+    r"(?:^|[:,] |\n|[(\[=]|\b(?:with|code|error|status|reason|returned) )['\"]?"
+    r"(?:(?:[a-z]{1,30}\.){0,6}[A-Za-z][a-z]+(?:[A-Z][a-z]+)+|[A-Z]{2,}(?:[_.][A-Z]+)+|E(?!RROR|XIT)[A-Z]{2,}|[A-Z]{1,5}-?\d{3,}"
+    r"|[45]\d\d|Errno|code \d\d+\))(?![\w/-]|[.:]\d| +(?:failed|exited|has|was|did)\b)"
+    r"|\b(?!Runtime)[A-Z]\w+(?:Error|Exception)\b|(?i:code|state|error)[:= ]{1,2}\d[\dA-Z]{3}"
+    r"|(?i:exit(?:ed with)? (?:code|status)):? (?:75|12[4-9]|1[3-9]\d|-\d+)\b"  # reserved, or a signal
 )
+_A_REASON = r"(?i)\b(?:because|due to|caused by|try again)\b(?!(?: \w+){0,6} (?:error|fail|exception))"
+# Syntax errors that are not in the program: it was given an empty value, an error page or half a download.
+_BAD_INPUT = (
+    r"syntax error: (?:operand expected|unexpected end of file)|expr: syntax error|\(standard_in\) \d+: "
+    r"|syntax error near unexpected token `(?:<|newline)'|SyntaxError: .{0,200}\bJSON\b"
+)
+# What a program raises when a step before it failed quietly.
+_FALLOUT = (
+    r"(?i)UnboundLocal|NoneType|NullPointer|KeyError|IndexError|JSONDecode|EmptyData|IllegalState"
+    r"|FileNotFound|no such file|(?:is|was) empty|unexpected (?:end of|EOF)|parse error|not in \w+ format"
+    r"|transaction is aborted|stopped SparkContext|SparkContext (?:was|has been) shut|MetricsSystem"
+    r"|(?:is|already|was) closed|No matching distribution|Unable to locate package|unresolved dependenc"
+    rf"|Broken pipe|object has no attribute|indices must be|(?-i:{_BAD_INPUT})"
+)
+# What no earlier outage explains.
+_STANDS_ALONE = (
+    r"(?i)\b(?:Syntax|Indentation)Error|ClassNotFound|NoClassDefFound|InvalidClass|NoSuchMethod|syntax error"
+    r"|different version|version.mismatch|authentication failed|login failed|access denied for"
+    r"|invalid (?:password|credentials)|unauthorized|permission denied \("
+)
+# These follow only from a script's own step that failed, such as an installation.
+_NEEDS_A_STEP = r"\b(?:Name|Import)Error|ModuleNotFound|command not found"
 
 
 def _unquoted(text: str) -> str:
@@ -112,19 +133,20 @@ def says_nothing(text: str) -> bool:
     parts = [part for part in re.split(r":\s|\n", _unquoted(plain)) if len(part.split()) > 1]
     rest = re.sub(_ENDING, "", " ".join(parts))
     is_bare = all(re.search(_ENDING, part) and len(part.split()) <= 14 for part in parts)
-    return is_bare and not re.search(rf"{_TELLING}|{_TROUBLE}", rest) and not _findings(text)
+    if not is_bare or re.search(_TELLING, rest) or re.search(_A_REASON, plain):
+        return False
+    # A name has no space in it, so a quote that has one is speech.
+    speech = " ".join(quote for quote in re.findall(_QUOTES, plain) if " " in quote)
+    return not (re.search(_TROUBLE, f"{rest} {speech}".lower()) or re.search(_A_CODE, text))
 
 
-def may_pass(text: str) -> bool:
-    """It names trouble that is known to pass."""
-    return bool(re.search(_NO_CONNECTION, text)) or not RETRYABLE.isdisjoint(_findings(text))
+def is_fallout(error: str) -> bool:
+    return bool(re.search(_FALLOUT, error))
 
 
-def ran_out(text: str) -> bool:
-    """Of memory or disk, which may or may not happen again."""
-    return bool(re.search(r"(?i:out ?of ?memory|no space left|cannot allocate)|MemoryError|\bKilled\b", text))
+def stands_alone(error: str) -> bool:
+    return bool(re.search(_STANDS_ALONE, error) and not re.search(_BAD_INPUT, error))
 
 
-def _findings(text: str) -> set[str]:
-    error = with_evidence(Error(exception_type="", message=text), utc_now())
-    return {finding.category for finding in vendor_findings(error, f": {text}")}
+def needs_a_step(error: str) -> bool:
+    return bool(re.search(_NEEDS_A_STEP, error))
