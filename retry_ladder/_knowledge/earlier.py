@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from .._failure import Error, JobError, with_all_behind, without
 from .table import RETRYABLE, vendor_findings
@@ -19,7 +20,8 @@ def without_idle_trouble(errors: tuple[Error, ...]) -> tuple[Error, ...]:
     for position, error in enumerate(errors):
         if not (isinstance(error, JobError) and error.is_tentative):
             continue
-        kind, chain = (error._place.parent, error.nearby or error.category), with_all_behind(errors, position)
+        kind = error._place.parent, error.nearby or error.category
+        chain = [found for found in with_all_behind(errors, position) if isinstance(found, JobError)]
         if error.nearby and kind in told:
             idle.add(position)
         elif any(map(_is_transient, chain)):
@@ -32,10 +34,9 @@ def without_idle_trouble(errors: tuple[Error, ...]) -> tuple[Error, ...]:
     return without(settled, idle)
 
 
-def _is_transient(error: Error) -> bool:
+@lru_cache(128)  # each copy of a failure asks again
+def _is_transient(error: JobError) -> bool:
     """By what a platform has settled, or else by its own words."""
-    if not isinstance(error, JobError):
-        return _is_known_transient(error)
     if error.category and not error.is_tentative:
         return error.category in RETRYABLE
     return _is_known_transient(replace(error, category=None))

@@ -83,13 +83,13 @@ def dbt_errors(printed: Sequence[Line]) -> tuple[tuple[ParsedError, ...], int]:
     totals = {i: int(found[1]) for i, line in enumerate(lines) if (found := _TOTALS.match(line.text))}
     start = max((position + 1 for position, errors in totals.items() if errors == 0), default=0)
     messages = list(_messages(lines, start))
-    found = _distinct(map(_parsed, messages))
+    failures = _distinct(map(_parsed, messages))
     last = max(totals, default=-1)
     unsummed = sum(bool(_FAILED_NODE.match(line.text)) for line in lines[last + 1 :])
     if len({message.node for message in messages}) < (unsummed or totals.get(last, 0)):
-        found += (ParsedError("dbt counted more errors than the output shows", UNCLEAR),)
+        failures += (ParsedError("dbt counted more errors than the output shows", UNCLEAR),)
     progress = (position + 1 for position, line in enumerate(lines) if _PROGRESS.match(line.text))
-    return found, max([start, last + 1, *progress, *(message.end for message in messages)])
+    return failures, max([start, last + 1, *progress, *(message.end for message in messages)])
 
 
 def _distinct(errors: Iterable[ParsedError]) -> tuple[ParsedError, ...]:

@@ -17,7 +17,7 @@ CANCELLED = "context canceled"  # what the other goroutines say once one has fai
 _WRAPPER = "~ "
 _FRAME = r"--- \S+\.go:\d+ .*---\s*$"
 _HEADING = r"(?i)(?:fatal|error):\s*$"
-_LONGEST = 200  # lines
+_LONGEST = 100  # lines
 
 
 def stack_at(lines: Sequence[Line], start: int) -> tuple[list[str], int] | None:
@@ -30,7 +30,7 @@ def stack_at(lines: Sequence[Line], start: int) -> tuple[list[str], int] | None:
     messages = [
         lines[at].text.removeprefix(_WRAPPER).strip() for at in marks if lines[at].text.startswith(_WRAPPER)
     ]
-    if not (has_heading or len(messages) < len(marks) or any(map(complains, messages))):
+    if not (has_heading or len(messages) < len(marks) or any(map(complains, messages[:5]))):
         return None  # a plan or a diff, which marks its changes so
     end = marks[-1] + 1
     if end < len(lines) and _is_plain(lines[end]):

@@ -22,12 +22,13 @@ def earlier_errors(final: str, lines: Sequence[Line], blocks: Sequence[Block]) -
     """Of these lines, which `final` follows."""
     if stands_alone(final):
         return ()
+    may_be_fallout = is_fallout(final)
     # Installers, and code that swallows an error, tell of an outage only in a warning.
     if needs_a_step(final):
         counted = [block for block in blocks if not block.from_jvm]
     else:
-        counted = [block for block in blocks if is_fallout(final) or block.severity != "warning"]
-    standing = (block for block in counted if not went_on(lines, block, blocks, is_fallout(final)))
+        counted = [block for block in blocks if may_be_fallout or block.severity != "warning"]
+    standing = (block for block in counted if not went_on(lines, block, blocks, may_be_fallout))
     return as_nearby("earlier", standing)
 
 
