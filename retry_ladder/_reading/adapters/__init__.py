@@ -14,7 +14,6 @@ from ..failed_job import Adapter, FailedJob
 
 # A family is loaded only for an error that has one of its marks in its class or its message.
 _MARKS = {
-    "address": "Connection aborted|://|'http|\"http|host http",
     "athena": "Athena ",
     "aws_batch": "AWS Batch job |Error while running job: ",
     "aws_ecs": "EcsOperatorError|ECSOperatorError|{'tasks': []|The task |This task is |This containers ",
