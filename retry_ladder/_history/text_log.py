@@ -18,7 +18,7 @@ _FIRST_LINES, _LAST_LINES = 200, 10_000  # of a long try, only these are read
 # Only Airflow's own lines count: a job may print those of another Airflow.
 _AIRFLOWS_LOGGER = r" *(?:\{+(?:taskinstance|local_task_job\w*)\.py:\d+\}+ )?"
 _MARK = (
-    rf"(?m)^(?=\[?\d{{4}}-){PREFIX}(?<= - )(?P<said>"
+    rf"(?m)^(?=\[?\d{{4}}-)(?>{PREFIX})(?<= - )(?P<said>"
     r"\n?Starting attempt (?P<attempt>\d+) of (?P<of>\d+)"
     r"|(?:[\w ]{1,60}\. ?)?Marking task as (?P<marked>[A-Z_]+)"
     r"|(?P<paused>Rescheduling task|Pausing task as)"

@@ -67,8 +67,8 @@ def _wrapper(
     from .reported import reported_errors  # an ordinary exception needs no reader
 
     held = [(link, node) for link, node in held if not node.is_bare]
-    has_evidence = job.error or job._parsed or job._logged or job.output or error._output or error.exit_code
-    is_bare = not (held or has_evidence or job.exit_code or job._is_cut_short)
+    has_own = job.error or job._parsed or job._logged or job.output or job.exit_code or job._is_cut_short
+    is_bare = not (held or has_own or error._output or error.exit_code)
     if job._behind == "unrelated":
         held = []
     elif job._behind == "cause":
@@ -102,10 +102,8 @@ def _plain(error: Error, held: _Links, output: str) -> _Node:
         return _Node(error, held)
     from .wording import is_fallout, says_nothing
 
-    line, is_generic = (
-        f"{error.exception_type}: {error.message}",
-        error.exception_type in _GENERIC and not held,
-    )
+    line = f"{error.exception_type}: {error.message}"
+    is_generic = error.exception_type in _GENERIC and not held
     if not (is_generic or is_fallout(line) or error.exception_type == "NameError"):
         return _Node(error, held)
     from .output import errors_before, errors_in
@@ -121,8 +119,9 @@ def _plain(error: Error, held: _Links, output: str) -> _Node:
                 (link, told if told.category else told._replace(source="guessed")) for link, told in found
             ]
             return _Node(error, _grouped(guesses), FailedJob())
-    last = found if found and not _has_cause(found) and says_nothing(error.message) else ()
-    return _Node(error, _grouped([*held, *last, *errors_before(line, output)]))
+    elif found and says_nothing(error.message):  # the output ends in a warning
+        held = found
+    return _Node(error, [*held, *errors_before(line, output)])
 
 
 def _has_cause(found: Linked) -> bool:
