@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
-from dateutil.parser import parse  # type: ignore[import-untyped]
+from dateutil.parser import parse
 
 _EXCELS_DAY_0 = datetime(1899, 12, 30, tzinfo=UTC)
 _DAY_AND_MONTH = re.compile(r"\D*(?P<first>\d\d?)(?P<separator>[/.-]) ?(?P<second>\d\d?)(?P=separator) ?\d")
