@@ -4,7 +4,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from .._stores import Session, Store, Write, checked_store, digest, identity
+from .._stores import Session, Store, Write, checked_store, digest
 from .._support import Duration, builds, positive_duration, positive_int
 from .._task_failure import TaskFailure
 from ._decision import Answer
@@ -54,7 +54,7 @@ class Breaker(Shared):
 
 
 def _rung(step: Trace) -> str:
-    return digest(identity(step._maker(), exact=False))
+    return digest(step.layer)
 
 
 @builds(Breaker)
