@@ -17,7 +17,8 @@ def check(policy: Annotated[str, typer.Argument(metavar=POLICY_FORM, help="The l
     """Draw a ladder and warn of mistakes in its structure. Exits with 1 if there are any."""
     with redirect_stdout(sys.stderr):  # DAG files print, and Airflow logs there
         ladder = load_policy(policy, "POLICY")
-    facts, warnings = ladder._facts(), mistakes(ladder)
+        warnings = mistakes(ladder)  # this imports the classes that rules name
+    facts = ladder._facts()
     own, delay = ", ".join(rung._label for rung in facts.untimed), facts.longest_delay
     delays = {0: "the task's own", math.inf: "unknown, as your own code sets it; with_backoff would cap it"}
     print(f"{ladder._outline()}\n")

@@ -60,7 +60,7 @@ def _resolve(name: str, error: Error) -> type | None:
         return None
     try:
         found = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError):
+    except (Exception, SystemExit):  # a module may raise anything as it is imported
         return None
     return found if isinstance(found, type) else None
 

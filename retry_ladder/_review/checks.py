@@ -8,12 +8,13 @@ from .._stores import is_unsure
 from ..combinators import Foreign, Gate, Gated, Kind, Layer, Prepared, Shared, Timeout
 from ..layers import Redactor
 from ..layers._models import ModelLayer
-from .reach import unreachable
+from .class_names import wrong_class_names
+from .shadowing import shadowed_rules, shadowed_rungs
 
 
 def mistakes(ladder: Layer) -> list[str]:
-    warnings = [*unreachable(ladder), *_uncovered_models(ladder)]
-    for check in (_gate_over_nothing, _floors_cut_off, _unshared):
+    warnings = [*wrong_class_names(ladder), *_uncovered_models(ladder)]
+    for check in (shadowed_rungs, shadowed_rules, _gate_over_nothing, _fallbacks_cut_off, _unshared):
         warnings += (warning for part in ladder._walk() for warning in check(part))
     return list(dict.fromkeys(warnings))
 
@@ -49,17 +50,17 @@ def _gate_over_nothing(part: Layer) -> Iterator[str]:
             yield f"{problem} Move it outside the gate."
 
 
-def _floors_cut_off(part: Layer) -> Iterator[str]:
+def _fallbacks_cut_off(part: Layer) -> Iterator[str]:
     if isinstance(part, Timeout):
         seconds = part.limit.total_seconds()
-        effect = "a hang above it leaves it no time. Write with_timeout(model, limit) | floor."
+        effect = "a hang above it leaves it no time. Write with_timeout(model, limit) | fallback."
     elif isinstance(part, Shared) and part._counts_calls:
         seconds = sys.float_info.min
         effect = "it is skipped too. Move it outside."
     else:
         return
-    for floor in _after_a_wait(part.layer, seconds):
-        yield f"{floor._label} is inside {part._heading}, so {effect}"
+    for fallback in _after_a_wait(part.layer, seconds):
+        yield f"{fallback._label} is inside {part._heading}, so {effect}"
 
 
 def _after_a_wait(layer: Layer, seconds: float) -> Iterator[Layer]:

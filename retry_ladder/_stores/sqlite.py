@@ -60,7 +60,7 @@ def _default_path() -> str:
 
 
 def _update_or_discard(path: str, key: str, change: Change) -> Any:
-    """The default file is ours and holds nothing lasting, so a corrupt one makes way for a new one."""
+    """The default file is ours and soon refilled, so a corrupt one makes way for a new one."""
     try:
         return _update(path, key, change)
     except Exception as error:

@@ -38,7 +38,7 @@ def _expect(
     wanted = None if retry is None else Decision(retry, None if delay is None else duration(delay, "delay"))
     agrees = (decision and decision.should_retry) == retry
     if not agrees or (decision and wanted and delay is not None and decision.delay != wanted.delay):
-        expected, got = (action(one) if one else "abstain" for one in (wanted, decision))
+        expected, got = (action(choice) if choice else "abstain" for choice in (wanted, decision))
         raise outcome.problem(f"Expected the policy to {expected}, but it chose to {got}")
     if decision and category not in (None, decision.category):
         raise outcome.problem(f"Expected the category {category!r}, but it was {decision.category!r}")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from http import HTTPStatus
-from itertools import islice, product, starmap
+from itertools import chain, islice, product, starmap
 from typing import NamedTuple
 
 from .._task_failure import TaskFailure
@@ -63,7 +63,7 @@ def _jobs(hints: Hints, secrets: list[str]) -> Iterator[tuple[BaseException, str
 def _errors(hints: Hints) -> Iterator[BaseException]:
     from ._samples import SAMPLES, bash_error, http_error  # imports Airflow
 
-    yield from (make() for some in SAMPLES.values() for make in some)
+    yield from (make() for make in chain.from_iterable(SAMPLES.values()))
     everything = " ".join(hints.words) or "boom"
     numbered = [f"{word} 7" for word in hints.words]
     yield from map(RuntimeError, [*hints.words, *numbered, everything, *ODD_TEXTS])
@@ -76,7 +76,7 @@ def _errors(hints: Hints) -> Iterator[BaseException]:
 def _of_named_classes(hints: Hints) -> Iterator[BaseException]:
     from ._samples import SAMPLES
 
-    makers = [make for some in SAMPLES.values() for make in some]
+    makers = list(chain.from_iterable(SAMPLES.values()))
     everything = " ".join(hints.words) or "boom"
     named = (word.rpartition(".") for word in hints.words if re.fullmatch(r"[\w.]*[A-Z]\w+", word))
     invented = [type(name, (Exception,), {"__module__": module}) for module, _, name in named]

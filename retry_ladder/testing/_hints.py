@@ -1,21 +1,25 @@
-"""The words, numbers and classes that a ladder looks for, which chance alone would seldom produce."""
+"""The words, numbers and classes that a ladder looks for, which chance alone would seldom produce.
+
+Hypothesis's own search for constants does not do: it reads no test file, and no argument of a rule.
+"""
 
 import builtins
-import inspect
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
-from types import CodeType, FunctionType, MethodType, ModuleType
+from dataclasses import fields, is_dataclass
+from types import CodeType
 from typing import NamedTuple
 
 from hypothesis import find
 from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException
 
-from .._airflow import is_policy, is_rule
+from .._airflow import is_policy
+from .._support.functions import is_library, reachable
 from ..combinators import Layer
-from ..layers import Redactor
+from ..layers import Rules
+from ..layers._retry_on import OnError
 
 _MOST = 30  # of each kind
 
@@ -28,13 +32,30 @@ class Hints(NamedTuple):
 
 def hints(ladder: Layer) -> Hints:
     """What its rules and its author's own code mention."""
-    seen: dict[int, object] = {}
-    _gather(ladder, seen)
-    texts = (value for value in seen.values() if isinstance(value, str) and 0 < len(value) <= 80)
-    words = dict.fromkeys(word for text in texts for word in (text, *_matching(text)))
-    numbers = [value for value in seen.values() if type(value) is int and 1 < value < 600]
-    classes = [cls for cls in seen.values() if isinstance(cls, type) and issubclass(cls, Exception)]
-    return Hints(list(words)[:_MOST], numbers[:_MOST], classes[:_MOST])
+    roots = [root for part in ladder._walk() for root in _conditions(part)]
+    own_modules = {getattr(root, "__module__", None) for root in roots}  # which may have been installed
+    values = [
+        found.value for found in reachable(roots, lambda name: name in own_modules or not is_library(name))
+    ]
+    values += [
+        vars(builtins).get(name) for code in values if type(code) is CodeType for name in code.co_names
+    ]
+    texts = (value.pattern if isinstance(value, re.Pattern) else value for value in values)
+    short = list(dict.fromkeys(text for text in texts if isinstance(text, str) and 0 < len(text) <= 80))
+    words = dict.fromkeys(word for text in short[:_MOST] for word in (text, *_matching(text)))
+    numbers = dict.fromkeys(value for value in values if type(value) is int and 1 < value < 600)
+    classes = dict.fromkeys(cls for cls in values if isinstance(cls, type) and issubclass(cls, Exception))
+    return Hints(list(words)[:_MOST], list(numbers)[:_MOST], list(classes)[:_MOST])
+
+
+def _conditions(part: Layer) -> list[object]:
+    """A rule itself, or the functions and policies that a layer was given."""
+    if isinstance(part, OnError | Rules):
+        return [part]
+    given = (getattr(part, field.name) for field in (fields(part) if is_dataclass(part) else ()))
+    return [
+        value for value in given if (callable(value) or is_policy(value)) and not isinstance(value, Layer)
+    ]
 
 
 def _matching(text: str) -> Iterator[str]:
@@ -42,55 +63,3 @@ def _matching(text: str) -> Iterator[str]:
     if re.search(r"\\[dws]|[\[|]|\.[*+]", text):
         with suppress(re.error, HypothesisException):
             yield find(st.from_regex(text.replace(r"\d+", "9999")), lambda _: True)
-
-
-def _gather(value: object, seen: dict[int, object], depth: int = 10) -> None:
-    if id(value) not in seen and depth:
-        seen[id(value)] = value
-        for mentioned in _mentions(value):
-            _gather(mentioned, seen, depth - 1)
-
-
-def _mentions(value: object) -> Iterator[object]:
-    match value:
-        case Layer():
-            yield from value._facts().mentions
-        case Redactor():
-            yield value.function
-        case list() | tuple() | dict():
-            yield from list(value)[:_MOST]
-        case set() | frozenset():
-            yield from sorted(value, key=repr)[:_MOST]
-        case re.Pattern():
-            yield value.pattern
-        case CodeType():
-            yield from value.co_consts
-        case FunctionType() if not (value.__module__ or "").startswith("retry_ladder."):
-            yield from (value.__code__, *_named_in(value), *(value.__defaults__ or ()))
-            for cell in value.__closure__ or ():
-                with suppress(ValueError):  # not filled yet
-                    yield cell.cell_contents
-        case MethodType():
-            yield from (value.__func__, *_members(value.__self__))
-        case partial():
-            yield from (value.func, value.args, *value.keywords.values())
-        case _ if is_rule(value):
-            yield value.exception
-        case _ if not isinstance(value, type) and (callable(value) or is_policy(value)):
-            yield from _members(value)
-
-
-def _members(owner: object) -> Iterator[object]:
-    yield from getattr(owner, "__dict__", {}).values()
-    if not type(owner).__module__.startswith(("retry_ladder.", "airflow.", "builtins")):
-        members = vars(type(owner)).items()
-        yield from (member for name, member in members if name == "__call__" or not name.startswith("__"))
-
-
-def _named_in(function: FunctionType) -> list[object]:
-    """The globals that it uses, and their attributes, but no other module's functions."""
-    names, scope = function.__code__.co_names, vars(builtins) | function.__globals__
-    named = [scope[name] for name in names if name in scope]
-    for _ in range(2):  # as deep as requests.exceptions.Timeout
-        named += [vars(m)[n] for m in named if isinstance(m, ModuleType) for n in names if n in vars(m)]
-    return [one for one in named if not inspect.isfunction(one) or one.__module__ == function.__module__]

@@ -11,7 +11,7 @@ from .._task_failure import TaskFailure
 from ..combinators import Decision, Layer, Option, abstain, always, lift, or_else
 from ..layers import classifier, fail_on, fail_on_repeat, redactor, retry_on, signals, truncator
 
-_BARS = st.sampled_from([0.5, 0.0, 0.3, 0.7, 0.9, 1.0])
+_CONFIDENCES = st.sampled_from([0.5, 0.0, 0.3, 0.7, 0.9, 1.0])
 _DELAYS = st.none() | st.integers(0, 3600)
 _TYPES = st.sampled_from([RuntimeError, ValueError, KeyError, OSError, ConnectionError, PermissionError])
 
@@ -26,7 +26,7 @@ def by_signals(failure: TaskFailure) -> Option[Decision]:
 
 # By parameter name. The stores are visited, but no limit is reached, so one example never changes the next.
 _ARGUMENTS: dict[str, st.SearchStrategy[object]] = {
-    "gate": st.builds(layers.confidence_gate, _BARS, st.none() | _BARS),
+    "gate": st.builds(layers.confidence_gate, _CONFIDENCES, st.none() | _CONFIDENCES),
     "predicate": st.just(on_first_try),
     "limit": st.just(60),
     "factor": st.sampled_from([2, 1]),
@@ -50,7 +50,7 @@ def decisions() -> st.SearchStrategy[Decision]:
     details = {
         "reason": st.none() | st.text(max_size=20),
         "category": st.none() | st.sampled_from(list(layers.DEFAULT_CATEGORIES)),
-        "confidence": st.none() | _BARS,
+        "confidence": st.none() | _CONFIDENCES,
     }
     bounds = {"max_reschedules": st.integers(1, 5), "reschedule_timeout": st.none() | st.integers(1, 7200)}
     return st.one_of(
@@ -76,11 +76,15 @@ def ladders(*rungs: Layer | st.SearchStrategy[Layer]) -> st.SearchStrategy[Layer
     return st.recursive(st.one_of(own, *given, prepared), _combined, max_leaves=6)
 
 
-@st.composite
-def _combined(draw: st.DrawFn, inner: st.SearchStrategy[Layer]) -> Layer:
+def _combined(inner: st.SearchStrategy[Layer]) -> st.SearchStrategy[Layer]:
     """By `|`, or by any exported function that takes a `layer`."""
-    wrap = draw(st.sampled_from([None, *_WRAPPERS]))
-    if wrap is None:
-        return or_else(*draw(st.lists(inner, min_size=2, max_size=3)))
-    arguments = {name: draw(_ARGUMENTS[name]) for name in _WRAPPERS[wrap] if name in _ARGUMENTS}
-    return wrap(layer=draw(inner), **arguments)
+
+    @st.composite
+    def combined(draw: st.DrawFn) -> Layer:  # with `inner` as an argument, each level would double the repr
+        wrap = draw(st.sampled_from([None, *_WRAPPERS]))
+        if wrap is None:
+            return or_else(*draw(st.lists(inner, min_size=2, max_size=3)))
+        arguments = {name: draw(_ARGUMENTS[name]) for name in _WRAPPERS[wrap] if name in _ARGUMENTS}
+        return wrap(layer=draw(inner), **arguments)
+
+    return combined()

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
+from itertools import chain
 from typing import Any
 
 from hypothesis import strategies as st
@@ -60,8 +61,8 @@ def check_policy(
 
         first, again = once(layer), once(layer)
         copied = first if twin is layer else once(twin)  # a ladder's copy is itself
-        headlines = _broken(first, again, copied, bound), _leaks(first, layer, own)
-        return next((first.problem(headline) for some in headlines for headline in some), None)
+        headlines = chain(_broken(first, again, copied, bound), _leaks(first, layer, own))
+        return next(map(first.problem, headlines), None)
 
     models = remote_models(layer)
     tables = [dict(model.categories) for model in models if isinstance(model, Classifier)]
