@@ -6,6 +6,7 @@ import certifi
 import pytest
 from hypothesis import HealthCheck, settings
 from model_server import ModelServer
+from patience import MODEL_WAITS, WAITS, lengthen
 
 # Before Airflow is imported: keep it away from the developer's own home, and the SDKs from real endpoints.
 for name in list(os.environ):
@@ -39,6 +40,18 @@ def _forget_secrets():
 @pytest.fixture(autouse=True)
 def _own_default_store(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp(uuid.uuid4().hex, numbered=False)))
+
+
+@pytest.fixture
+def real_waits():
+    """Ask for this to keep the library's waits as they ship."""
+
+
+@pytest.fixture(autouse=True)
+def _patience(request, monkeypatch):
+    if "real_waits" not in request.fixturenames:
+        asks_a_model = {"server", "answering"} & set(request.fixturenames)
+        lengthen(WAITS | MODEL_WAITS if asks_a_model else WAITS, monkeypatch.setattr)
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from importlib.metadata import metadata
 import pytest
 from airflow.sdk.log import mask_secret
 from model_server import MODELS, ModelServer, Reply
+from patience import AGES, GROWING_LIMITS, IN_A_CHILD
 from pydantic_ai.models import infer_model
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.openai import OpenAIChatModel
@@ -71,11 +72,15 @@ def test_a_category_that_holds_a_secret_keeps_its_bar(server, connect):
 
 
 def test_a_timeout_keeps_the_steps_that_led_to_it(server, connect, monkeypatch):
-    monkeypatch.setattr("retry_ladder.combinators._timeout._GRACE_SECONDS", 60)  # the machine may be busy
+    monkeypatch.setattr("retry_ladder.combinators._timeout._GRACE_SECONDS", AGES)
+    assert llm(connect())(FAILURE)  # loads the SDK
     server.script(Reply(fault="hang"))
-    reason = with_timeout(crash | llm(connect()), 0.5).evaluate(KeyError(), 1, 3).reason
+    for limit in GROWING_LIMITS:
+        reason = with_timeout(crash | llm("model"), limit).evaluate(KeyError(), 1, 3).reason
+        if server.requests:
+            break
     assert "lift(crash): crashed" in reason
-    assert reason.endswith("llm('model'): timed out, no answer within 0.5s)")
+    assert reason.endswith(f"llm('model'): timed out, no answer within {limit}s)")
 
 
 def test_a_model_can_be_named_and_take_its_key_from_the_environment(server, monkeypatch):
@@ -121,14 +126,17 @@ def test_the_deadline_cancels_the_request(server, connect, protocol):
     layer = classifier(connect(protocol))
     server.script(Reply(), Reply(fault="hang"))
     assert layer(FAILURE)  # loads the SDK
-    assert with_timeout(layer, 1).explain(FAILURE).outcome == "timed out"
-    assert server.hung_up.wait(20)
+    for limit in GROWING_LIMITS:
+        assert with_timeout(layer, limit).explain(FAILURE).outcome == "timed out"
+        if len(server.requests) > 1:
+            break
+    assert server.hung_up.wait(AGES)
 
 
 def test_a_model_has_a_deadline_of_its_own_unless_one_stands_above(server, connect, monkeypatch):
     monkeypatch.setattr("retry_ladder.layers._models.rung.DEFAULT_TIMEOUT", timedelta(seconds=0.2))
     server.script(Reply(fault="drip", drip_seconds=0.6))
-    assert with_timeout(llm(connect()), 60)(FAILURE).unwrap() == SCRIPTED
+    assert with_timeout(llm(connect()), AGES)(FAILURE).unwrap() == SCRIPTED
     assert llm(connect()).explain(FAILURE).why == "no answer within 0.2s"
 
 
@@ -203,7 +211,8 @@ def test_a_connection_works_without_the_ai_providers_code(connect):
 import sys
 sys.modules["airflow.providers.common.ai.hooks"] = sys.modules["airflow.providers.common.ai.policies"] = None
 from retry_ladder import LLMRetryPolicy
-print(LLMRetryPolicy({connect()!r}).evaluate(KeyError(), 1, 3).reason)
+{IN_A_CHILD}
+print(LLMRetryPolicy({connect()!r}, timeout={AGES}).evaluate(KeyError(), 1, 3).reason)
 """
     assert python(code).endswith("network: scripted\n")
 
@@ -248,13 +257,19 @@ def test_openai_is_asked_not_to_keep_the_prompt(server, connect):
 def test_a_stuck_dns_lookup_does_not_hold_the_process_open(server):
     """The lookup never returns, so with a thread that is joined at exit this would not end."""
     code = f"""
+{IN_A_CHILD}
 import os, socket, threading
 from retry_ladder import TaskFailure, llm
 os.environ["AIRFLOW_CONN_MODEL"] = {server.connection("chat")!r}
 failure = TaskFailure.of(OSError())
 assert llm("model")(failure)  # loads the SDK
 os.environ["AIRFLOW_CONN_MODEL"] = os.environ["AIRFLOW_CONN_MODEL"].replace("127.0.0.1", "localhost")
-socket.getaddrinfo = lambda *args, **options: (print("stuck", flush=True), threading.Event().wait())
-print(llm("model").with_timeout(2).explain(failure).outcome)
+stuck = threading.Event()
+socket.getaddrinfo = lambda *args, **options: (stuck.set(), threading.Event().wait())
+for limit in {GROWING_LIMITS}:
+    outcome = llm("model").with_timeout(limit).explain(failure).outcome
+    if stuck.is_set():
+        break
+print(stuck.is_set(), outcome)
 """
-    assert python(code).splitlines()[-2:] == ["stuck", "timed out"]
+    assert python(code).splitlines()[-1] == "True timed out"

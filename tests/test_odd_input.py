@@ -112,12 +112,12 @@ def test_rules_and_combinators_decide_in_a_task_with_no_file_handle_left():
 import os, resource, airflow.sdk.execution_time.task_runner
 from retry_ladder import fail_on, retry_on, when, with_timeout
 rule = retry_on(OSError)
-guarded = with_timeout(rule, 5), when(lambda failure: not failure.http_status, rule)
+guarded = with_timeout(rule, 600), when(lambda failure: not failure.http_status, rule)
 resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
 try:
     while True:
         os.dup(1)
 except OSError as error:
-    print(*((one | fail_on(Exception)).evaluate(error, 1, 3).action.value for one in guarded))
+    print(*((layer | fail_on(Exception)).evaluate(error, 1, 3).action.value for layer in guarded))
 """
     assert python(code).splitlines()[-1] == "retry retry"

@@ -8,6 +8,7 @@ import pytest
 from airflow.sdk import Connection, RetryDecision, RetryRule
 from airflow.sdk.log import mask_secret
 from model_server import MODELS, Reply
+from patience import AGES
 from support import Unprintable, context, outcome, python
 
 from retry_ladder import ClassifierRetryPolicy, LLMRetryPolicy, known_words, redact_registered_secrets
@@ -30,7 +31,7 @@ def test_the_timeout_bounds_the_whole_call(server, connect, protocol, slow):
     policy = ClassifierRetryPolicy(
         connect(protocol, fallback_conn_ids=chain), fallback_rules=[RetryRule(KeyError)], timeout=0.5
     )
-    assert ask(ClassifierRetryPolicy("model"))[0] == "retry"  # loads the SDKs
+    assert ask(ClassifierRetryPolicy("model", timeout=AGES))[0] == "retry"  # loads the SDKs
     server.script(slow, Reply())
     assert ask(policy)[2] == "classifier answer not applied (model_error); Matched rule for KeyError"
     assert len(server.requests) <= 1
@@ -91,7 +92,7 @@ def test_it_works_after_a_fork(connect):
     code = f"""
 import os
 from retry_ladder import LLMRetryPolicy
-policy = LLMRetryPolicy({connect()!r})
+policy = LLMRetryPolicy({connect()!r}, timeout={AGES})
 print("parent", policy.evaluate(KeyError(), 1, 3).reason, flush=True)
 if os.fork() == 0:
     print("child", policy.evaluate(KeyError(), 1, 3).reason, flush=True)

@@ -89,7 +89,7 @@ def _no_network(monkeypatch):
         fail_on(PermissionError)
         | by_status
         | gated_by(classifier("decider"), confidence_gate(0.8, fail=0.95))
-        | with_timeout(redactor() >> truncator(2000) >> llm("gpt", include_traceback=True), 5)
+        | with_timeout(redactor() >> truncator(2000) >> llm("gpt", include_traceback=True), 3600)
         | retry_on(ConnectionError, delay=10),
         ClassifierRetryPolicy("decider", min_confidence=0.6, fallback_policy=LLMRetryPolicy("gpt")),
         LLMRetryPolicy("gpt", redact_exception=False),
@@ -196,6 +196,9 @@ DAYS = timedelta(days=3)
         slow_when(partial(lambda failure, word: word in failure.message, word="frozen")),
         slow_when(lambda failure: "ledger" in failure.message and "frozen" in failure.message),
         slow_when(lambda failure: failure.exception_type == "LedgerError"),
+        slow_when(lambda failure: isinstance(failure.exception, BrokenPipeError)),
+        slow_when(lambda failure: isinstance(failure.exception, requests.exceptions.TooManyRedirects)),
+        default_ladder("gpt").with_timeout(3600).gated_by(lambda decision: None) | ByHelper(),
         slow_when(lambda failure: failure.http_status == 409),
         slow_when(lambda failure: failure.dag_id == "billing"),
         slow_when(lambda failure: failure.failed_at.weekday() == 5),

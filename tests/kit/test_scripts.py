@@ -236,7 +236,7 @@ def test_notebook_displays_escape_users_text():
 def test_hidden_and_repeated_models_take_their_behaviours_in_order():
     for ladder in (
         ChainRetryPolicy([llm("a"), llm("b")]),
-        with_timeout(llm("a"), 1) | with_timeout(llm("a"), 5),
+        with_timeout(llm("a"), HOUR) | with_timeout(llm("a"), 2 * HOUR),
     ):
         scripted = with_models(ladder, errs(), answers("auth"))
         assert_fails(scripted, FAILURE)

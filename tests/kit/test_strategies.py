@@ -62,6 +62,7 @@ def test_what_failures_include(wanted):
     assert wanted(find(failures(), wanted, settings=settings(max_examples=2000, phases=[Phase.generate])))
 
 
+@pytest.mark.filterwarnings("error::hypothesis.errors.HypothesisWarning")
 def test_the_other_strategies():
     assert find(decisions(), lambda decision: not decision.should_retry) == Decision.fail()
     assert find(ladders(), lambda ladder: isinstance(ladder, Layer)) == abstain

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import urllib.request
@@ -9,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+import patience
 import sqlalchemy
 from processes import free_port, postgres_server, running, wait_for
 
@@ -48,14 +50,14 @@ class Deployment:
         )
 
     def token(self):
-        with urllib.request.urlopen(f"{self.url}/auth/token", timeout=60) as response:
+        with urllib.request.urlopen(f"{self.url}/auth/token", timeout=patience.AGES) as response:
             return json.load(response)["access_token"]
 
     def post(self, path, body, method="POST"):
         headers = {"Authorization": f"Bearer {self.token()}", "Content-Type": "application/json"}
         url, data = f"{self.url}/api/v2/{path}", json.dumps(body).encode()
         request = urllib.request.Request(url, data, headers, method=method)
-        return urllib.request.urlopen(request, timeout=60).read()
+        return urllib.request.urlopen(request, timeout=patience.AGES).read()
 
     def wait_for_runs(self, count):
         def finished():
@@ -78,6 +80,8 @@ def deployed(home, connections, workers=(), triggerer=False, **settings):
         env = _environment(
             home, url, {"API__PORT": str(port), "DATABASE__SQL_ALCHEMY_CONN": database} | settings
         )
+        (home / "config").mkdir(exist_ok=True)  # Airflow puts it on the path
+        shutil.copy(patience.__file__, home / "config")
         (home / "connections.json").write_text(json.dumps(connections))
         for command in (["db", "migrate"], ["connections", "import", home / "connections.json"]):
             subprocess.run([*AIRFLOW, *command], env=env, check=True)
@@ -110,6 +114,8 @@ def _environment(home, url, settings):
         "CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "True",
         # On a busy machine the first request outlasts the default 5 s, and its repeat fails the task.
         "WORKERS__EXECUTION_API_TIMEOUT": "120",
+        "CORE__DAGBAG_IMPORT_TIMEOUT": "600",
+        "DAG_PROCESSOR__DAG_FILE_PROCESSOR_TIMEOUT": "600",
     } | settings
     named = {f"AIRFLOW__{key}": value for key, value in settings.items()}
     return os.environ | importable() | {"AIRFLOW_HOME": str(home)} | named

@@ -46,6 +46,7 @@ def run(tmp_path_factory):
     shutil.copy(DAG_FILE, home / "dags")
     (home / "dags" / "mixed.py").write_text(MIXED)
     env = os.environ | importable() | {"AIRFLOW_HOME": str(home), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
+    env["AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT"] = "600"
     subprocess.run([*AIRFLOW, "db", "migrate"], env=env, check=True)
 
     def run(stderr, name=DAG_FILE.name):

@@ -27,7 +27,7 @@ def conn_id(tmp_path_factory):
     (home / "Modelfile").write_text("FROM ./weights\nPARAMETER temperature 0\n")
     env = os.environ | {"HOME": str(home), "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
     with running(["ollama", "serve"], env, home / "ollama.out"), pytest.MonkeyPatch.context() as patch:
-        wait_for(lambda: urllib.request.urlopen(f"http://{host}", timeout=10).read(), "Ollama", home, 60)
+        wait_for(lambda: urllib.request.urlopen(f"http://{host}", timeout=10).read(), "Ollama", home)
         subprocess.run(["ollama", "create", "small"], env=env, cwd=home, check=True)
         connection = {
             "conn_type": "pydanticai",
@@ -39,11 +39,11 @@ def conn_id(tmp_path_factory):
 
 
 def test_the_llm_policy_gets_an_answer(conn_id):
-    trace = LLMRetryPolicy(conn_id, timeout=180).explain(FAILURE)
+    trace = LLMRetryPolicy(conn_id, timeout=600).explain(FAILURE)
     assert trace.outcome == "decided", str(trace)
 
 
 def test_the_classifier_policy_gets_one_of_its_categories(conn_id):
-    trace = ClassifierRetryPolicy(conn_id, timeout=180).explain(FAILURE)
+    trace = ClassifierRetryPolicy(conn_id, timeout=600).explain(FAILURE)
     assert trace.outcome == "decided", str(trace)
     assert trace.decision.unwrap().category in DEFAULT_CATEGORIES

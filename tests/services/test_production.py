@@ -152,7 +152,7 @@ def test_a_try_that_the_ladder_was_not_asked_about_has_no_decision(airflow):
 
 
 def test_the_chat_is_told_why_a_task_gave_up(airflow):
-    wait_for(lambda: len(airflow.messages) == 3, "the messages", airflow.home, seconds=120)
+    wait_for(lambda: len(airflow.messages) == 3, "the messages", airflow.home)
     others = [text for text in airflow.messages if text.endswith("The ladder did not stop it")]
     (doubtful,) = set(airflow.messages) - set(others)
     assert doubtful.startswith("careful.doubtful gave up on try 2")

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 from processes import redis_server
@@ -21,3 +22,18 @@ def store(request, tmp_path):
         return LocalStore(tmp_path / "store.sqlite")
     request.getfixturevalue("redis")
     return RedisStore("fleet")
+
+
+@pytest.fixture
+def watch(store, monkeypatch):
+    """Put a function of `(key, change, entry, now)` in the place of each change that the store applies."""
+    opened = type(store)._open
+
+    def install(watcher):
+        def open_watched(self):
+            update = opened(self)
+            return lambda key, change: update(key, partial(watcher, key, change))
+
+        monkeypatch.setattr(type(store), "_open", open_watched)
+
+    return install

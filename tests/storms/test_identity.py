@@ -1,22 +1,41 @@
 """Two rungs share a cache, breaker or budget only if they are surely configured alike."""
 
+import gc
 import re
 import threading
+import weakref
 from collections import deque, namedtuple
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
+from types import ModuleType
 
 import pytest
 from airflow.sdk import ExceptionRetryPolicy, RetryRule
+from patience import IN_A_CHILD
 from pydantic_ai.models.test import TestModel as Model
-from support import FAILURE, decided, python
+from support import FAILURE, crash, decided, python
 
-from retry_ladder import Decision, abstain, cached, fail_on, llm, rules, when, with_budget, with_timeout
+from retry_ladder import (
+    Decision,
+    TaskFailure,
+    abstain,
+    cached,
+    fail_on,
+    lift,
+    llm,
+    redactor,
+    rules,
+    when,
+    with_breaker,
+    with_budget,
+    with_timeout,
+)
+from retry_ladder._stores import identity
 
 
-def shares(one, other):
-    with_budget(one, 1, 3600)(FAILURE)
+def shares(first, other):
+    with_budget(first, 1, 3600)(FAILURE)
     return with_budget(other, 1, 3600).explain(FAILURE).why.endswith("is spent")
 
 
@@ -138,13 +157,20 @@ class Tallying:
 
 @pytest.mark.parametrize("build", [counting, noting, Tallying])
 def test_what_a_rung_changes_as_it_runs_does_not_count(build):
-    rung = build()
-    assert shares(rung, rung)
+    ladder = with_budget(build(), 1, 3600)
+    assert [ladder.explain(FAILURE).outcome for _ in range(2)] == ["no match", "skipped"]
+    assert with_budget(build(), 1, 3600).explain(FAILURE).outcome == "skipped"  # as in the next task
 
 
-def test_settings_that_hold_themselves_are_read_to_a_depth():
-    (circle := []).append(circle)
-    assert shares(holding(circle), holding(circle))
+def recursive(limit):
+    def rung(failure, depth=0):
+        return rung(failure, depth + 1) if depth < limit else None
+
+    return rung
+
+
+def test_a_function_may_call_itself():
+    assert (shares(recursive(1), recursive(2)), shares(recursive(1), recursive(1))) == (False, True)
 
 
 def test_helpers_that_share_their_callees_are_each_read_once():
@@ -152,7 +178,7 @@ def test_helpers_that_share_their_callees_are_each_read_once():
     level = (len,)
     for _ in range(7):
         level = tuple(holding(level) for _ in range(30))
-    assert cached(level[0]).explain(FAILURE).outcome == "no match"
+    assert shares(level[0], level[1])
 
 
 def failing_on(words):
@@ -170,30 +196,37 @@ def test_two_functions_from_one_factory_keep_their_own_answers(kind):
 
 
 def test_so_they_do_if_their_lists_were_once_equal():
-    one, other = cached(failing_on(words := [])), cached(failing_on([]))
-    one(FAILURE)
+    grown, other = cached(failing_on(words := [])), cached(failing_on([]))
+    grown(FAILURE)
     words.append("later")
-    assert [decided(ladder, OSError("later")) for ladder in (one, other)] == [Decision.fail(), None]
+    assert [decided(ladder, OSError("later")) for ladder in (grown, other)] == [Decision.fail(), None]
+
+
+def circle():
+    (values := []).append(values)
+    return values
 
 
 @pytest.mark.parametrize(
     "build",
     [
         lambda: holding(threading.Lock()),
-        lambda: eval("lambda failure: None"),
+        lambda: holding(circle()),
+        lambda: holding(list(range(10**6))),
         lambda: fail_on(type("E", (OSError,), {})),
     ],
-    ids=["an opaque object", "no source", "a class with no name to import"],
+    ids=["an opaque object", "a list that holds itself", "a vast list", "a class with no name to import"],
 )
 def test_what_is_unsure_shares_only_with_itself(build, caplog):
     assert not shares(build(), build())
     assert "shares nothing with other tasks" in caplog.text
-    assert shares(rung := build(), rung)
+    ladder = with_budget(build(), 1, 3600)
+    assert [ladder.explain(FAILURE).outcome for _ in range(2)] == ["no match", "skipped"]
 
 
 DAG = """
 import sys, structlog
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os import environ
 from retry_ladder import *
 
@@ -203,19 +236,65 @@ environ["AIRFLOW_CTX_TASK_ID"] = str(id(log))
 def at_once(layer):
     return lambda failure: layer(failure).map(lambda d: replace(d, delay=0))
 
-def rung(failure):
+class Delays:
+    usual = 9
+
+@dataclass(frozen=True)
+class Doubling:
+    factor: int
+
+    def __call__(self, seconds):
+        return self.apply(seconds)
+
+    def apply(self, seconds):
+        return seconds * self.factor
+
+def rung(failure, longer=Doubling(2)):
+    if failure.dag_id in {"orders", "billing", "ledger"}:
+        return Nothing
     log.warning("asked", task=environ["AIRFLOW_CTX_TASK_ID"])
-    return Decision.retry(9) if any(word in failure.message for word in WORDS) else Nothing
+    return Decision.retry(longer(Delays.usual)) if any(word in failure.message for word in WORDS) else Nothing
 
 cached(at_once(lift(rung)), store=LocalStore("store"))(TaskFailure.of(OSError("boom")))
 """
 
 
-def test_processes_share_a_plain_function_until_its_file_or_its_settings_change(tmp_path):
+def test_processes_share_a_plain_function_until_its_code_or_its_settings_change(tmp_path):
     def is_asked(source, word):
         (tmp_path / "dag.py").write_text(source)
-        code = f"import sys; sys.argv[1:] = [{word!r}]; sys.dont_write_bytecode = True; import dag"
-        return "asked" in python(code, cwd=tmp_path)
+        code = (
+            f"{IN_A_CHILD}; import sys; sys.argv[1:] = [{word!r}]; sys.dont_write_bytecode = True; import dag"
+        )
+        return "asked" in python(f"{IN_A_CHILD}; {code}", cwd=tmp_path)
 
-    runs = [(DAG, "boom"), (DAG, "boom"), (DAG, "other"), (DAG.replace("9", "8"), "boom")]
-    assert [is_asked(*run) for run in runs] == [True, False, True, True]
+    assert [is_asked(source, "boom") for source in (DAG, f"# A comment.\n{DAG}")] == [True, False]
+    assert is_asked(DAG, "other")
+    for before, after in [("any(", "all("), ("usual = 9", "usual = 8"), ("seconds *", "seconds +")]:
+        assert is_asked(DAG.replace(before, after), "boom"), after
+
+
+def test_a_cached_answer_goes_by_what_a_function_reads_from_the_authors_module():
+    def reading(delay):
+        (settings := ModuleType("settings")).DELAY = delay
+        return cached(lambda failure: Decision.retry(settings.DELAY))
+
+    assert [decided(reading(delay), OSError()).delay.seconds for delay in (10, 600)] == [10, 600]
+    assert reading(10).explain(TaskFailure.of(OSError())).steps == ()
+
+
+def test_a_breaker_holds_across_tasks_around_a_redactor_with_a_table():
+    def ladder():
+        table = {"ada": "<name>"}
+        hide = redactor(lambda text: table.get(text, text))
+        return with_breaker(hide >> crash, failures=1, cooldown=3600)
+
+    assert [ladder().explain(FAILURE).outcome for _ in range(2)] == ["crashed", "skipped"]
+
+
+def test_a_layer_that_was_read_is_not_kept_alive():
+    rung = Configured([1])
+    alive = weakref.ref(rung)
+    identity(lift(rung), exact=False), identity(lift(rung), exact=True)
+    del rung
+    gc.collect()
+    assert alive() is None

@@ -67,18 +67,18 @@ def test_in_a_cluster_each_key_is_followed_to_its_node(tmp_path_factory, point_a
         )
 
     bus = str(free_port())
-    with node(str(free_port())) as (one, port), node(bus) as (other, others_port):
-        one.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 8000)
+    with node(str(free_port())) as (first, port), node(bus) as (other, others_port):
+        first.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 8000)
         other.execute_command("CLUSTER", "ADDSLOTSRANGE", 8001, 16383)
-        one.execute_command("CLUSTER", "MEET", "127.0.0.1", others_port, bus)
+        first.execute_command("CLUSTER", "MEET", "127.0.0.1", others_port, bus)
 
         def is_up():
-            return all(b"state:ok" in client.execute_command("CLUSTER", "INFO") for client in (one, other))
+            return all(b"state:ok" in client.execute_command("CLUSTER", "INFO") for client in (first, other))
 
-        wait_for(is_up, "the cluster", tmp_path_factory.getbasetemp(), 60)
+        wait_for(is_up, "the cluster", tmp_path_factory.getbasetemp())
         point_at(port, cluster=True)
         assert all(holds(budget(per=per)) for per in range(60, 80))
-        assert min(one.dbsize(), other.dbsize()) > 0
+        assert min(first.dbsize(), other.dbsize()) > 0
 
 
 def test_a_write_whose_reply_is_lost_is_not_made_again(tmp_path, point_at):

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from patience import AGES
 from support import FAILURE, context, crash, decided
 
 import retry_ladder
@@ -50,18 +51,24 @@ def rung():
     return Rung()
 
 
-def test_look_alikes_share_an_answer_until_it_expires(store, rung):
-    ladder = cached(rung, ttl=1, store=store)
+def test_look_alikes_share_an_answer(store, rung):
+    ladder = cached(rung, ttl=3600, store=store)
     assert [decided(ladder, OSError(f"job {n} lost")) for n in (11, 12)] == [ANSWER, ANSWER]
     assert len(rung.asked) == 1
-    time.sleep(1.05)
-    decided(ladder, OSError("job 13 lost"))
+
+
+def test_an_answer_expires(store, rung):
+    ladder = cached(rung, ttl=0.001, store=store)
+    ladder(FAILURE)
+    time.sleep(0.01)  # any longer does no harm
+    ladder(FAILURE)
     assert len(rung.asked) == 2
 
 
 def test_tries_and_configurations_do_not_share(store, rung):
+    ladder = cached(rung, store=store)
     for number in (1, 2, 1):
-        decided(cached(rung, store=store), OSError(), number)
+        decided(ladder, OSError(), number)
     assert [failure.try_number for failure in rung.asked] == [1, 2]
 
     def waiting(table):
@@ -86,8 +93,17 @@ def test_an_unsure_answer_is_kept_but_an_error_is_not(store, rung):
     assert floored(FAILURE).unwrap() == ANSWER
 
 
-def test_concurrent_failures_wait_for_one_call_however_long_its_lease(store, rung):
-    rung.script.append(lambda failure: time.sleep(3.5) or ANSWER)
+def test_concurrent_failures_wait_for_one_call_whose_lease_is_renewed(store, rung, watch):
+    renewed, refused = threading.Event(), threading.Event()
+
+    def noting_leases(key, change, holder, now):
+        result, write = change(holder, now)
+        if ":lease:" in key and holder and result is not None:
+            (renewed if write and write.seconds else refused).set()
+        return result, write
+
+    watch(noting_leases)
+    rung.script.append(lambda failure: renewed.wait(AGES) and refused.wait(AGES) and ANSWER)
     with ThreadPoolExecutor(12) as pool:
         results = list(pool.map(cached(rung, store=store), [FAILURE] * 12))
     assert ({result.unwrap() for result in results}, len(rung.asked)) == ({ANSWER}, 1)
@@ -118,13 +134,15 @@ print(cached(rung, store={store!r})(TaskFailure.of(OSError())).unwrap().reason)
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("asked\n")
 
 
-def test_the_breaker_opens_probes_once_and_closes(store, rung):
-    ladder = with_breaker(rung, failures=2, cooldown=0.5, store=store)
+def test_the_breaker_opens_probes_once_and_closes(store, rung, watch):
+    skipped = []
+    watch(lambda key, change, entry, now: change(entry, now + sum(skipped)))
+    ladder = with_breaker(rung, failures=2, cooldown=3600, store=store)
     rung.script.append(crash)
     assert [ladder.explain(FAILURE).outcome for _ in range(4)] == ["crashed", "crashed", "skipped", "skipped"]
-    time.sleep(0.55)
+    skipped.append(3600)
     assert [ladder.explain(FAILURE).outcome for _ in range(2)] == ["crashed", "skipped"]
-    time.sleep(0.55)
+    skipped.append(3600)
     during = []
     rung.script.append(lambda failure: during.append(ladder.explain(FAILURE).outcome) or ANSWER)
     assert (ladder.explain(FAILURE).outcome, during) == ("decided", ["skipped"])
@@ -155,7 +173,7 @@ def test_a_budget_holds_under_concurrency(store, rung):
 
 def test_a_budget_counts_over_any_period():
     ladder = with_budget(always(Decision.retry(40)), 2, per=100)
-    actions = [one.action for one in simulate(ladder, FAILURE, 5, retry_delay=30).tries]
+    actions = [attempt.action for attempt in simulate(ladder, FAILURE, 5, retry_delay=30).tries]
     assert actions == ["retry", "retry", "default", "retry", "retry", "default"]
 
 
@@ -184,7 +202,7 @@ def test_the_kit_swaps_in_a_store_in_memory(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("one", "other"),
+    ("first", "other"),
     [
         (
             "job 8f3a2c1e-77b0-4c1d-9e55-0a1b2c3d4e5f failed",
@@ -206,9 +224,10 @@ def test_the_kit_swaps_in_a_store_in_memory(tmp_path):
         ("shard 17 said no to customer 5512", "shard 180 said no to customer 42"),
     ],
 )
-def test_what_looks_alike(one, other, rung):
-    for message in (one, other):
-        cached(rung)(TaskFailure.of(RuntimeError(message)))
+def test_what_looks_alike(first, other, rung):
+    ladder = cached(rung)
+    for message in (first, other):
+        ladder(TaskFailure.of(RuntimeError(message)))
     assert len(rung.asked) == 1
 
 
@@ -241,8 +260,9 @@ def test_what_looks_alike(one, other, rung):
     ],
 )
 def test_codes_never_look_alike(template, rung):
+    ladder = cached(rung)
     for code in (401, 503):
-        cached(rung)(TaskFailure.of(RuntimeError(template.format(code))))
+        ladder(TaskFailure.of(RuntimeError(template.format(code))))
     assert len(rung.asked) == 2
 
 
@@ -256,8 +276,9 @@ def test_nor_do_classes_causes_or_codes_held_in_attributes(rung):
     for code in ("40001", "23505"):
         errors.append(RuntimeError("no"))
         errors[-1].sqlstate = code
+    ladder = cached(rung)
     for error in errors:
-        decided(cached(rung), error)
+        decided(ladder, error)
     assert len(rung.asked) == 6
 
 
@@ -292,7 +313,7 @@ def test_a_kept_abstention_says_so():
 
 def test_after_each_cooldown_one_call_probes():
     ladder = with_breaker(crash, failures=1, cooldown=100)
-    outcomes = [one.trace.outcome for one in simulate(ladder, FAILURE, 4, retry_delay=50).tries]
+    outcomes = [attempt.trace.outcome for attempt in simulate(ladder, FAILURE, 4, retry_delay=50).tries]
     assert outcomes == ["crashed", "skipped", "crashed", "skipped", "crashed"]
 
 
@@ -310,8 +331,9 @@ def test_a_kept_reason_does_not_quote_the_error(message, reason, kept):
 
 
 def test_a_last_try_and_another_cap_on_the_delay_do_not_share(rung):
+    ladder = cached(rung)
     for max_tries, cap in [(2, None), (3, None), (1, None), (2, timedelta(minutes=1))]:
-        decided(cached(rung), OSError(), 2, max_tries, context(cap))
+        decided(ladder, OSError(), 2, max_tries, context(cap))
     assert [failure.max_tries for failure in rung.asked] == [2, 1, 2]
 
 

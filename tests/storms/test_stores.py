@@ -8,11 +8,15 @@ import stat
 import tempfile
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from patience import AGES
 from support import FAILURE, crash, decided
 
 from retry_ladder import Decision, LocalStore, RedisStore, abstain, always, cached, with_breaker, with_budget
+from retry_ladder._stores import Session
+from retry_ladder.combinators import Shared
 
 MESSAGE = "the ledger for tenant Zanzibar was refused by the gateway, password=hunter2!"
 
@@ -34,7 +38,7 @@ def assert_survives(store, cause):
 def test_the_default_store_is_private_and_holds_no_message():
     decided(cached(quoting), OSError(MESSAGE))
     (path,) = Path(tempfile.gettempdir()).glob("retry-ladder-*/*")
-    assert [stat.S_IMODE(one.stat().st_mode) for one in (path.parent, path)] == [0o700, 0o600]
+    assert [stat.S_IMODE(place.stat().st_mode) for place in (path.parent, path)] == [0o700, 0o600]
     assert not any(word in path.read_bytes() for word in (b"Zanzibar", b"hunter2", b"Zq81"))
     with closing(sqlite3.connect(path)) as database:
         ((key, value),) = database.execute("SELECT key, value FROM entries")
@@ -87,7 +91,8 @@ def test_a_damaged_entry_is_a_miss(tmp_path, value):
     assert ladder(FAILURE) == first
 
 
-def test_a_local_store_that_is_locked_unwritable_or_no_file(tmp_path):
+def test_a_local_store_that_is_locked_unwritable_or_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("retry_ladder._stores.sqlite._BUSY_SECONDS", 0)
     (tmp_path / "file").touch()
     assert_survives(LocalStore(tmp_path / "file" / "store"), "Error")
     assert_survives(LocalStore(tmp_path), "unable to open")
@@ -109,6 +114,7 @@ def test_a_redis_that_is_unknown_down_or_silent(monkeypatch):
         monkeypatch.setenv("AIRFLOW_CONN_FLEET", f"redis://127.0.0.1:{port.getsockname()[1]}")
         assert_survives(RedisStore("fleet"), "refused")
         port.listen()
+        monkeypatch.setattr("retry_ladder._stores.redis._SOCKET_SECONDS", 0.05)
         assert_survives(RedisStore("fleet"), "Timeout")
 
 
@@ -118,11 +124,13 @@ def test_a_redis_that_is_unknown_down_or_silent(monkeypatch):
     [
         ("CONFIG SET maxmemory 1", "maxmemory"),
         ("CONFIG SET min-replicas-to-write 1", "replicas"),
-        ("CLIENT PAUSE 5000", "Timeout"),
+        ("CLIENT PAUSE 3600000", "Timeout"),
         ("CONFIG SET requirepass other", "password"),
     ],
 )
-def test_a_redis_that_is_full_read_only_paused_or_locked(redis, command, cause):
+def test_a_redis_that_is_full_read_only_paused_or_locked(redis, command, cause, monkeypatch):
+    if cause == "Timeout":
+        monkeypatch.setattr("retry_ladder._stores.redis._SOCKET_SECONDS", 0.05)
     redis.execute_command(*command.split())
     assert_survives(RedisStore("fleet"), cause)
 
@@ -205,13 +213,28 @@ def test_a_named_store_makes_its_folder_private(tmp_path):
     assert stat.S_IMODE((tmp_path / "new").stat().st_mode) == 0o700
 
 
-def test_beneath_a_timeout_a_slow_store_leaves_the_layer_its_time(tmp_path, caplog):
+def test_beneath_a_timeout_a_slow_store_leaves_the_layer_its_time(tmp_path, caplog, monkeypatch):
+    def stopped(store, deadline):
+        """For the store, 0.03 s of the timeout are left. The layer may really take as long as it needs."""
+        assert deadline is not None
+        return Session(store, SimpleNamespace(seconds_left=lambda: 0.03))
+
     ladder = cached(quoting, store=(store := LocalStore(tmp_path / "store")))
     ladder(FAILURE)
+    monkeypatch.setattr(f"{Shared.__module__}.Session", stopped)
     with closing(sqlite3.connect(store.path, isolation_level=None)) as other:
         other.execute("BEGIN EXCLUSIVE")
-        trace = ladder.with_timeout(1.5).explain(FAILURE)
+        trace = ladder.with_timeout(AGES).explain(FAILURE)
     trouble, answer = trace.steps[0].steps
     assert (trouble.layer, answer.layer) == (repr(store), "lift(quoting)")
-    assert trouble.why.startswith("TimeoutError: no answer within 0.")
+    assert trouble.why == "TimeoutError: no answer within 0.01s"
     assert str(trouble) in caplog.text
+
+
+def test_a_store_that_hangs_costs_only_its_patience(tmp_path, monkeypatch):
+    store = LocalStore(tmp_path / "store")
+    cached(quoting, store=store)(FAILURE)
+    monkeypatch.setattr("retry_ladder._stores.session.PATIENCE_SECONDS", 0.01)
+    with closing(sqlite3.connect(store.path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert_survives(store, "no answer within 0.01s")

@@ -6,9 +6,11 @@ import sys
 
 import pytest
 from model_server import Reply
+from patience import IN_A_CHILD
 from support import python
 
 WORKER = """
+{patience}
 import json, sys, uuid
 from retry_ladder import *
 store = {store!r}
@@ -18,14 +20,16 @@ decided = sum(bool(ladder(TaskFailure.of(error))) for error in errors)
 print(json.dumps([decided, "pydantic_ai" in sys.modules]))
 """
 DEFAULT = "default_ladder('model', store=store)"
-HURRIED = "cached(with_breaker(with_timeout(llm('model'), 6), store=store), store=store)"
+HURRIED = "cached(with_breaker(with_timeout(llm('model'), 6), 3, 3600, store), store=store)"
 
 
 def storm(store, ladder):
-    code = WORKER.format(store=store, ladder=ladder, count=50)
+    code = WORKER.format(patience=IN_A_CHILD, store=store, ladder=ladder, count=50)
     workers = [subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) for _ in range(4)]
     decided = sum(json.loads(worker.communicate()[0].splitlines()[-1])[0] for worker in workers)
-    latecomer = json.loads(python(WORKER.format(store=store, ladder=ladder, count=1)).splitlines()[-1])
+    latecomer = json.loads(
+        python(WORKER.format(patience=IN_A_CHILD, store=store, ladder=ladder, count=1)).splitlines()[-1]
+    )
     return decided, latecomer[1]
 
 

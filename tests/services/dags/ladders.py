@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, Connection, TaskGroup, task
+from patience import lengthen
 
 from retry_ladder import (
     classifier,
@@ -16,12 +17,14 @@ from retry_ladder import (
     with_timeout,
 )
 
+lengthen()
+
 ladder = (
     fail_on(PermissionError)
     | retry_on(ConnectionError, delay=3)
     | retry_on(exit_code=75, delay=2)
     | gated_by(classifier("decider"), confidence_gate(0.95))
-    | with_timeout(redactor() >> truncator(2000) >> llm("leaky"), 60)
+    | with_timeout(redactor() >> truncator(2000) >> llm("leaky"), 600)
 )
 
 

@@ -2,8 +2,11 @@ import uuid
 from datetime import timedelta
 
 from airflow.sdk import DAG, task
+from patience import lengthen
 
 from retry_ladder import RedisStore, default_ladder, fail_on_repeat
+
+lengthen()
 
 for name, store in {"storm": "fleet", "storm_without_a_store": "unreachable"}.items():
     with DAG(name, max_active_tasks=30, default_args={"retry_delay": 1}):

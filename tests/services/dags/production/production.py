@@ -11,6 +11,7 @@ from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, BaseOperator, Connection, task
 from airflow.sdk.exceptions import AirflowException, AirflowFailException
 from chat import tell_chat
+from patience import lengthen
 
 from retry_ladder import (
     at_most,
@@ -23,6 +24,8 @@ from retry_ladder import (
     signals,
     until,
 )
+
+lengthen()
 
 ONCE = {"schedule": "@once", "start_date": datetime(2025, 1, 1)}
 

@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 
 from airflow.sdk import DAG, RetryAction, RetryRule, task
+from patience import lengthen
 
 from retry_ladder import (
     Decision,
@@ -16,16 +17,19 @@ from retry_ladder import (
     without_using_retries,
 )
 
-# Long enough for the scheduler to hear that one run ended before it queues the next.
-RULE = RetryRule(OSError, RetryAction.RESCHEDULE, timedelta(seconds=6), max_reschedules=2)
+lengthen()
+
+# Airflow fails a task that it schedules again before it has heard that the last run ended.
+DELAY = 40
+RULE = RetryRule(OSError, RetryAction.RESCHEDULE, timedelta(seconds=DELAY), max_reschedules=2)
 POLICIES = {
-    "decided": with_backoff(cached(always(Decision.reschedule(6, max_reschedules=2)))),
+    "decided": with_backoff(cached(always(Decision.reschedule(DELAY, max_reschedules=2)))),
     "ruled": rules(RULE),
     "fallen_back": LLMRetryPolicy("absent", fallback_rules=[RULE]),
 }
-WAIT = without_using_retries(retry_on(OSError, delay=6))
-# One wait fits into the 9 seconds and two do not, however slow the machine is.
-LIMITS = {"counted": at_most(WAIT, 2), "timed": until(WAIT, 9)}
+WAIT = without_using_retries(retry_on(OSError, delay=DELAY))
+# One wait fits into the limit and two do not, however slow the machine is.
+LIMITS = {"counted": at_most(WAIT, 2), "timed": until(WAIT, 1.5 * DELAY)}
 
 with DAG("rescheduling", schedule="@once", start_date=datetime(2025, 1, 1)):
     for name, policy in POLICIES.items():
