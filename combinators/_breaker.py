@@ -4,8 +4,8 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from .._stores import Session, Store, Write, checked_store, digest
-from .._support import Duration, builds, positive_duration, positive_int
+from .._stores import Session, Store, Write, checked_store, digest, identity
+from .._support import Duration, builds, lookup, positive_duration, positive_int
 from .._task_failure import TaskFailure
 from ._decision import Answer
 from ._layer import Layer, Liftable
@@ -54,7 +54,9 @@ class Breaker(Shared):
 
 
 def _rung(step: Trace) -> str:
-    return digest(step.layer)
+    """Its label, and its code since lambdas share a label. Not its variables, which a call may change."""
+    code = lookup(step._maker(), "function.__code__")
+    return digest((step.layer, identity(code, exact=False)))
 
 
 @builds(Breaker)
