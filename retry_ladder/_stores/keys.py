@@ -79,9 +79,7 @@ class _Describer(NamedTuple):
                 return value.__name__ + self._members(value, value.__name__)
             case type() if _is_importable(value):
                 return f"{value.__module__}.{value.__qualname__}{self._members(value, value.__module__)}"
-            case FunctionType() | BuiltinMethodType() if is_library(value.__module__) and _is_importable(
-                value
-            ):
+            case FunctionType() | BuiltinMethodType() if _is_from_a_library(value):
                 return f"{value.__module__}.{value.__qualname__}"
             case FunctionType():
                 return self._function(value)

@@ -95,7 +95,9 @@ def _inside(outer: Reached, reads: Callable[[str], bool]) -> Iterator[Reached]:
     elif _package(kind.__module__) not in _NEVER_THE_AUTHORS or kind.__name__ == "SimpleNamespace":
         yield from held(_attributes(value).values(), is_written=kind.__name__ == "RetryRule")
         classes = (cls for cls in kind.__mro__ if _package(cls.__module__) not in _NEVER_THE_AUTHORS)
-        yield from (Reached(member, False) for cls in classes for member in vars(cls).values())
+        for name, member in (item for cls in classes for item in vars(cls).items()):
+            if type(member) is FunctionType or not name.startswith("__"):
+                yield Reached(member, False)
 
 
 def _attributes(value: object) -> dict[str, object]:

@@ -33,13 +33,12 @@ class Hints(NamedTuple):
 def hints(ladder: Layer) -> Hints:
     """What its rules and its author's own code mention."""
     roots = [root for part in ladder._walk() for root in _conditions(part)]
-    own_modules = {getattr(root, "__module__", None) for root in roots}  # which may have been installed
-    values = [
-        found.value for found in reachable(roots, lambda name: name in own_modules or not is_library(name))
-    ]
-    values += [
-        vars(builtins).get(name) for code in values if type(code) is CodeType for name in code.co_names
-    ]
+    homes = {str(getattr(root, "__module__", "")) for root in roots}  # a team may install its policies
+    own = {module for module in homes if not module.startswith("airflow.")}
+    found = reachable(roots, reads=lambda module: module in own or not is_library(module))
+    values = [reached.value for reached in found]
+    names = [name for value in values if type(value) is CodeType for name in value.co_names]
+    values += map(vars(builtins).get, names)
     texts = (value.pattern if isinstance(value, re.Pattern) else value for value in values)
     short = list(dict.fromkeys(text for text in texts if isinstance(text, str) and 0 < len(text) <= 80))
     words = dict.fromkeys(word for text in short[:_MOST] for word in (text, *_matching(text)))
@@ -53,9 +52,8 @@ def _conditions(part: Layer) -> list[object]:
     if isinstance(part, OnError | Rules):
         return [part]
     given = (getattr(part, field.name) for field in (fields(part) if is_dataclass(part) else ()))
-    return [
-        value for value in given if (callable(value) or is_policy(value)) and not isinstance(value, Layer)
-    ]
+    code = (value for value in given if callable(value) or is_policy(value))
+    return [value for value in code if not isinstance(value, Layer)]
 
 
 def _matching(text: str) -> Iterator[str]:

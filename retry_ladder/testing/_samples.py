@@ -9,13 +9,22 @@ import subprocess
 import urllib.error
 from collections.abc import Callable, Mapping
 from email.message import Message
-from functools import partial as make
 from http import HTTPStatus
+from typing import Any
 
 import requests
 from airflow.sdk.exceptions import AirflowException, AirflowTaskTimeout
 
 _URL = "https://api.example.com/orders"
+
+
+def make(build: Callable[..., BaseException], *args: Any, **options: Any) -> Callable[[], BaseException]:
+    """Like `partial`, whose long repr every strategy made of the samples would repeat."""
+
+    def sample() -> BaseException:
+        return build(*args, **options)
+
+    return sample
 
 
 def http_error(status: int, body: str = "", **headers: str) -> requests.HTTPError:

@@ -135,6 +135,7 @@ def test_planted_bugs_are_caught(policy, message):
         check_policy(policy)
 
 
+@pytest.mark.filterwarnings("error::hypothesis.errors.HypothesisWarning")
 def test_a_generated_case_is_shrunk_and_shown_with_its_trace():
     def deep(failure):
         return Decision.retry(1 / (len(failure.causes) < 2))

@@ -262,9 +262,7 @@ cached(at_once(lift(rung)), store=LocalStore("store"))(TaskFailure.of(OSError("b
 def test_processes_share_a_plain_function_until_its_code_or_its_settings_change(tmp_path):
     def is_asked(source, word):
         (tmp_path / "dag.py").write_text(source)
-        code = (
-            f"{IN_A_CHILD}; import sys; sys.argv[1:] = [{word!r}]; sys.dont_write_bytecode = True; import dag"
-        )
+        code = f"import sys; sys.argv[1:] = [{word!r}]; sys.dont_write_bytecode = True; import dag"
         return "asked" in python(f"{IN_A_CHILD}; {code}", cwd=tmp_path)
 
     assert [is_asked(source, "boom") for source in (DAG, f"# A comment.\n{DAG}")] == [True, False]

@@ -27,9 +27,8 @@ def storm(store, ladder):
     code = WORKER.format(patience=IN_A_CHILD, store=store, ladder=ladder, count=50)
     workers = [subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) for _ in range(4)]
     decided = sum(json.loads(worker.communicate()[0].splitlines()[-1])[0] for worker in workers)
-    latecomer = json.loads(
-        python(WORKER.format(patience=IN_A_CHILD, store=store, ladder=ladder, count=1)).splitlines()[-1]
-    )
+    late = WORKER.format(patience=IN_A_CHILD, store=store, ladder=ladder, count=1)
+    latecomer = json.loads(python(late).splitlines()[-1])
     return decided, latecomer[1]
 
 
