@@ -8,6 +8,7 @@ from pkgutil import iter_modules
 from types import ModuleType
 
 from .._airflow import is_rule
+from .._failure import ExceptionType
 from .._support.functions import reachable
 from ..combinators import Layer
 from ..layers import types_of
@@ -19,7 +20,7 @@ _MADE_AT_RUN_TIME = ("botocore.errorfactory.", "__main__.")
 
 def wrong_class_names(ladder: Layer) -> Iterator[str]:
     """It imports the packages that the names start with."""
-    for name in dict.fromkeys(_dotted_names(ladder)):
+    for name in dict.fromkeys(wanted for wanted in _types_in_rules(ladder) if isinstance(wanted, str)):
         try:
             problem = None if name.startswith(_MADE_AT_RUN_TIME) else _problem(name)
         except (Exception, SystemExit):  # not installed here, or broken; the workers may have it
@@ -28,12 +29,13 @@ def wrong_class_names(ladder: Layer) -> Iterator[str]:
             yield f"{name!r} can never match: {problem}"
 
 
-def _dotted_names(ladder: Layer) -> Iterator[str]:
+def _types_in_rules(ladder: Layer) -> Iterator[ExceptionType]:
     """Also from the rules inside a function or another policy."""
     for value, *_ in reachable(ladder._walk()):
-        if type(value) is OnError or (type(value).__name__ == "RetryRule" and is_rule(value)):
-            types = value.types if type(value) is OnError else types_of(value)
-            yield from (wanted for wanted in types if isinstance(wanted, str))
+        if type(value) is OnError:
+            yield from value.types
+        elif type(value).__name__ == "RetryRule" and is_rule(value):  # is_rule alone would load a lazy proxy
+            yield from types_of(value)
 
 
 def _problem(name: str) -> str | None:

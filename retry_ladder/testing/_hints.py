@@ -51,7 +51,7 @@ def _conditions(part: Layer) -> list[object]:
     """A rule itself, or the functions and policies that a layer was given."""
     if isinstance(part, OnError | Rules):
         return [part]
-    given = (getattr(part, field.name) for field in (fields(part) if is_dataclass(part) else ()))
+    given = [getattr(part, field.name) for field in fields(part)] if is_dataclass(part) else []
     code = (value for value in given if callable(value) or is_policy(value))
     return [value for value in code if not isinstance(value, Layer)]
 
