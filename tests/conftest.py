@@ -6,7 +6,7 @@ import certifi
 import pytest
 from hypothesis import HealthCheck, settings
 from model_server import ModelServer
-from patience import MODEL_WAITS, WAITS, lengthen
+from patience import MODEL_WAITS, WAITS, lengthen, lengthen_connecting
 
 # Before Airflow is imported: keep it away from the developer's own home, and the SDKs from real endpoints.
 for name in list(os.environ):
@@ -50,8 +50,10 @@ def real_waits():
 @pytest.fixture(autouse=True)
 def _patience(request, monkeypatch):
     if "real_waits" not in request.fixturenames:
-        asks_a_model = {"server", "answering"} & set(request.fixturenames)
-        lengthen(WAITS | MODEL_WAITS if asks_a_model else WAITS, monkeypatch.setattr)
+        lengthen(WAITS, monkeypatch.setattr)
+        if {"server", "answering"} & set(request.fixturenames):
+            lengthen(MODEL_WAITS, monkeypatch.setattr)
+            lengthen_connecting(monkeypatch.setattr)
 
 
 @pytest.fixture(scope="session")

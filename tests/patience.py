@@ -5,6 +5,8 @@ A test that needs one to end makes it tiny. A child process, or a DAG file, call
 
 import pkgutil
 from datetime import timedelta
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 AGES = 600  # seconds
@@ -36,3 +38,10 @@ def lengthen(waits=WAITS | MODEL_WAITS, assign=setattr):
     for path, wait in waits.items():
         module, _, name = f"retry_ladder.{path}".rpartition(".")
         assign(pkgutil.resolve_name(f"{module}:"), name, wait)
+
+
+def lengthen_connecting(assign=setattr):
+    """The models' SDKs allow 5 s to connect."""
+    for client in filter(find_spec, ("httpx", "httpx2")):
+        timeout = import_module(client).Timeout
+        assign(timeout, "as_dict", lambda self, real=timeout.as_dict: real(self) | {"connect": 2 * AGES})

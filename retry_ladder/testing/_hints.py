@@ -7,7 +7,6 @@ import builtins
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
 from types import CodeType
 from typing import NamedTuple
 
@@ -51,7 +50,7 @@ def _conditions(part: Layer) -> list[object]:
     """A rule itself, or the functions and policies that a layer was given."""
     if isinstance(part, OnError | Rules):
         return [part]
-    given = [getattr(part, field.name) for field in fields(part)] if is_dataclass(part) else []
+    given = [getattr(part, name) for name in getattr(part, "__dataclass_fields__", ())]
     code = (value for value in given if callable(value) or is_policy(value))
     return [value for value in code if not isinstance(value, Layer)]
 
