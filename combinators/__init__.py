@@ -1,17 +1,14 @@
-"""The algebra: the values that layers exchange, and the ways to join layers."""
+"""The algebra: the values that layers exchange, and the ways to join layers.
+
+The core is `_decision`, `_layer`, `_trace`, `_scope` and `_or_else`. Each combinator has a file of its name.
+"""
 
 from typing import TYPE_CHECKING
 
 from returns.maybe import Nothing, Some
 
-from .._stores import LocalStore, RedisStore
+from .._support import on_demand
 from .._task_failure import TaskFailure
-from ._at_most import at_most
-from ._backoff import with_backoff
-from ._breaker import with_breaker
-from ._budget import with_budget
-from ._cached import cached
-from ._confirmed import confirmed, is_certain
 from ._decision import (
     Answer,
     Decision,
@@ -24,44 +21,47 @@ from ._decision import (
     from_json,
     verdict,
 )
-from ._early_try import with_early_try
-from ._facts import Claim, Facts, longest
-from ._gate import Gate, Gated, gated_by
-from ._late import unless_late
+from ._facts import Facts, longest
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import Foreign, lift
-from ._or_else import abstain, always, or_else, rungs_of
+from ._or_else import Always, abstain, always, or_else, rungs_of
 from ._plain_words import evidence
-from ._preparation import Preparation
-from ._prepare import Prepared, Preparer
-from ._proof import needs_proof
 from ._remembering import count_repeats, memory, start_clock, with_its_context
-from ._rescheduling import without_using_retries
-from ._schedule import keep_schedule
-from ._scope import Scope, in_time, is_asked_by_a_layer, scope, with_memory, within
-from ._shadow import shadow
-from ._shared import Shared
-from ._spot_check import spot_check
+from ._scope import in_time, is_asked_by_a_layer, scope, with_memory, within
 from ._summary import summarize
-from ._switch import switchable
-from ._timeout import Timeout, with_timeout
 from ._trace import ANSWERS, OUTAGES, SHADOWED, Abstention, Cause, Kind, Trace
-from ._until import until
-from ._when import when
-from ._window import keep_window
 
 if TYPE_CHECKING:
     from .._runtime.last_decision import decision_of
+    from .._stores.redis import RedisStore
+    from .._stores.sqlite import LocalStore
+    from ._at_most import at_most
+    from ._cached import cached
+    from ._confirmed import confirmed, is_certain
+    from ._gated_by import gated_by
+    from ._keep_schedule import keep_schedule
+    from ._keep_window import keep_window
+    from ._needs_proof import needs_proof
+    from ._shadow import shadow
+    from ._spot_check import spot_check
+    from ._switchable import switchable
+    from ._unless_late import unless_late
+    from ._until import until
+    from ._when import when
+    from ._with_backoff import with_backoff
+    from ._with_breaker import with_breaker
+    from ._with_budget import with_budget
+    from ._with_early_try import with_early_try
+    from ._with_timeout import with_timeout
+    from ._without_using_retries import without_using_retries
 else:
-
-    def __getattr__(name: str) -> object:
-        """Decisions are saved for `decision_of` only where it is imported, so it loads on demand."""
-        if name != "decision_of":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .._runtime.last_decision import decision_of
-
-        return decision_of
-
+    __getattr__, __dir__ = on_demand(
+        globals(),
+        decision_of=".._runtime.last_decision",
+        is_certain="._confirmed",
+        LocalStore=".._stores.sqlite",
+        RedisStore=".._stores.redis",
+    )
 
 __all__ = [
     "Decision",

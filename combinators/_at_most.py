@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from .._stores import digest
+from .._stores.keys import digest
 from .._support import Call, lookup, whole_number
 from .._task_failure import TaskFailure
 from ._decision import Answer, past_limit
-from ._early_try import without_early_try
 from ._layer import Layer, Liftable
 from ._lift import lift
 from ._remembering import Remembering, memory, recall
 from ._scope import scope
+from ._with_early_try import without_early_try
 
 
 class AtMost(Remembering):
@@ -39,9 +39,8 @@ class AtMost(Remembering):
         alike = [part for part in ladder._walk() if isinstance(part, AtMost) and repr(part) == spelled]
         places = [place for place, part in enumerate(alike) if part is self]
         # One that is hidden in a user's function has only its place in the source.
-        return spelled, places[:1] or [
-            lookup(function, "__code__.co_firstlineno") for function in self._facts().mentions
-        ]
+        functions = (function for part in self._walk() for function in part._functions)
+        return spelled, places[:1] or [lookup(function, "__code__.co_firstlineno") for function in functions]
 
     def _call(self) -> Call:
         return Call(at_most, self.layer, self.retries, per_category=dict(self.per_category) or None)

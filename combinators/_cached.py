@@ -6,8 +6,10 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from .._outward import Outward, without_quotes
-from .._stores import Session, Store, Write, checked_store
+from .._outward import Outward
+from .._outward.unquoted import without_quotes
+from .._stores.session import Session
+from .._stores.store import Store, Write, checked_store
 from .._support import Deadline, Duration, builds, positive_duration
 from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, as_json, from_json

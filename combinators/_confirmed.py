@@ -6,7 +6,6 @@ from dataclasses import field, replace
 from .._support import builds, positive_int, require_function
 from .._task_failure import TaskFailure
 from ._decision import Answer, annotated, may_be_overruled
-from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
 from ._remembering import Remembering, count_repeats, memory
@@ -33,10 +32,6 @@ class Confirmed(Remembering):
             )
         again = "comes back" if more == 1 else f"comes back {more} more times"
         return annotated(retry, f"this may be temporary, so the task is failed only if it {again}")
-
-    def _facts(self) -> Facts:
-        inner = super()._facts()
-        return inner._replace(mentions=(*inner.mentions, *filter(None, [self.unless])))
 
 
 def is_certain(failure: TaskFailure) -> bool:

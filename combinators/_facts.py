@@ -7,18 +7,8 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
-from .._failure import ExceptionType
-
 if TYPE_CHECKING:
     from ._layer import Layer
-
-
-class Claim(NamedTuple):
-    """A rung decides every failure of these types."""
-
-    rung: Layer
-    types: tuple[ExceptionType, ...]
-    narrowing: object = None  # then it shadows only rungs that are narrowed in the same way
 
 
 class Facts(NamedTuple):
@@ -33,10 +23,6 @@ class Facts(NamedTuple):
     keeps_window: bool = False  # so a delay may be as long as the task's own retries take together
     keeps_schedule: bool = False  # so no delay is shorter than the task's own
     counts_time: bool = False  # from the task's first failure, whichever rung decides that one
-    claims: tuple[Claim, ...] = ()
-    decides: tuple[ExceptionType, ...] = (Exception,)  # only these types
-    narrowing: object = None
-    mentions: tuple[object, ...] = ()  # settings and functions, in which the kit finds what to try
 
     @property
     def longest_timed_wait(self) -> float:

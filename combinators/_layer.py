@@ -111,12 +111,12 @@ class Layer(Built, RetryPolicy):
         __rrshift__ = __rshift__
 
     def gated_by(self, gate: Callable[[Decision], Answer]) -> Layer:
-        from ._gate import gated_by
+        from ._gated_by import gated_by
 
         return gated_by(self, gate)
 
     def with_timeout(self, limit: Duration) -> Layer:
-        from ._timeout import with_timeout
+        from ._with_timeout import with_timeout
 
         return with_timeout(self, limit)
 
@@ -158,12 +158,14 @@ class Layer(Built, RetryPolicy):
         """By the author, in so many words."""
         return timedelta(0)
 
+    @property
+    def _functions(self) -> list[object]:
+        """The author's, among its own arguments."""
+        return functions_in(self)
+
     @cached_property
     def _has_own_code(self) -> bool:
-        functions = (
-            used for used in self._facts().mentions if callable(used) and not isinstance(used, Built)
-        )
-        return any(part._kind is Kind.OWN_CODE for part in self._walk()) or any(functions)
+        return any(part._kind is Kind.OWN_CODE or part._functions for part in self._walk())
 
     def _brief_call(self) -> Call:
         return self._call()
@@ -189,12 +191,19 @@ class Layer(Built, RetryPolicy):
 register_policy(Layer)
 
 
+def functions_in(record: object) -> list[object]:
+    return [value for value in vars(record).values() if callable(value) and not isinstance(value, Built)]
+
+
 class Wrapper(Frozen, Layer):
     """A combinator around one layer."""
 
     _kind = Kind.COMBINATOR
 
     layer: Layer
+
+    def _facts(self) -> Facts:
+        return self.layer._facts()
 
     @property
     def _parts(self) -> tuple[Layer, ...]:

@@ -31,7 +31,7 @@ class Lifted(Frozen, Layer):
         return as_option(call_with_scope(self.function, failure))
 
     def _facts(self) -> Facts:
-        return Facts(math.inf, (), takes_all_its_time=True, untimed=(self,), mentions=(self.function,))
+        return Facts(math.inf, (), takes_all_its_time=True, untimed=(self,))
 
     def _call(self) -> Call:
         return Call(lift, self.function)
@@ -60,7 +60,7 @@ class Foreign(Frozen, Layer):
         return ask_policy(self.policy, *arguments)
 
     def _facts(self) -> Facts:
-        return Facts(math.inf, (self,), takes_all_its_time=True, untimed=(self,), mentions=(self.policy,))
+        return Facts(math.inf, (self,), takes_all_its_time=True, untimed=(self,))
 
     def _call(self) -> Call:
         return Call(lift, self.policy)

@@ -3,7 +3,7 @@
 from .._support import Call, Frozen, builds
 from .._task_failure import TaskFailure
 from ._decision import Answer, Decision
-from ._facts import Claim, Facts, longest
+from ._facts import Facts, longest
 from ._layer import Layer, Liftable
 from ._lift import lift
 from ._scope import scope
@@ -35,9 +35,6 @@ class OrElse(Frozen, Layer):
             keeps_window=any(facts.keeps_window for facts in each),
             keeps_schedule=any(facts.keeps_schedule for facts in each),
             counts_time=any(facts.counts_time for facts in each),
-            claims=tuple(claim for facts in each for claim in facts.claims),
-            decides=tuple(wanted for facts in each for wanted in facts.decides),
-            mentions=tuple(value for facts in each for value in facts.mentions),
         )
 
     def _call(self) -> Call:
@@ -63,7 +60,7 @@ class Always(Frozen, Layer):
 
     def _facts(self) -> Facts:
         unsure = (self,) * (self.decision.confidence is None)
-        return Facts(longest([self.decision.delay]), unsure, claims=(Claim(self, (BaseException,)),))
+        return Facts(longest([self.decision.delay]), unsure)
 
 
 abstain: Layer = OrElse(())

@@ -10,8 +10,7 @@ from typing import overload
 from .._support import Built, Call, Frozen
 from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, Option
-from ._facts import Facts
-from ._layer import Layer, Liftable, Wrapper
+from ._layer import Layer, Liftable, Wrapper, functions_in
 from ._lift import lift
 from ._or_else import OrElse
 from ._preparation import Preparation
@@ -89,9 +88,9 @@ class Prepared(Wrapper):
         with within(outer._replace(preparation=prepared, unprepared=outer.unprepared or failure)):
             return self.layer(prepared.shown)
 
-    def _facts(self) -> Facts:
-        inner = self.layer._facts()
-        return inner._replace(mentions=(*inner.mentions, *self.preparer._stages))
+    @property
+    def _functions(self) -> list[object]:
+        return [function for stage in self.preparer._stages for function in functions_in(stage)]
 
     @property
     def _own_words(self) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .._stores import Execution, TaskMemory
+from .._stores.task_memory import Execution, TaskMemory
 from .._task_failure import TaskFailure
 from ._facts import Facts
 from ._layer import Layer, Wrapper

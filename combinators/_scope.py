@@ -7,14 +7,18 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any, NamedTuple, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from .._airflow import own_delays, reschedules, task_state
-from .._stores import Execution, Session, Store, TaskMemory
+from .._stores.task_memory import Execution, TaskMemory
 from .._support import Deadline, run_until
 from .._task_failure import TaskFailure
-from ._preparation import Preparation
 from ._trace import Kind, Trace
+
+if TYPE_CHECKING:
+    from .._stores.session import Session
+    from .._stores.store import Store
+    from ._preparation import Preparation
 
 T = TypeVar("T")
 

@@ -21,7 +21,7 @@ class Shadow(Wrapper):
         return in_shadow(self.layer, failure)
 
     def _facts(self) -> Facts:
-        return self.layer._facts()._replace(longest_delay=0, keeps_window=False, claims=())
+        return self.layer._facts()._replace(longest_delay=0, keeps_window=False)
 
 
 @builds(Shadow)

@@ -8,7 +8,10 @@ from dataclasses import field
 from functools import cache, cached_property
 from typing import ClassVar, TypeAlias
 
-from .._stores import PATIENCE_SECONDS, LocalStore, Session, Store, StoreLost, digest, identity
+from .._stores.keys import digest, identity, is_unsure
+from .._stores.session import Session, StoreLost
+from .._stores.sqlite import LocalStore
+from .._stores.store import PATIENCE_SECONDS, Store
 from .._task_failure import TaskFailure
 from ._decision import Answer
 from ._facts import Facts
@@ -48,10 +51,14 @@ class Shared(Wrapper):
     def _facts(self) -> Facts:
         inner = self.layer._facts()
         is_nested = isinstance(self.layer, Shared) and self.layer.store == self.store  # it is counted there
-        return inner._replace(longest_wait=inner.longest_wait + PATIENCE_SECONDS * (not is_nested), claims=())
+        return inner._replace(longest_wait=inner.longest_wait + PATIENCE_SECONDS * (not is_nested))
 
     def _digest(self, *particulars: object) -> str:
         return digest((self._configuration, particulars))
+
+    @property
+    def _shares_nothing(self) -> bool:
+        return is_unsure(self._configuration)
 
     @cached_property
     def _configuration(self) -> str:

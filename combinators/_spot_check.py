@@ -3,7 +3,6 @@
 from .._support import builds, probability
 from .._task_failure import TaskFailure
 from ._decision import Answer, may_be_overruled
-from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._timing import instance_share
@@ -21,9 +20,6 @@ class SpotCheck(Wrapper):
         if decision and may_be_overruled(decision) and is_chosen:
             return Abstention(Cause.SPOT_CHECK, "would fail, but this task is a spot check")
         return decision
-
-    def _facts(self) -> Facts:
-        return self.layer._facts()._replace(claims=())
 
 
 @builds(SpotCheck)

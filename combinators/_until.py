@@ -8,14 +8,14 @@ from .._airflow import own_delays
 from .._support import Duration, builds, in_words, positive_duration, require_function
 from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, past_limit, retimed, with_terms
-from ._early_try import without_early_try
 from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
 from ._remembering import Remembering, memory, with_its_context
-from ._rescheduling import within_limit
 from ._scope import call_with_scope, scope
 from ._trace import Trace
+from ._with_early_try import without_early_try
+from ._without_using_retries import within_limit
 
 
 class Until(Remembering):
@@ -48,10 +48,7 @@ class Until(Remembering):
         return end.timestamp() - now, f"{end.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
     def _facts(self) -> Facts:
-        inner = self.layer._facts()
-        if callable(self.limit):
-            return inner._replace(mentions=(*inner.mentions, self.limit))
-        return super()._facts()._replace(counts_time=True)
+        return self.layer._facts() if callable(self.limit) else super()._facts()._replace(counts_time=True)
 
 
 def _wait(decision: Decision, step: Trace, failure: TaskFailure) -> float:

@@ -6,7 +6,6 @@ from dataclasses import field
 from .._support import builds, require_function
 from .._task_failure import TaskFailure
 from ._decision import Answer
-from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._scope import call_with_scope
@@ -20,10 +19,6 @@ class When(Wrapper):
         if call_with_scope(self.predicate, failure):
             return self.layer(failure)
         return Abstention(Cause.CONDITION_UNMET, "the condition does not hold")
-
-    def _facts(self) -> Facts:
-        inner = self.layer._facts()
-        return inner._replace(claims=(), mentions=(self.predicate, *inner.mentions))
 
 
 @builds(When)

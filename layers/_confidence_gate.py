@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from .._support import Call, Frozen, probability
-from ..combinators import Decision, Gate
+from ..combinators import Decision
+from ..combinators._gated_by import Gate
 
 
 class ConfidenceGate(Frozen, Gate):

@@ -1,7 +1,9 @@
 """Lets a team's own words leave the worker."""
 
 from .._support import Call, Frozen
-from ..combinators import Layer, Preparation, Preparer
+from ..combinators import Layer
+from ..combinators._preparation import Preparation
+from ..combinators._prepare import Preparer
 
 
 class KnownWords(Frozen, Preparer):

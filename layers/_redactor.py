@@ -5,7 +5,9 @@ from dataclasses import field, replace
 
 from .._redaction import RedactionRule
 from .._support import Call, Frozen, require_function
-from ..combinators import Foreign, Layer, Preparation, Preparer
+from ..combinators import Foreign, Layer
+from ..combinators._preparation import Preparation
+from ..combinators._prepare import Preparer
 
 
 class Redactor(Frozen, Preparer):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import field, replace
+from dataclasses import replace
 from datetime import timedelta
 from typing import TypeAlias, cast
 
@@ -11,9 +11,9 @@ from returns.maybe import Nothing
 from .._airflow import own_delays, reschedules
 from .._failure import Error, ExceptionType, checked_type, is_a, quoted
 from .._redaction import redact
-from .._support import NEW, Call, Duration, Frozen, duration, seconds
+from .._support import Call, Duration, Frozen, duration, seconds
 from .._task_failure import TaskFailure
-from ..combinators import Answer, Claim, Decision, Facts, Layer, longest, with_its_context
+from ..combinators import Answer, Decision, Facts, Layer, longest, with_its_context
 
 
 class OnError(Frozen, Layer):
@@ -21,10 +21,10 @@ class OnError(Frozen, Layer):
     types: tuple[ExceptionType, ...]
     matching: re.Pattern[str] | None
     exit_codes: tuple[int, ...]
-    output: re.Pattern[str] | None = field(default=None, metadata=NEW)
-    operators: tuple[str, ...] = field(default=(), metadata=NEW)
-    handled: bool = field(default=True, metadata=NEW)
-    delays: tuple[timedelta, ...] = field(default=(), metadata=NEW)  # one for each retry, if they differ
+    output: re.Pattern[str] | None = None
+    operators: tuple[str, ...] = ()
+    handled: bool = True
+    delays: tuple[timedelta, ...] = ()  # one for each retry, if they differ
 
     def _decide(self, failure: TaskFailure) -> Answer:
         if self.operators and not {failure.operator, *failure._operator_bases} & {*self.operators}:
@@ -70,16 +70,7 @@ class OnError(Frozen, Layer):
         )
 
     def _facts(self) -> Facts:
-        conditions = (self.matching, self.exit_codes, self.output, self.operators)
-        narrowing = conditions if any(conditions) else None
-        return Facts(
-            longest([self.decision.delay, *self.delays]),
-            (self,),
-            claims=(Claim(self, self.types or (BaseException,), narrowing),),
-            decides=self.types or (BaseException if self.exit_codes else Exception,),
-            narrowing=narrowing,
-            mentions=(self.types, *conditions),
-        )
+        return Facts(longest([self.decision.delay, *self.delays]), (self,))
 
     def _call(self) -> Call:
         return Call(

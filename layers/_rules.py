@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from returns.maybe import Nothing
 
 from .._airflow import is_rule
-from .._failure import ExceptionType, checked_type, covers, is_a
+from .._failure import ExceptionType, checked_type, is_a
 from .._support import Call, Frozen
 from .._task_failure import TaskFailure
-from ..combinators import Abstention, Answer, Cause, Claim, Facts, Layer, from_airflow, longest
+from ..combinators import Abstention, Answer, Cause, Facts, Layer, from_airflow, longest
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryRule
@@ -33,17 +33,8 @@ class Rules(Frozen, Layer):
         return Nothing
 
     def _facts(self) -> Facts:
-        broad = tuple(wanted for rule in self.rules if rule.match_subclasses for wanted in types_of(rule))
-        claim = Claim(self, broad, None if covers(broad, [Exception]) else "the outermost error")
         decisions = [from_airflow(rule, None) for rule in self.rules]  # a rule's delay may be a bare number
-        return Facts(
-            longest(decision.delay for decision in decisions if decision),
-            (self,),
-            claims=(claim,) * all(decisions),
-            decides=self._types,
-            narrowing="the outermost error",
-            mentions=self._types,
-        )
+        return Facts(longest(decision.delay for decision in decisions if decision), (self,))
 
     def _call(self) -> Call:
         return Call(rules, *self.rules)

@@ -2,7 +2,9 @@
 
 from .._redaction import DEFAULT_LIMIT
 from .._support import Call, Frozen, positive_int
-from ..combinators import Layer, Preparation, Preparer
+from ..combinators import Layer
+from ..combinators._preparation import Preparation
+from ..combinators._prepare import Preparer
 from ._redactor import Redactor
 
 

@@ -2,23 +2,28 @@
 
 from typing import TYPE_CHECKING
 
-from ._default import default_ladder as default_ladder
-from .layers import *  # noqa: F403
+from . import _runtime  # now, as a task that fails may have no file handle left to import with
 
 if TYPE_CHECKING:
+    from ._default import default_ladder as default_ladder
     from .combinators import *  # noqa: F403
+    from .layers import *  # noqa: F403
     from .policies import *  # noqa: F403
 else:
-    from . import _runtime, combinators, layers, policies
+    from . import combinators, layers
+    from ._support import on_demand
 
-    __all__ = sorted({"default_ladder", *combinators.__all__, *layers.__all__, *policies.__all__})
-
-    # A star import would also load the names that wait until they are used, and with one of them pydantic.
-    for _module in (combinators, policies):
-        globals().update({name: value for name, value in vars(_module).items() if name in _module.__all__})
-
-    def __getattr__(name: str) -> object:
-        for module in (combinators, policies):
-            if name in module.__all__:
-                return getattr(module, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    _PREBUILT = [
+        "ClassifierRetryPolicy",
+        "ErrorClassification",
+        "LLMRetryPolicy",
+        "redact_registered_secrets",
+    ]
+    _HOMES = {
+        **dict.fromkeys(combinators.__all__, ".combinators"),
+        **dict.fromkeys(layers.__all__, ".layers"),
+        **dict.fromkeys(_PREBUILT, ".policies"),
+        "default_ladder": "._default",
+    }
+    __all__ = sorted(_HOMES)
+    __getattr__, __dir__ = on_demand(globals(), **_HOMES)

@@ -1,22 +1,12 @@
 """The ladder to start with."""
 
-from ._stores import Store, checked_store
+from ._stores.store import Store, checked_store
 from ._task_failure import TaskFailure
-from .combinators import (
-    Layer,
-    cached,
-    gated_by,
-    keep_schedule,
-    needs_proof,
-    when,
-    with_breaker,
-    with_early_try,
-    with_timeout,
-)
-from .layers import classifier, confidence_gate, llm, signals
+from .combinators import Layer, gated_by, keep_schedule, needs_proof, with_early_try
+from .layers import classifier, confidence_gate, signals
 
-RETRY_BAR = 0.7
-FAIL_BAR = 0.9  # for a ladder that acts on the classifier's FAIL with no proof
+RETRY_THRESHOLD = 0.7
+FAIL_THRESHOLD = 0.9  # for a ladder that acts on the classifier's FAIL with no proof
 _MODEL_SECONDS, _WITH_WAITING_SECONDS = 30, 35  # the second includes waiting for another task's answer
 
 
@@ -37,10 +27,13 @@ def default_ladder(
     cache and breaker are kept in `store`, which is `LocalStore()` unless given. The job's output is always
     read offline, and is sent to the LLM only with `include_output`.
     """
-    offline = signals() | gated_by(classifier(), confidence_gate(RETRY_BAR))
+    offline = signals() | gated_by(classifier(), confidence_gate(RETRY_THRESHOLD))
     if llm_conn_id is None:
         checked_store(store)
         return _without_harm(offline)
+    from .combinators import cached, when, with_breaker, with_timeout
+    from .layers import llm
+
     asked = with_timeout(llm(llm_conn_id, include_output=include_output), _MODEL_SECONDS)
     model = with_timeout(cached(with_breaker(asked, store=store), store=store), _WITH_WAITING_SECONDS)
     return _without_harm(offline | when(retries_remain, model))

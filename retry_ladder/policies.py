@@ -16,19 +16,8 @@ from ._redaction import redact_registered_secrets
 from ._support import Call, Duration, positive_duration, positive_int, probability
 from ._task_failure import TaskFailure
 from ._wording import classifier_reason, llm_reason, rule_reason
-from .combinators import (
-    Answer,
-    Facts,
-    Foreign,
-    Kind,
-    Layer,
-    Preparer,
-    Trace,
-    abstain,
-    lift,
-    rungs_of,
-    with_timeout,
-)
+from .combinators import Answer, Facts, Foreign, Kind, Layer, Trace, abstain, lift, rungs_of, with_timeout
+from .combinators._prepare import Preparer
 from .layers import CLASSIFIER_INSTRUCTIONS, DEFAULT_CATEGORIES, DEFAULT_INSTRUCTIONS, ErrorCategory, Redactor
 from .layers._models import classification_form
 

@@ -19,12 +19,12 @@ WAITS = {
     "_stores.redis._SOCKET_SECONDS": AGES,
     "_stores.task_memory.LONGEST_STATE_WAIT": timedelta(seconds=AGES),
     "combinators._cached.LONGEST_WAIT": timedelta(seconds=AGES),
-    "combinators._switch._LONGEST_WAIT": timedelta(seconds=AGES),
+    "combinators._switchable._LONGEST_WAIT": timedelta(seconds=AGES),
 }
 # Only for a real model, whose SDK is slow to import. A scripted hang uses these up, so there they must stay.
 MODEL_WAITS = {
     "layers._models.rung.DEFAULT_TIMEOUT": timedelta(seconds=AGES),
-    "combinators._layer.LONGEST_DECISION": timedelta(seconds=2 * AGES),
+    "_runtime.evaluation.LONGEST_DECISION": timedelta(seconds=2 * AGES),
     "_default._MODEL_SECONDS": AGES,
     "_default._WITH_WAITING_SECONDS": 2 * AGES,
 }

@@ -9,6 +9,7 @@ import pytest
 from pydantic_ai.messages import ModelResponse, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
+import retry_ladder
 from retry_ladder import (
     TaskFailure,
     classifier,
@@ -118,3 +119,8 @@ def assert_read_in_every_form(error, expected):
     assert {name: category(form) for name, form in forms.items()} == dict.fromkeys(forms, expected), repr(
         error
     )
+
+
+def public_names():
+    """What `from retry_ladder import *` gives."""
+    return {name: getattr(retry_ladder, name) for name in retry_ladder.__all__}

@@ -11,6 +11,7 @@ import pytest
 from airflow.providers.common.compat.sdk import ChainRetryPolicy
 from airflow.sdk import ExceptionRetryPolicy, RetryAction, RetryDecision, RetryPolicy, RetryRule
 from airflow.sdk.exceptions import AirflowTaskTimeout
+from patience import GROWING_LIMITS
 from support import FAILURE, context, crash, decided, outcome
 
 from retry_ladder import (
@@ -199,10 +200,13 @@ def test_work_left_behind_by_a_timeout_starts_no_further_rung():
         threads.append(threading.current_thread())
         release.wait()
 
-    trace = or_else(stuck, asked.append).with_timeout(timedelta(seconds=0.3)).explain(FAILURE)
+    for limit in GROWING_LIMITS:
+        trace = or_else(stuck, asked.append).with_timeout(timedelta(seconds=limit)).explain(FAILURE)
+        if threads:
+            break
     release.set()
     threads[0].join()
-    assert (trace.outcome, trace.why, asked) == ("timed out", "no answer within 0.3s", [])
+    assert (trace.outcome, trace.why, asked) == ("timed out", f"no answer within {limit}s", [])
     assert threads[0].daemon
 
 

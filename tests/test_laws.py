@@ -11,9 +11,8 @@ from airflow.sdk.log import mask_secret
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from strategies import bars, failures, ladders, ladders_without_redactors, redactors, truncators
-from support import FAILURE, caused, recording_model
+from support import FAILURE, caused, public_names, recording_model
 
-import retry_ladder
 from retry_ladder import (
     Decision,
     Nothing,
@@ -98,7 +97,7 @@ def test_the_three_entry_points_agree(a, failure):
 
 @given(ladders, failures)
 def test_a_ladder_is_plain_data(a, failure):
-    names = {**vars(retry_ladder), **vars(strategies), "upper": str.upper, "swapcase": str.swapcase}
+    names = {**public_names(), **vars(strategies), "upper": str.upper, "swapcase": str.swapcase}
     for twin in (copy.deepcopy(a), pickle.loads(pickle.dumps(a)), eval(repr(a), names)):
         assert twin == a
         assert hash(twin) == hash(a)

@@ -72,7 +72,7 @@ def test_a_category_that_holds_a_secret_keeps_its_bar(server, connect):
 
 
 def test_a_timeout_keeps_the_steps_that_led_to_it(server, connect, monkeypatch):
-    monkeypatch.setattr("retry_ladder.combinators._timeout._GRACE_SECONDS", AGES)
+    monkeypatch.setattr("retry_ladder.combinators._with_timeout._GRACE_SECONDS", AGES)
     assert llm(connect())(FAILURE)  # loads the SDK
     server.script(Reply(fault="hang"))
     for limit in GROWING_LIMITS:

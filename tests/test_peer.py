@@ -11,7 +11,7 @@ from airflow.providers.common.ai.policies import retry as peer
 from airflow.sdk import ExceptionRetryPolicy, RetryAction, RetryDecision, RetryPolicy, RetryRule
 from airflow.sdk.log import mask_secret
 from model_server import MODELS, ModelServer, Reply
-from support import caused, outcome, raised
+from support import caused, outcome, public_names, raised
 
 import retry_ladder
 from retry_ladder import Layer, TaskFailure, fail_on, retry_on
@@ -299,7 +299,7 @@ def test_every_argument_is_an_attribute_and_a_policy_is_plain_data():
     }
     policy = ours.ClassifierRetryPolicy(**arguments)
     assert {name: getattr(policy, name) for name in arguments} == arguments
-    names = {**vars(retry_ladder), "RetryRule": RetryRule, "timedelta": timedelta, "upper": str.upper}
+    names = {**public_names(), "RetryRule": RetryRule, "timedelta": timedelta, "upper": str.upper}
     assert policy == copy.deepcopy(policy) == pickle.loads(pickle.dumps(policy)) == eval(repr(policy), names)
     assert policy != dataclasses.replace(policy, fallback_policy=None)
     assert repr(ours.ClassifierRetryPolicy("c")) == "ClassifierRetryPolicy('c')"

@@ -11,6 +11,7 @@ from airflow.sdk.log import mask_secret
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from model_server import Reply
+from patience import GROWING_LIMITS
 from support import FAILURE, caused, crash, decided
 
 from retry_ladder import (
@@ -221,11 +222,16 @@ def test_a_function_that_a_timeout_left_behind_starts_no_layer():
     release, done, asked = threading.Event(), threading.Event(), []
 
     def slow(failure):
+        began.append(True)
         release.wait()
         lift(asked.append)(failure)
         done.set()
 
-    with_timeout(slow, 0.3)(FAILURE)
+    began = []
+    for limit in GROWING_LIMITS:
+        with_timeout(slow, limit)(FAILURE)
+        if began:
+            break
     release.set()
     assert (done.wait(60), asked) == (True, [])
 

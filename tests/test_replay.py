@@ -6,10 +6,9 @@ import pickle
 import re
 
 import pytest
-from support import FAILURE, crash, decided
+from support import FAILURE, crash, decided, public_names
 from typer.testing import CliRunner
 
-import retry_ladder
 from retry_ladder import ErrorCategory, Nothing, TaskFailure, classifier, fail_on, shadow
 from retry_ladder._cli import app
 from retry_ladder._history import log_folder
@@ -165,7 +164,7 @@ def test_policies_side_by_side_and_models_only_when_told_and_once_each(saved, tm
 def test_a_suggested_rule_decides_the_error_it_is_for(saved, name, message):
     source = saved([["error", "outcome"], *[[f"{name}: {message}", "failed"]] * 3])
     (policy,) = replay(source, "--policy", "retry_ladder:abstain")["summary"]["policies"]
-    rule = eval(policy["undecided"][0]["rule"], vars(retry_ladder))
+    rule = eval(policy["undecided"][0]["rule"], public_names())
     assert decided(rule, type(name, (RuntimeError,), {})(message)) is not None
     assert decided(rule, KeyError("the job failed")) is None
 
@@ -199,9 +198,7 @@ def test_calibrate_prints_a_gate_that_keeps_the_limit_or_declines(saved):
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "  confidence_gate(0.5, fail=0.9)")
     result = run("calibrate", saved(history(300, 30)))
     unsafe = classifier()(TaskFailure.from_text("KeyError: 'rows'")).unwrap()
-    assert (
-        result.exit_code == 1 or eval(result.stdout.splitlines()[-1], vars(retry_ladder))(unsafe) == Nothing
-    )
+    assert result.exit_code == 1 or eval(result.stdout.splitlines()[-1], public_names())(unsafe) == Nothing
     result = run("calibrate", saved(history(132, 0)))
     assert (result.exit_code, "at least 133" in result.stdout, "confidence_gate" in result.stdout) == (
         1,

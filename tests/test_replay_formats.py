@@ -6,9 +6,9 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from support import public_names
 from typer.testing import CliRunner
 
-import retry_ladder
 from retry_ladder import TaskFailure
 from retry_ladder._cli import app
 
@@ -166,7 +166,7 @@ def test_a_rule_is_suggested_once_from_the_cause_and_never_from_an_exit_code(tmp
     (policy,) = replay(tmp_path, "--policy", "retry_ladder:abstain")["summary"]["policies"]
     ((count, rule),) = [(alike["count"], alike["rule"]) for alike in policy["undecided"] if alike["rule"]]
     assert (count, rule.startswith("retry_on(operator='BashOperator', output=")) == (2, True)
-    layer = eval(rule, vars(retry_ladder))
+    layer = eval(rule, public_names())
     assert [bool(layer(TaskFailure.from_text(log))) for log in logs] == [True] * 2 + [False] * 4
 
 

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 from ..._airflow import registered_secrets
 from ..._redaction import DEFAULT_LIMIT, MARGIN, RedactionRule, keep_end, keep_start, only_known
-from ..._support import NEW, Call, Deadline, Frozen, optional_text, run_until, seconds
+from ..._support import Call, Deadline, Frozen, optional_text, run_until, seconds
 from ..._task_failure import TaskFailure
-from ...combinators import Abstention, Cause, Decision, Kind, Layer, Preparation, scope
+from ...combinators import Abstention, Cause, Decision, Kind, Layer, scope
+from ...combinators._preparation import Preparation
 from .reply import CallFailed, NotConfigured, Reply, is_model
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class ModelLayer(Frozen, Layer):
     model: Model | str | None = field(hash=False)
     instructions: str | None
     include_traceback: bool
-    include_output: bool = field(default=False, kw_only=True, metadata=NEW)
+    include_output: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.conn_id is not None and not (isinstance(self.conn_id, str) and self.conn_id.strip()):

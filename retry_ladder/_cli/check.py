@@ -10,7 +10,7 @@ import typer
 from .._redaction import redact_line
 from .._review import mistakes
 from .._runtime import time_allowed
-from .._stores import LONGEST_STATE_WAIT
+from .._stores.task_memory import LONGEST_STATE_WAIT
 from .loading import POLICY_FORM, load_policy
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from .._default import FAIL_BAR, RETRY_BAR
+from .._default import FAIL_THRESHOLD, RETRY_THRESHOLD
 from .._history import table
 from . import sources
 
@@ -42,7 +42,8 @@ def train(
         [name, f"{s.decided} of {s.clear}", f"{s.right} of {s.decided}", f"{s.wrong_fails} of {s.retryable}"]
         for name, s in (("Yours", own), ("Built-in", built_in))
     ]
-    title = f"On your distinct errors, each held out, behind confidence_gate({RETRY_BAR}, fail={FAIL_BAR})"
+    gate = f"confidence_gate({RETRY_THRESHOLD}, fail={FAIL_THRESHOLD})"
+    title = f"On your distinct errors, each held out, behind {gate}"
     Console().print(table(title, ["Model", "Decided", "Right", "Wrong FAILs"], rows))
     for name, retry in weights.own_actions:
         effect = "retries" if retry else "fails"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from statistics import NormalDist
 from typing import NamedTuple
 
-from .._default import FAIL_BAR, RETRY_BAR
+from .._default import FAIL_THRESHOLD, RETRY_THRESHOLD
 from ..combinators import Decision, Layer
 from ..layers import signals
 from .records import TaskHistory
@@ -89,9 +89,11 @@ def choose(rows: list[TradeOff], limit: float, distinct: int) -> tuple[float, fl
 
     Repeats of a few errors say little about the next one, so they can only raise the usual threshold.
     """
-    lowest = 0 if distinct >= fewest_recoveries(limit) else FAIL_BAR
+    lowest = 0 if distinct >= fewest_recoveries(limit) else FAIL_THRESHOLD
     to_fail = next(
         (row.threshold for row in rows if row.threshold >= lowest and row.wrong_fails.bound(1) <= limit), None
     )
-    to_retry = next((row.threshold for row in rows if row.retries_that_helped.bound(-1) >= 0.5), RETRY_BAR)
+    to_retry = next(
+        (row.threshold for row in rows if row.retries_that_helped.bound(-1) >= 0.5), RETRY_THRESHOLD
+    )
     return None if to_fail is None else (min(to_retry, to_fail), to_fail)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from .._runtime import decide_and_save
 from .._stand_ins import TaskState
-from .._stores import EmptyStore, Store, identity
+from .._stores.keys import identity
+from .._stores.store import EmptyStore, Store
 from .._support import Deadline
 from .._task_failure import TaskFailure
 from ..combinators import Layer, Trace, scope, until, within

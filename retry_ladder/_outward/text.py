@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from .._failure import MOST_READ
-from .._redaction import REASON_LIMIT, Known, only_known, redact_line
+from .._redaction import Known, only_known, redact_line
 from .._task_failure import TaskFailure
 
 D = TypeVar("D", bound=Any)  # a Decision
 
-_BLANKS = r"\{[^{}]{0,60}\}|%(?:\(\w{1,60}\))?[-\d.]{0,6}[sdrf]|[\x00-\x1f]"  # of a template, and line breaks
-
 
 class AuthorsText(NamedTuple):
-    words: set[str]  # that were declared harmless
-    written: set[str]  # literals
-    held: set[str]  # in variables
+    words: set[str]  # that were declared harmless, or that a model is told anyway
+    written: set[str]  # literals, arguments and labels
+    held: set[str]  # in a variable, which may as well be a credential
 
 
 class Author(Protocol):
@@ -75,18 +71,10 @@ class Outward:
         return any(phrase in text for error in errors for text in (error._text, error._output, error._body))
 
 
-def authors_text(ladder: Any) -> AuthorsText:
+def authors_text(ladder: object) -> AuthorsText:
     try:
-        from ..combinators._authored import authored
+        from .authored import authored
 
-        words, written, held = authored(ladder)
+        return authored(ladder)
     except Exception:  # as with no file handle left. More is then masked, and the decision stands
         return AuthorsText(set(), set(), set())
-    return AuthorsText(words, _pieces(written), _pieces(held))
-
-
-def _pieces(literals: Iterable[str]) -> set[str]:
-    """As they would stand in a reason: filled in, redacted, on one line, and perhaps cut."""
-    pieces = {piece.strip(". ") for text in literals for piece in re.split(_BLANKS, text[: 4 * REASON_LIMIT])}
-    masked = {redact_line(piece) for piece in pieces if re.search(r"[@=:]", piece)}
-    return {piece[:size] for piece in pieces | masked for size in (90, 400, REASON_LIMIT)} - {""}

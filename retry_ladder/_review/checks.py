@@ -4,8 +4,11 @@ import sys
 from collections.abc import Iterator
 
 from .._redaction import redact_registered_secrets
-from .._stores import is_unsure
-from ..combinators import Foreign, Gate, Gated, Kind, Layer, Prepared, Shared, Timeout
+from ..combinators import Foreign, Kind, Layer
+from ..combinators._gated_by import Gate, Gated
+from ..combinators._prepare import Prepared
+from ..combinators._shared import Shared
+from ..combinators._with_timeout import Timeout
 from ..layers import Redactor
 from ..layers._models import ModelLayer
 from .class_names import wrong_class_names
@@ -75,7 +78,7 @@ def _after_a_wait(layer: Layer, seconds: float) -> Iterator[Layer]:
 
 
 def _unshared(part: Layer) -> Iterator[str]:
-    if isinstance(part, Shared) and is_unsure(part._configuration):
+    if isinstance(part, Shared) and part._shares_nothing:
         yield (
             f"{part._label} shares nothing between tasks: it holds a function or an object that "
             "another process cannot recognise. Put it directly around the model."

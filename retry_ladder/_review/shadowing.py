@@ -8,8 +8,7 @@ from itertools import combinations
 from .._airflow import action_name
 from .._failure import ExceptionType, covers
 from .._support import spell
-from ..combinators import Layer, rungs_of
-from ..combinators._or_else import Always
+from ..combinators import Always, Layer, rungs_of
 from ..layers import Rules, types_of
 from ..layers._models import ModelLayer
 from ..layers._retry_on import OnError
@@ -59,7 +58,7 @@ def _narrowing(rung: Layer) -> tuple[object, ...] | None:
 def _sees_handled(rung: Layer) -> bool:
     """Whether it may decide by an error that was only being handled."""
     if isinstance(rung, OnError):
-        return rung.decision.should_retry and getattr(rung, "handled", True)
+        return rung.decision.should_retry and rung.handled
     return not isinstance(rung, Rules)
 
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from .._airflow import in_plain_sight, task_settings
 from .._redaction import redact_line
-from .._stores import is_unsure
 from .._support import in_words, log, seconds
 from .._task_failure import TaskFailure
 from ..combinators import (
@@ -62,7 +61,7 @@ def _remarks(step: Trace) -> Iterator[tuple[int, str]]:
     if step.why and step._cause in SHADOWED:
         would = step.steps[-1].decision.map(action).value_or("abstain")
         yield logging.INFO, f"In shadow, the ladder would {would}: {summarize(step.steps[-1])}"
-    if is_unsure(getattr(step._maker(), "_configuration", "")):
+    if getattr(step._maker(), "_shares_nothing", False):
         yield logging.WARNING, f"{step.layer} shares nothing with other tasks"
 
 

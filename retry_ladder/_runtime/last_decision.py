@@ -7,7 +7,7 @@ from typing import Any
 from returns.maybe import Maybe, Nothing
 
 from .._airflow import is_after_a_failure, reschedules, task_state
-from .._stores import Execution, TaskMemory
+from .._stores.task_memory import Execution, TaskMemory
 from .._support import lookup
 from ..combinators import Decision, Option, from_json
 from .saving import kept_for_callbacks

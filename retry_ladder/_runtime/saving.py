@@ -3,7 +3,7 @@
 import sys
 
 from .._outward import Outward
-from .._stores import TaskMemory
+from .._stores.task_memory import TaskMemory
 from .._support import log, lookup
 from .._task_failure import TaskFailure
 from ..combinators import (

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 from returns.maybe import Maybe
 
 from .._airflow import is_policy, is_rule
-from .._support import NEW, attribute, lookup
+from .._support import attribute, lookup
 from .._support.functions import is_library, names_in, variables_of
 
 _PLAIN = (str, bytes, int, float, timedelta, date, range, slice, Enum, PurePath, MethodDescriptorType)
@@ -147,15 +147,13 @@ def _is_importable(value: Any) -> bool:
 
 
 def _settings(value: Any) -> list[object]:
-    """A private or new field is left out at its default, so that keys from before it still hold."""
+    """A field with a default counts only if it is set, so that adding one changes no key."""
     if not dataclasses.is_dataclass(value):
         return _attributes(value)
     held = [(field, getattr(value, field.name)) for field in dataclasses.fields(value) if field.compare]
-    return [setting for field, setting in held if not (_is_new(field) and setting == field.default)]
-
-
-def _is_new(field: dataclasses.Field[Any]) -> bool:
-    return field.name.startswith("_") or field.metadata == NEW
+    required = [setting for field, setting in held if field.default is dataclasses.MISSING]
+    optional = [(field, setting) for field, setting in held if field.default is not dataclasses.MISSING]
+    return [*required, *((field.name, setting) for field, setting in optional if setting != field.default)]
 
 
 def _attributes(value: Any) -> list[object]:

@@ -13,7 +13,8 @@ from .arguments import (
 )
 from .attributes import attribute, lookup
 from .clock import Deadline, run_until, utc_now
-from .frozen import NEW, Frozen
+from .frozen import Frozen
 from .logger import log, quietly
+from .on_demand import on_demand
 from .spelling import Built, Call, Code, builds, constructor, in_words, seconds, spell
 from .tree import Tree, html_table

@@ -3,9 +3,6 @@
 from dataclasses import FrozenInstanceError, dataclass, field, fields
 from typing import Any, dataclass_transform
 
-# Marks a field that an earlier release's store keys lack. It needs a default.
-NEW = {"new": True}
-
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Frozen:

@@ -6,12 +6,12 @@ from difflib import get_close_matches
 from itertools import chain
 from typing import NamedTuple
 
-from .._default import FAIL_BAR, RETRY_BAR
+from .._default import FAIL_THRESHOLD, RETRY_THRESHOLD
 from .._failure import MOST_READ, UNCLEAR, root_positions
 from .._history import PastFailure, SourceError
 from .._redaction import RedactionRule
 from .._task_failure import TaskFailure
-from ..combinators import Preparation
+from ..combinators._preparation import Preparation
 from ..layers import DEFAULT_CATEGORIES
 from ..layers._classifier import Weights, chain_text, guess, load_weights
 from .examples import LABELS, Example, corpus
@@ -92,7 +92,7 @@ def _score(examples: list[Example], models: list[Weights], final: Weights) -> Sc
         if example.label != UNCLEAR:
             confidence, name, _ = guess(model, model.categories(), example.failure._diagnosis)
             retry = model.categories()[name].retry
-            is_sure = confidence >= (RETRY_BAR if retry else FAIL_BAR)
+            is_sure = confidence >= (RETRY_THRESHOLD if retry else FAIL_THRESHOLD)
             pairs.append((final.categories()[example.label].retry, retry if is_sure else None))
     decided = [pair for pair in pairs if pair[1] is not None]
     right, retryable = sum(want == got for want, got in decided), sum(want for want, _ in pairs)

@@ -40,7 +40,8 @@ _ARGUMENTS: dict[str, st.SearchStrategy[object]] = {
 _WRAPPERS: dict[Callable[..., Layer], Iterable[str]] = {
     function: parameters
     for name in combinators.__all__
-    if isfunction(function := vars(combinators).get(name))
+    if name != "decision_of"  # to load it is to have decisions saved
+    and isfunction(function := getattr(combinators, name))
     and "layer" in (parameters := signature(function).parameters)
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import field, replace
 from typing import Any, TypeAlias
 
-from .._stores import MemoryStore
+from .._stores.store import MemoryStore
 from .._support import Call, spell
 from .._task_failure import TaskFailure
 from ..combinators import Answer, Facts, Kind, Layer, Liftable, Trace, Wrapper, lift, scope

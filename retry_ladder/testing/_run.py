@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from .._airflow import task_facts
 from .._redaction import clip
 from .._stand_ins import task_context
-from .._stores import MemoryStore
+from .._stores.store import MemoryStore
 from .._task_failure import TaskFailure
 from ..combinators import Decision, Foreign, Layer, Liftable, Trace, lift, scope
 from ._stand_in import Record, Script

@@ -14,7 +14,7 @@ from .._failure import ending_without_policy
 from .._redaction import redact_line
 from .._runtime import decide_and_save
 from .._stand_ins import START, TaskState, task_context
-from .._stores import MemoryStore
+from .._stores.store import MemoryStore
 from .._support import Duration, duration, html_table, number
 from .._task_failure import TaskFailure
 from ..combinators import Cause, Decision, Liftable, Trace, verdict

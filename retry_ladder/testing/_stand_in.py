@@ -10,10 +10,11 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from .._stand_ins import task_context
-from .._stores import MemoryStore
+from .._stores.store import MemoryStore
 from .._support import Deadline
 from .._task_failure import TaskFailure
-from ..combinators import Preparation, Trace, scope, within
+from ..combinators import Trace, scope, within
+from ..combinators._preparation import Preparation
 from ..layers import DEFAULT_CATEGORIES
 from ..layers._classifier import Classifier
 from ..layers._models import CallFailed, ModelLayer, NotConfigured, Reply, is_model

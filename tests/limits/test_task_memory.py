@@ -123,8 +123,14 @@ def test_nothing_is_failed_for_want_of_the_state(state, monkeypatch):
     monkeypatch.setattr(task_memory, "LONGEST_STATE_WAIT", timedelta(seconds=0.05))
     task = Task(state=state())
     assert {task.fails(EVERYTHING, KeyError("id")).action.value for _ in range(3)} == {"retry"}
-    if state is Hung:
-        assert task.state.calls == ["set", "get", "get"]  # no write follows a read that hung
+
+
+def test_no_write_follows_a_read_that_hung(monkeypatch):
+    task = Task(state=Hung())
+    task.fails(EVERYTHING, KeyError("id"))
+    monkeypatch.setattr(task_memory, "LONGEST_STATE_WAIT", timedelta(seconds=0.05))
+    task.fails(EVERYTHING, KeyError("id"))
+    assert task.state.calls.count("set") == 1
 
 
 JSON = st.recursive(

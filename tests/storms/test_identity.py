@@ -31,7 +31,7 @@ from retry_ladder import (
     with_budget,
     with_timeout,
 )
-from retry_ladder._stores import identity
+from retry_ladder._stores.keys import identity
 
 
 def shares(first, other):
@@ -219,6 +219,7 @@ def circle():
 )
 def test_what_is_unsure_shares_only_with_itself(build, caplog):
     assert not shares(build(), build())
+    with_budget(build(), 1, 60).evaluate(OSError(), 1, 3)
     assert "shares nothing with other tasks" in caplog.text
     ladder = with_budget(build(), 1, 3600)
     assert [ladder.explain(FAILURE).outcome for _ in range(2)] == ["no match", "skipped"]

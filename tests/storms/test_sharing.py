@@ -11,7 +11,7 @@ from datetime import timedelta
 
 import pytest
 from patience import AGES
-from support import FAILURE, context, crash, decided
+from support import FAILURE, context, crash, decided, public_names
 
 import retry_ladder
 from retry_ladder import (
@@ -182,7 +182,7 @@ def test_they_are_plain_data(store):
     for twin in (
         copy.deepcopy(ladder),
         pickle.loads(pickle.dumps(ladder)),
-        eval(repr(ladder), vars(retry_ladder)),
+        eval(repr(ladder), public_names()),
     ):
         assert (twin, hash(twin)) == (ladder, hash(ladder))
 

@@ -15,8 +15,9 @@ from patience import AGES
 from support import FAILURE, crash, decided
 
 from retry_ladder import Decision, LocalStore, RedisStore, abstain, always, cached, with_breaker, with_budget
-from retry_ladder._stores import Session
-from retry_ladder.combinators import Shared
+from retry_ladder._runtime.announcement import announce
+from retry_ladder._stores.session import Session
+from retry_ladder.combinators._shared import Shared
 
 MESSAGE = "the ledger for tenant Zanzibar was refused by the gateway, password=hunter2!"
 
@@ -228,6 +229,7 @@ def test_beneath_a_timeout_a_slow_store_leaves_the_layer_its_time(tmp_path, capl
     trouble, answer = trace.steps[0].steps
     assert (trouble.layer, answer.layer) == (repr(store), "lift(quoting)")
     assert trouble.why == "TimeoutError: no answer within 0.01s"
+    announce(FAILURE, trace)
     assert str(trouble) in caplog.text
 
 

@@ -11,7 +11,6 @@ from .._airflow import can_reschedule, first_rescheduled_at, own_delays, resched
 from .._support import attribute, builds, lookup
 from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, verdict, with_terms
-from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._remembering import with_its_context
@@ -52,9 +51,6 @@ class EarlyTry(Wrapper):
         if not is_allowed or failure._recovers_by_retry or not failure._assessment.left_nothing_running:
             return decision
         return replace(_exactly_after(decision, slot.delay), _bounds=_ONCE)
-
-    def _facts(self) -> Facts:
-        return self.layer._facts()
 
 
 def _exactly_after(decision: Decision, delay: float) -> Decision:

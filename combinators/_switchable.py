@@ -50,7 +50,7 @@ class Switch(Wrapper):
     def _facts(self) -> Facts:
         inner = self.layer._facts()
         wait = inner.longest_wait + _LONGEST_WAIT.total_seconds()
-        return inner._replace(longest_wait=wait, claims=(), counts_time=False)  # when off, it must not
+        return inner._replace(longest_wait=wait, counts_time=False)  # when off, it must not
 
 
 @builds(Switch)

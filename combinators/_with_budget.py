@@ -2,7 +2,8 @@
 
 from datetime import timedelta
 
-from .._stores import Session, Store, Write, checked_store
+from .._stores.session import Session
+from .._stores.store import Store, Write, checked_store
 from .._support import Duration, builds, positive_duration, positive_int, seconds
 from .._task_failure import TaskFailure
 from ._decision import Answer

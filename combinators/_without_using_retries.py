@@ -7,7 +7,6 @@ from .._airflow import first_rescheduled_at, own_delays, reschedules
 from .._support import Duration, builds
 from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, retimed, with_terms
-from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._remembering import with_its_context
@@ -23,9 +22,6 @@ class Rescheduling(Wrapper):
             return decision
         bounds = _reschedule(self.max_reschedules, self.reschedule_timeout)._bounds
         return within_limit(with_terms(replace(decision, _bounds=bounds), is_pinned=False), failure)
-
-    def _facts(self) -> Facts:
-        return self.layer._facts()
 
 
 def within_limit(decision: Decision, failure: TaskFailure) -> Decision:

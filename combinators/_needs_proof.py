@@ -3,7 +3,6 @@
 from .._support import builds
 from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, annotated, may_be_overruled
-from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._plain_words import evidence
@@ -24,9 +23,6 @@ class NeedsProof(Wrapper):
         if proof := failure._assessment.proof:
             return annotated(decision, f"{proof}, so the same code cannot pass")
         return Abstention(Cause.VETOED, f"it may pass, though it looks like {evidence(decision)}")
-
-    def _facts(self) -> Facts:
-        return self.layer._facts()._replace(claims=())
 
 
 @builds(NeedsProof)

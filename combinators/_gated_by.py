@@ -14,7 +14,6 @@ from ._decision import Answer, Decision, Option, action, as_option
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
-from ._or_else import Always
 from ._scope import in_time
 from ._trace import Abstention, Cause
 
@@ -48,10 +47,7 @@ class Gated(Wrapper):
 
     def _facts(self) -> Facts:
         inner = self.layer._facts()._replace(without_confidence=())  # a function may add one
-        if not isinstance(self.gate, Gate):
-            return inner._replace(longest_delay=math.inf, claims=(), mentions=(*inner.mentions, self.gate))
-        passes = isinstance(self.layer, Always) and self.gate(self.layer.decision)
-        return inner._replace(claims=inner.claims if passes else (), mentions=(*inner.mentions, self.gate))
+        return inner if isinstance(self.gate, Gate) else inner._replace(longest_delay=math.inf)
 
 
 @builds(Gated)

@@ -4,7 +4,9 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from .._stores import Session, Store, Write, checked_store, digest, identity
+from .._stores.keys import digest, identity
+from .._stores.session import Session
+from .._stores.store import Store, Write, checked_store
 from .._support import Duration, builds, lookup, positive_duration, positive_int
 from .._task_failure import TaskFailure
 from ._decision import Answer

@@ -31,8 +31,7 @@ class Timeout(Wrapper):
     def _facts(self) -> Facts:
         inner, limit = self.layer._facts(), self.limit.total_seconds()
         wait = min(limit, inner.longest_timed_wait)
-        claims = inner.claims if wait < limit else ()
-        return inner._replace(longest_wait=wait, takes_all_its_time=False, untimed=(), claims=claims)
+        return inner._replace(longest_wait=wait, takes_all_its_time=False, untimed=())
 
 
 @builds(Timeout)

@@ -3,7 +3,6 @@
 from .._support import builds
 from .._task_failure import TaskFailure
 from ._decision import Answer, may_be_overruled
-from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._trace import Abstention, Cause
@@ -15,9 +14,6 @@ class UnlessLate(Wrapper):
         if decision and may_be_overruled(decision) and failure._assessment.may_be_late:
             return Abstention(Cause.VETOED, "the input may only be late, and retries are how a task waits")
         return decision
-
-    def _facts(self) -> Facts:
-        return self.layer._facts()._replace(claims=())
 
 
 @builds(UnlessLate)
