@@ -14,7 +14,7 @@ from ._confidence_gate import confidence_gate
 class ErrorCategory(Built):
     """One answer that a classifier may give. The model reads the description; the rest stays here.
 
-    A `delay` of None keeps the task's own. `min_confidence` is a bar for this category alone.
+    A `delay` of None keeps the task's own. `min_confidence` is a threshold for this category alone.
     """
 
     description: str
@@ -93,10 +93,10 @@ def decision_for(
 
 
 def answer_for(name: str, category: ErrorCategory, confidence: float | None) -> Decision | Abstention:
-    """A classifier's pick, held to its category's own bar."""
-    reason, bar = f"category={name} confidence={two_places(confidence)}", category.min_confidence
+    """A classifier's pick, held to its category's own threshold."""
+    reason, threshold = f"category={name} confidence={two_places(confidence)}", category.min_confidence
     decision = decision_for(name, category, reason, confidence)
-    objection = None if bar is None else confidence_gate(bar)._objection(decision)
+    objection = None if threshold is None else confidence_gate(threshold)._objection(decision)
     return Abstention(Cause.VETOED, f"{name}: {objection}") if objection else decision
 
 

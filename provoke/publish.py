@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from retry_ladder._failure import UNCLEAR, JobError, root_positions
+from retry_ladder._knowledge.model import features
 from retry_ladder._redaction import without_colours
 from retry_ladder._training.examples import Example, read_outputs
 from retry_ladder.layers import should_retry
-from retry_ladder.layers._classifier import chain_text, features
 
 from .tools import HELD_OUT, TAUGHT
 
@@ -54,7 +54,7 @@ def write_corpus() -> None:
 
 
 def _rows(examples: list[Example]) -> Iterator[str]:
-    """Each distinct error once. One that passing and lasting faults both gave tells nothing."""
+    """Each distinct error once. One that transient and permanent faults both gave tells nothing."""
     alike = defaultdict(list)
     for example in examples:
         for text in _judged(example):
@@ -67,8 +67,9 @@ def _rows(examples: list[Example]) -> Iterator[str]:
 
 def _judged(example: Example) -> Iterator[str]:
     """What the classifier is given for this output."""
-    errors = example.failure._diagnosis
+    assessment = example.failure._assessment
+    errors = assessment.errors
     for root in root_positions(errors):
         error = errors[root]
         if isinstance(error, JobError) and not (error.category or error._place.only_handled):
-            yield chain_text(errors, root)
+            yield assessment.chain_text(root, with_names=True)

@@ -1,28 +1,26 @@
-"""Whether a failure proves that the same code cannot pass."""
+"""Whether an error proves that the same code cannot pass. It must be known to have ended the job."""
 
-import re
 from collections.abc import Sequence
 
-from .._failure import MOST_READ, Error, JobError, WrapperError, root_positions
-from .kinds import is_plainly_misuse
-from .wording import cause_text, must_not_fail
+from .._failure import Error, JobError, WrapperError, root_positions
+from .assessed_error import AssessedError
+from .model import PERMANENCE, load_weights
+from .proofs import DBT_PROOFS, Proof, is_about_the_call, is_excused, never_passes
+from .table import TAUGHT, nameless
 
 _NO_SUCH_COMMAND = 127
 _SHORTEST_QUOTE = 10
+_REFUSED_CALL, _REFUSAL_THRESHOLD = Proof("a library refuses the call", (1, 2)), 0.97
 
 
-def proof_in(errors: tuple[Error, ...]) -> str | None:
-    """What is wrong, in a few words, if every error behind the failure is a proof.
-
-    That includes one which was being handled: the next try may not come to the handler.
-    """
-    if len(errors) > MOST_READ or any(map(must_not_fail, errors)):
-        return None
-    accounts: dict[int, str | None] = {}  # an error and one that restates it are a single account
+def proofs_in(assessed: Sequence[AssessedError]) -> dict[int, str | None]:
+    """By the position of each root cause. An error and one that restates it are a single account."""
+    errors = tuple(each.error for each in assessed)
+    accounts: dict[int, str | None] = {}
     for root in root_positions(errors):
         teller = _restated_by(errors, root)
-        accounts[teller] = accounts.get(teller) or _proof(errors, root)
-    return next(iter(accounts.values())) if all(accounts.values()) else None
+        accounts[teller] = accounts.get(teller) or _proof(assessed[root], errors, root)
+    return accounts
 
 
 def _restated_by(errors: Sequence[Error], position: int) -> int:
@@ -34,40 +32,46 @@ def _restated_by(errors: Sequence[Error], position: int) -> int:
     return _restated_by(errors, parent) if error.message in errors[parent].message else position
 
 
-def _proof(errors: tuple[Error, ...], position: int) -> str | None:
-    from .proof_patterns import ABOUT_THE_CALL, DBT_PROOFS, EXCEPT, PROOFS  # only a FAIL needs them
-
-    error = errors[position]
-    if isinstance(error, WrapperError):  # the shell's own word, where the job printed no error
-        return "a command does not exist" if error.exit_code == _NO_SUCH_COMMAND else None
-    printed = _as_printed(errors, position)
+def _proof(assessed: AssessedError, errors: tuple[Error, ...], position: int) -> str | None:
+    error, printed = assessed.error, _as_printed(errors, position)
     if printed and printed.source == "guessed":
         return None
+    if assessed.finding and assessed.weight == TAUGHT:
+        return f"{assessed.finding.evidence} never passes" if assessed.finding.never_passes else None
+    if isinstance(error, WrapperError):  # the shell's own word, where the job printed no error
+        return "a command does not exist" if error.exit_code == _NO_SUCH_COMMAND else None
     if printed and printed.source == "reported" and printed.category == "permanent":
         return "the platform cannot start the job"
-    is_dbts = isinstance(error, JobError) and error.category in ("permanent", "data")
-    text = error.quote if isinstance(error, JobError) and is_dbts else cause_text(error).rstrip()
-    if re.search(EXCEPT, text):
-        return None
-    found = (one for one in (DBT_PROOFS if is_dbts else PROOFS) if re.search(one.pattern, text))
-    if says := next((one.says for one in found if _agrees(one.exit_codes, errors, position)), None):
-        return says
-    is_refused = not is_dbts and re.search(ABOUT_THE_CALL, text) and is_plainly_misuse(text)
-    return "a library refuses the call" if is_refused and _agrees((1, 2), errors, position) else None
+    agreeing = (proof for proof in _worded(assessed) if _agrees(proof.exit_codes, errors, position))
+    return next((proof.says for proof in agreeing), None)
+
+
+def _worded(assessed: AssessedError) -> list[Proof]:
+    error = assessed.error
+    if isinstance(error, JobError) and error.category in ("permanent", "data"):  # dbt's own account
+        text = nameless(f": {error.quote}")
+        return [] if is_excused(text, error.quote) else [proof for proof in DBT_PROOFS if proof.is_in(text)]
+    return never_passes(assessed) or [_REFUSED_CALL] * _is_refused_call(assessed)
+
+
+def _is_refused_call(assessed: AssessedError) -> bool:
+    """Libraries word this in too many ways to list. So it takes a listed class, and the model as well."""
+    text = assessed.text
+    if not is_about_the_call(text) or assessed.casts_doubt or is_excused(text, assessed.text_with_names):
+        return False
+    return load_weights(str(PERMANENCE)).probabilities(text)["certain"] >= _REFUSAL_THRESHOLD
 
 
 def _as_printed(errors: tuple[Error, ...], position: int) -> JobError | None:
     """The outermost error of its chain that was not raised here. How that is known holds for all of them."""
-    chain = (errors[one] for one in (position, *_above(errors, position)))
+    chain = (errors[at] for at in (position, *_above(errors, position)))
     return next(reversed([error for error in chain if isinstance(error, JobError)]), None)
 
 
 def _agrees(exit_codes: tuple[int, ...], errors: tuple[Error, ...], position: int) -> bool:
     """With the exit code of the job that printed it, if one did."""
     printed = _as_printed(errors, position)
-    codes = (
-        errors[one].exit_code for one in _above(errors, position) if isinstance(errors[one], WrapperError)
-    )
+    codes = (errors[at].exit_code for at in _above(errors, position) if isinstance(errors[at], WrapperError))
     code = next((code for code in codes if code is not None), None)
     if code is None or not (printed and printed.source == "last word"):
         return 1 in exit_codes or 2 in exit_codes  # the shell's own errors are known only by their code

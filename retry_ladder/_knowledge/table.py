@@ -1,115 +1,145 @@
-"""The three kinds of table: codes in known places, identifiers anywhere, and phrases."""
+"""Looking an error up in tables of vendors' codes."""
 
+import errno
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeAlias
 
+from .._failure import Error
 from .._support import lookup
+from .names import without_names
+from .vendor_codes import VendorCodes
+
+RETRYABLE = frozenset({"rate_limit", "network", "transient"})
+_NETWORK_BASES = {"ConnectionError", "TimeoutError", "NetworkError", "TimeoutException"}
+_OF_THE_RECORD = ("exception_type", "http_status", "exit_code")  # any other attribute is the exception's
+_CODE_ATTRIBUTES = ("code", "error_code", "error.code", "response.Error.Code")
+_LONGEST_SHOWN = 5  # characters of a code that only a prefix lists
+
+
+def phrases(text: str) -> list[str]:
+    """Separated by bars or lines."""
+    return [phrase.strip() for phrase in text.strip().replace("\n", "|").split("|")]
 
 
 class Weight(IntEnum):
-    GENERAL = 1  # a status or a class, which covers many causes
+    GENERAL = 1  # a status, a class or a wrapper's code, which covers many causes
     SPECIFIC = 2  # names one cause
     DECISIVE = 3  # names a cause that is usually wrapped in misleading words
+    FINAL = 4  # the errors behind it only follow from it, and the classifier is not asked
+    TAUGHT = 5  # a team's own, and final too
 
-    def codes(self, **by_category: str) -> dict[str, "Meaning"]:
+    def codes(self, **by_meaning: str) -> "Rows":
         """Separated by spaces."""
-        return {code: (name, self) for name, listed in by_category.items() for code in listed.split()}
+        return {self: {meaning: listed.split() for meaning, listed in by_meaning.items()}}
 
-    def phrases(self, **by_category: str) -> dict[str, "Meaning"]:
-        """In lower case, separated by bars or lines."""
-        listed = {name: re.split(r"[|\n]", text.strip()) for name, text in by_category.items()}
-        return {phrase.strip(): (name, self) for name, phrases in listed.items() for phrase in phrases}
+    def phrases(self, **by_meaning: str) -> "Rows":
+        return {self: {meaning: phrases(listed) for meaning, listed in by_meaning.items()}}
 
 
-GENERAL, SPECIFIC, DECISIVE = Weight
-_NETWORK_BASES = {"ConnectionError", "TimeoutError", "NetworkError", "TimeoutException"}
-RETRYABLE = frozenset({"rate_limit", "network", "transient"})
-Meaning: TypeAlias = tuple[str, Weight]  # a category
+GENERAL, SPECIFIC, DECISIVE, FINAL, TAUGHT = Weight
+Rows: TypeAlias = dict[Weight, dict[str, list[str]]]
+Table: TypeAlias = Mapping[Weight, VendorCodes]
+
+
+def table(name: str, rows: Rows, **places: Any) -> Table:
+    return {weight: VendorCodes(name, **places, **listed) for weight, listed in rows.items()}
 
 
 class Finding(NamedTuple):
     category: str
     weight: Weight
     evidence: str  # made of a table's own words, so it holds nothing of the user's
+    never_passes: bool = False
 
 
 class Subject(NamedTuple):
-    """One error, made ready for every table."""
+    """One error, made ready for every table. A name has no spaces, so only words are sought without names."""
 
-    error: object
+    error: Error
     text: str
     lowered: str
-    words: list[tuple[str, str]]  # each identifier, whole and bare
+    words: dict[str, str]  # each identifier, under every spelling by which a table may list it
+
+    @classmethod
+    def of(cls, error: Error, text: str, nameless: str) -> "Subject":
+        numbers = [*re.findall(r"\[Errno (\d{1,3})\]", text), *_held(error, ["errno"])]
+        system = [errno.errorcode.get(int(number), "") for number in numbers if number.isdecimal()]
+        found = [*_held(error, _CODE_ATTRIBUTES), *system, *re.findall(r"\w+", nameless)]
+        words = {
+            spelling: word
+            for word in dict.fromkeys(found)
+            for spelling in (word, word.lower(), word.removesuffix("Error").removesuffix("Exception"))
+        }
+        return cls(error, text, text.lower(), words)
 
 
-def bare(name: str) -> str:
-    return name.removesuffix("Error") if name.endswith("Error") else name.removesuffix("Exception")
+def find(codes: VendorCodes, weight: Weight, subject: Subject) -> Iterator[Finding]:
+    is_placed = codes.pattern or codes.attribute
+    for entry, shown in (_in_places if is_placed else _anywhere)(codes, subject):
+        meaning, evidence = codes._meanings[entry], _evidence(codes, entry if weight == TAUGHT else shown)
+        never_passes = meaning == "never_passes"
+        yield Finding("permanent" if never_passes else meaning, weight, evidence, never_passes)
 
 
-def _held(error: object, paths: tuple[str, ...]) -> list[str]:
-    return [str(code) for path in paths if isinstance(code := lookup(error, path), str | int)]
+def _in_places(codes: VendorCodes, subject: Subject) -> Iterator[tuple[str, str]]:
+    printed = (code for pattern in codes.pattern for code in re.findall(pattern, subject.text))
+    for code in dict.fromkeys([*_held(subject.error, codes.attribute), *printed]):
+        prefixes = (f"{code[:length]}*" for length in range(min(len(code), 40), 0, -1))
+        if entry := next(filter(codes._meanings.__contains__, (code, *prefixes)), None):
+            yield entry, code if len(code) <= _LONGEST_SHOWN else entry
 
 
-class Codes(NamedTuple):
-    """Codes held in `attributes`, or caught by a group of a `printed` pattern. `08*` is a prefix."""
-
-    label: str
-    rows: Mapping[str, Meaning]
-    printed: tuple[str, ...] = ()
-    attributes: tuple[str, ...] = ()  # dotted paths from the Error
-    aliases: Mapping[str, str] = {}
-
-    def find(self, subject: Subject) -> Iterator[Finding]:
-        codes = _held(subject.error, self.attributes)
-        for form in self.printed:
-            codes += re.findall(form, subject.text)
-        for found in codes:
-            code = self.aliases.get(found, found)
-            keys = (code, code[:2] + "*", code[:1] + "*") if len(code) <= 5 else (code,)
-            if meaning := next(filter(None, map(self.rows.get, keys)), None):
-                yield Finding(*meaning, self.label.format(code))
+def _anywhere(codes: VendorCodes, subject: Subject) -> Iterator[tuple[str, str]]:
+    for entry in filter(codes._meanings.__contains__, subject.words):
+        yield entry, entry if entry.islower() else subject.words[entry]
+    for phrase in filter(subject.lowered.__contains__, codes._phrases):
+        if _stands_whole(phrase, subject.lowered):
+            yield codes._phrases[phrase], codes._phrases[phrase]
 
 
-class Names(NamedTuple):
-    """Identifiers distinct enough to count anywhere. A row covers its name with Error or Exception added."""
-
-    label: str
-    rows: Mapping[str, Meaning]
-    attributes: tuple[str, ...] = ()
-
-    def find(self, subject: Subject) -> Iterator[Finding]:
-        held = [(name, bare(name)) for name in _held(subject.error, self.attributes)]
-        for name, stem in (*held, *subject.words):
-            if name in self.rows or stem in self.rows:
-                yield Finding(*(self.rows.get(name) or self.rows[stem]), self.label.format(name))
+def _stands_whole(phrase: str, text: str) -> bool:
+    """Not as part of a longer word or name. A line break that was escaped is still one."""
+    start = r"(?:(?<!\w)|(?<=\\[nt]))" if phrase[0].isalnum() else ""
+    end = r"(?!\w)" if phrase[-1].isalnum() else ""
+    return bool(re.search(start + re.escape(phrase) + end, text))
 
 
-class Phrases(NamedTuple):
-    label: str
-    rows: Mapping[str, Meaning]
-
-    def find(self, subject: Subject) -> Iterable[Finding]:
-        found = filter(subject.lowered.__contains__, self.rows)
-        return [Finding(*self.rows[phrase], self.label.format(phrase)) for phrase in found]
+def _held(error: Error, paths: Iterable[str]) -> list[str]:
+    held = (lookup(error if path in _OF_THE_RECORD else error.exception, path) for path in paths)
+    return [str(code)[:100] for code in held if isinstance(code, str | int)]
 
 
-Table: TypeAlias = Codes | Names | Phrases
+def _evidence(codes: VendorCodes, code: str) -> str:
+    if "{}" in codes.name:
+        return codes.name.replace("{}", code)
+    return f'{codes.name} "{code}"' if " " in code else f"{codes.name} {code}"
 
 
-def vendor_findings(error: Any, text: str) -> list[Finding]:
-    from .codes import TABLES  # most tasks never fail, and should not pay to load them
+def nameless(text: str) -> str:
+    """Without users' names, but with the words that our tables list."""
+    from .codes import WORDS  # the tables are built with this module
 
-    words = dict.fromkeys(re.findall(r"(?<![\w/-])[A-Za-z]\w{5,60}", text))
-    subject = Subject(error, text, text.lower(), [(word, bare(word)) for word in words])
-    found = [finding for table in TABLES for finding in table.find(subject)]
+    return without_names(text, WORDS)
+
+
+def our_findings(subject: Subject) -> list[Finding]:
+    from .codes import TABLES
+
+    found = [finding for weight, codes in TABLES for finding in find(codes, weight, subject)]
+    error = subject.error
     is_network = error._class and _NETWORK_BASES.intersection(base.__name__ for base in error._class.__mro__)
     return found + [Finding("network", GENERAL, error.exception_type)] * bool(is_network)
+
+
+def vendor_findings(error: Error, text: str) -> list[Finding]:
+    found = our_findings(Subject.of(error, text, nameless(text)))
+    return [finding for finding in found if (finding.category, finding.weight) != ("unclear", GENERAL)]
 
 
 def vendor_wording() -> list[str]:
     """All that a finding's evidence can say."""
     from .codes import TABLES
 
-    return [table.label.format(row) for table in TABLES for row in table.rows]
+    return [_evidence(codes, entry) for _, codes in TABLES for entry in codes._meanings]

@@ -13,13 +13,12 @@ QUOTED = (
     r"|^Job ID: \S+|^\(job ID: \S+|-----Query Job SQL Follows-----[\s\S]*"
     r"|(?<=\n)(?:\S+ )?(?:\w*Warning|WARN(?:ING)?)\b.*"
 )
-# A general sign to fail is not trusted beside any of these.
-RETRYABLE_WORDS = (
-    r"(?i)(?:rate|limit).?(?:limit|exceeded|reached)|throttl|quota|too.many|concurrent|overload|transient"
-    r"|try again|temporar|timed out|request.?timeout|not (?:\w+ )?(?:ready|yet)|another process|in.progress"
-    r"|propagat|backend|streaming buffer|maximum number|frequent|(?:is|are) being|(?:not |un)available"
-    r"|(?<![a-z/])(?:retry(?:ing|able)?|busy|(?:dead)?lock(?:ed)?|slow.down|rate|timeout|later"
-    r"|wait|waiting|starting|currently|state|conflicting|contention|interrupted|offline|active)(?![a-z/]|\w*\.\w)"
+# A later sentence that says where to read, whom to ask or how to debug. Libraries add it to every error.
+_ADVICE = (
+    r"(?:(?<=[.!?] )|(?<=[.!?]  )|(?<=\n)|(?<=\\n))\(?(?:Please |Also,? )?"
+    r"(?:For (?:more|further|additional|debugging|details|help|info)|To (?:learn|debug|see|get help)|Learn more"
+    r"|[Ss]ee |[Vv]isit |[Rr]efer to|[Cc]onsult |[Cc]ontact |[Rr]eport |Background on|Compile with|More info"
+    r"""|If (?:th\w+ (?:\w+ )?(?:persists|continues)|you (?:believe|think|need help)))(?:[^\n."\\]|\.\w)*\.?"""
 )
 
 
@@ -29,6 +28,10 @@ def cause_text(error: Error) -> str:
     body = "" if error.http_status == 404 or (error.http_status or 0) >= 500 else error._body
     parts = (re.sub(QUOTED, "", excerpt(text)) for text in (error.message, body) if text)
     return f"{error.exception_type}: " + "\n".join(parts)
+
+
+def without_advice(text: str) -> str:
+    return re.sub(_ADVICE, "", text).rstrip() if "\n" in text or ". " in text else text
 
 
 def must_not_fail(error: Error) -> bool:

@@ -1,10 +1,11 @@
-"""Rebuild the built-in classifier's weights from the corpus."""
+"""Rebuild the built-in models' weights from the corpus."""
 
-from ..layers._classifier import BUILT_IN
+from .._knowledge.model import BUILT_IN, PERMANENCE
 from .examples import corpus
-from .fit import fit
+from .fit import fit, fit_permanence
 
 if __name__ == "__main__":
     examples = corpus()
-    size = BUILT_IN.write_bytes(fit(examples).to_bytes())
-    print(f"Wrote {BUILT_IN.name}: {size:,} bytes, from {len(examples):,} errors")
+    for path, fitter in ((PERMANENCE, fit_permanence), (BUILT_IN, fit)):
+        size = path.write_bytes(fitter(examples).to_bytes())
+        print(f"Wrote {path.name}: {size:,} bytes, from {len(examples):,} errors")

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -13,9 +14,11 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from .._knowledge.wording import cause_text
+from .._failure import UNCLEAR
+from .._knowledge.assessed_error import AssessedError
+from .._knowledge.model import UNKNOWN_EMPHASIS, Weights, features
+from .._knowledge.permanence import names_missing_input
 from ..layers import should_retry
-from ..layers._classifier import UNKNOWN_EMPHASIS, Weights, features
 from .examples import Example
 
 Action = Callable[[str], bool | None]  # whether a label retries
@@ -33,6 +36,13 @@ _LEADS = (
 )
 
 
+class _Row(NamedTuple):
+    label: str
+    fold: int
+    features: set[int]
+    as_printed: set[int] | None  # the features of a copy without the class
+
+
 def fold_of(example: Example) -> int:
     return crc32(example.library.encode()) % _FOLDS
 
@@ -44,38 +54,71 @@ def by_library(examples: Sequence[Example]) -> Iterator[tuple[list[Example], lis
 
 
 def fit(examples: Sequence[Example]) -> Weights:
-    return fit_and_fold(examples, {})[0]
+    return fit_and_fold(examples, {}, reads_names=False)[0]
 
 
-def fit_and_fold(examples: Sequence[Example], actions: Mapping[str, bool]) -> tuple[Weights, list[Weights]]:
+def fit_and_fold(
+    examples: Sequence[Example], actions: Mapping[str, bool], *, reads_names: bool
+) -> tuple[Weights, list[Weights]]:
     """A model of all the examples, and for each fold one that did not see it."""
 
     def action(label: str) -> bool | None:
         return actions.get(label, should_retry(label))
 
     def finished(weights: Weights) -> Weights:
-        return weights._replace(
-            biases=tuple(round(bias * sharpness, 3) for bias in weights.biases),
-            scale=round(weights.scale * sharpness, 5),
-            own_actions=tuple(actions.items()),
-        )
+        return _sharpened(weights, sharpness)._replace(own_actions=tuple(actions.items()), reads_names=reads_names)
 
-    folds = [_regress(seen, action) for seen, _ in by_library(examples)]
-    sharpness = _sharpness(examples, folds, action)
-    return finished(_regress(examples, action)), list(map(finished, folds))
+    assessed = (AssessedError(example.failure) for example in examples)
+    texts = [error.text_with_names if reads_names else error.text for error in assessed]
+    rows = [_row(example, example.label, text) for example, text in zip(examples, texts, strict=True)]
+    folds = [_regress([row for row in rows if row.fold != fold], action) for fold in range(_FOLDS)]
+    sharpness = _sharpness(rows, folds, action)
+    return finished(_regress(rows, action)), list(map(finished, folds))
 
 
-def _regress(examples: Sequence[Example], action: Action) -> Weights:
-    found = [features(cause_text(example.failure)) for example in examples]
+def fit_permanence(examples: Sequence[Example]) -> Weights:
+    """A model of how sure an error is to come back."""
+    worded = ((example, AssessedError(example.failure).text) for example in examples)
+    rows = [_row(example, kind, text) for example, text in worded if (kind := _permanence(example, text))]
+    return _sharpened(_regress(rows, lambda kind: kind != "certain"), 1)._replace(reads_names=False)
+
+
+def _permanence(example: Example, text: str) -> str | None:
+    """Tools' output has no kinds. It is labelled by the fault that was set up, which mostly tells."""
+    if example.kind:
+        return example.kind
+    if should_retry(example.label) or example.label == UNCLEAR:
+        return "doubtful"
+    if names_missing_input(text):
+        return "late"
+    return {"permanent": "certain", "resource": "doubtful"}.get(example.label)
+
+
+def _sharpened(weights: Weights, factor: float) -> Weights:
+    biases = tuple(round(bias * factor, 3) for bias in weights.biases)
+    return weights._replace(biases=biases, scale=round(weights.scale * factor, 5))
+
+
+def _row(example: Example, label: str, text: str) -> _Row:
+    """Some errors are also learned as a job prints one that it caught: without the class."""
+    name, _, message = text.partition(": ")
+    is_skipped, lead = divmod(crc32(message.encode(errors="replace")) % (2 * len(_LEADS)), len(_LEADS))
+    # In a few words, it was the class that told.
+    is_copied = not is_skipped and len(message.split()) > 3 and name != "Exception"
+    copy = features(f"Exception: {_LEADS[lead]}{message}") if is_copied else None
+    return _Row(label, fold_of(example), features(text), copy)
+
+
+def _regress(rows: Sequence[_Row], action: Action) -> Weights:
+    found = [row.features for row in rows]
     counts = Counter(feature for present in found for feature in present)
     hashes = sorted(feature for feature, count in counts.items() if count > 1)
     frequency = np.array([counts[feature] for feature in hashes])
-    rarity = (1 + np.log(len(examples) / frequency)) / (1 + math.log(len(examples)))
-    leaning = _leaning([action(example.label) for example in examples], found, hashes)
+    rarity = (1 + np.log(len(rows) / frequency)) / (1 + math.log(len(rows)))
+    leaning = _leaning([action(row.label) for row in rows], found, hashes)
     emphases = np.minimum(np.round(UNKNOWN_EMPHASIS * rarity * (1 + leaning)), 255)
-    printed = list(_as_printed(examples))
-    matrix = _matrix([*found, *(features(text) for _, text in printed)], hashes, emphases)
-    labels = [*(example.label for example in examples), *(label for label, _ in printed)]
+    matrix = _matrix([*found, *(row.as_printed for row in rows if row.as_printed)], hashes, emphases)
+    labels = [*(row.label for row in rows), *(row.label for row in rows if row.as_printed)]
     with threadpool_limits(1):  # the order of additions, and so the result, would vary with the cores
         model = LogisticRegression(solver="newton-cg", tol=1e-6)
         # A weight on every example does what `C` does, which scikit-learn is renaming.
@@ -89,16 +132,6 @@ def _regress(examples: Sequence[Example], action: Action) -> Weights:
         emphases=emphases.astype(np.uint8).tobytes(),
         table=np.round(model.coef_.T / scale).astype(np.int8).tobytes(),
     )
-
-
-def _as_printed(examples: Sequence[Example]) -> Iterator[tuple[str, str]]:
-    """Labels and texts, for some errors as a job prints one that it caught: without the class."""
-    for example in examples:
-        message = cause_text(example.failure).partition(": ")[2]
-        is_skipped, lead = divmod(crc32(message.encode(errors="replace")) % (2 * len(_LEADS)), len(_LEADS))
-        # In a few words, it was the class that told.
-        if not is_skipped and len(message.split()) > 3 and example.failure.exception_type != "Exception":
-            yield example.label, f"Exception: {_LEADS[lead]}{message}"
 
 
 def _matrix(found: list[set[int]], hashes: list[int], emphases: NDArray[np.float64]) -> csr_matrix:
@@ -123,18 +156,18 @@ def _leaning(actions: list[bool | None], found: list[set[int]], hashes: list[int
     return np.asarray(abs(shares[0] - shares[1]), np.float64)
 
 
-def _sharpness(examples: Sequence[Example], folds: list[Weights], action: Action) -> float:
+def _sharpness(rows: Sequence[_Row], folds: list[Weights], action: Action) -> float:
     """The factor on the scores that makes held-out actions likeliest: temperature scaling."""
-    labels = sorted({example.label for example in examples})
+    labels = sorted({row.label for row in rows})
 
-    def scores(example: Example) -> list[float]:
-        fold = folds[fold_of(example)]
-        by_label = dict(zip(fold.labels, fold.scores(cause_text(example.failure)), strict=True))
+    def scores(row: _Row) -> list[float]:
+        fold = folds[row.fold]
+        by_label = dict(zip(fold.labels, fold.scores(row.features), strict=True))
         # A category with one distinct error is unknown to the fold that holds it out.
         return [by_label.get(label, -100) for label in labels]
 
-    held_out = np.array(list(map(scores, examples)))
-    acceptable = [[action(label) is action(example.label) for label in labels] for example in examples]
+    held_out = np.array(list(map(scores, rows)))
+    acceptable = [[action(label) is action(row.label) for label in labels] for row in rows]
 
     def surprise(factor: float) -> float:
         return float(-np.log((softmax(held_out * factor, axis=1) * acceptable).sum(axis=1)).mean())

@@ -7,13 +7,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from .._default import FAIL_BAR, RETRY_BAR
-from .._failure import MOST_READ, UNCLEAR, root_positions
+from .._failure import UNCLEAR, root_positions
 from .._history import PastFailure, SourceError
+from .._knowledge.assessment import ACTIONS
+from .._knowledge.model import Weights, load_weights
 from .._redaction import RedactionRule
 from .._task_failure import TaskFailure
 from ..combinators import Preparation
 from ..layers import DEFAULT_CATEGORIES
-from ..layers._classifier import Weights, chain_text, guess, load_weights
 from .examples import LABELS, Example, corpus
 from .fit import fit_and_fold, fold_of
 
@@ -53,8 +54,8 @@ def train_on(failures: Iterable[PastFailure]) -> tuple[Weights, Score, Score]:
     if len(actions) > _MOST_CATEGORIES:
         raise SourceError(f"there are {len(actions)} new categories; the most is {_MOST_CATEGORIES}")
     own = {key: list(_examples(key, alike)) for key, alike in groups.items()}
-    weights, folds = fit_and_fold([*corpus(), *chain.from_iterable(own.values())], actions)
-    firsts = [some[0] for some in own.values()]
+    weights, folds = fit_and_fold([*corpus(), *chain.from_iterable(own.values())], actions, reads_names=True)
+    firsts = [copies[0] for copies in own.values()]
     ours, theirs = [folds[fold_of(example)] for example in firsts], [load_weights()] * len(firsts)
     return weights, _score(firsts, ours, weights), _score(firsts, theirs, weights)
 
@@ -75,9 +76,10 @@ def _examples(key: str, alike: list[PastFailure]) -> Iterator[Example]:
     for copy in range(_COPIES):
         past = rows[copy * len(rows) // _COPIES]
         assert past.failure is not None
-        errors = Preparation.of(past.failure, None).redacted(RedactionRule()).shown._diagnosis[:MOST_READ]
-        name, _, message = (text := chain_text(errors, root_positions(errors)[0])).partition(": ")
-        label = past.label or _likeliest(load_weights().probabilities(text), recovers)
+        assessment = Preparation.of(past.failure, None).redacted(RedactionRule()).shown._assessment
+        root = root_positions(assessment.errors)[0]
+        name, _, message = assessment.chain_text(root, with_names=True).partition(": ")
+        label = past.label or _likeliest(load_weights().probabilities(assessment.chain_text(root)), recovers)
         yield Example(key, label, TaskFailure(exception_type=name, message=message))
 
 
@@ -90,10 +92,10 @@ def _score(examples: list[Example], models: list[Weights], final: Weights) -> Sc
     pairs = []
     for example, model in zip(examples, models, strict=True):
         if example.label != UNCLEAR:
-            confidence, name, _ = guess(model, model.categories(), example.failure._diagnosis)
-            retry = model.categories()[name].retry
-            is_sure = confidence >= (RETRY_BAR if retry else FAIL_BAR)
-            pairs.append((final.categories()[example.label].retry, retry if is_sure else None))
+            verdict = example.failure._assessment.by_model(model, ACTIONS | dict(model.own_actions))
+            is_sure = verdict and verdict.confidence >= (RETRY_BAR if verdict.may_pass else FAIL_BAR)
+            wanted = (ACTIONS | dict(final.own_actions))[example.label]
+            pairs.append((wanted, verdict.may_pass if verdict and is_sure else None))
     decided = [pair for pair in pairs if pair[1] is not None]
     right, retryable = sum(want == got for want, got in decided), sum(want for want, _ in pairs)
     return Score(len(pairs), len(decided), right, retryable, pairs.count((True, False)))

@@ -1,9 +1,9 @@
 """The error codes of OpenAI, Anthropic, Slack, OAuth servers and Kubernetes."""
 
-from ..table import DECISIVE, SPECIFIC, Codes, Names, Phrases
+from ..table import DECISIVE, SPECIFIC, table
 
 TABLES = (
-    Names(
+    table(
         "{}",
         DECISIVE.codes(permanent="insufficient_quota billing_hard_limit_reached billing_not_active")
         | SPECIFIC.codes(
@@ -13,9 +13,8 @@ TABLES = (
             resource="model_not_found",
             data="context_length_exceeded request_too_large",
         ),
-        attributes=("exception.code",),
     ),
-    Codes(
+    table(
         "Slack error {}",
         SPECIFIC.codes(
             rate_limit="ratelimited rate_limited",
@@ -27,24 +26,24 @@ TABLES = (
             data="msg_too_long invalid_blocks no_text",
             permanent="is_archived invalid_arguments method_deprecated unknown_method",
         ),
-        printed=(r"""['"]ok['"]: ?[Ff]alse, ?['"]error['"]: ?['"](\w+)""",),
-        attributes=("exception.response.error",),
+        pattern=r"""['"]ok['"]: ?[Ff]alse, ?['"]error['"]: ?['"](\w+)""",
+        attribute="response.error",
     ),
-    Codes(
+    table(
         'OpenAI\'s "exceeded your current {}"',
         SPECIFIC.codes(permanent="quota"),
         # Gemini says the same words of a limit per minute, and goes on to name it.
-        printed=(
+        pattern=(
             r"^RateLimitError: You exceeded your current (quota), [a-z ]+\.?(?:$| For more.{0,40} read)",
         ),
     ),
-    Phrases(
+    table(
         '"{}"',
         DECISIVE.phrases(permanent="credit balance is too low | insufficient balance | billing hard limit")
         | SPECIFIC.phrases(data="maximum context length | prompt is too long"),
     ),
-    Codes("Kubernetes's HTTP {}", SPECIFIC.codes(transient="410"), printed=(r"\((410)\)\s+Reason: ",)),
-    Phrases(
+    table("Kubernetes's HTTP {}", SPECIFIC.codes(transient="410"), pattern=r"\((410)\)\s+Reason: "),
+    table(
         'Kubernetes\'s "{}"',
         SPECIFIC.phrases(
             rate_limit="exceeded quota:",

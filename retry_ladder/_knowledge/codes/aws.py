@@ -1,9 +1,9 @@
 """AWS error codes, and botocore's own errors."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Names, Phrases
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Names(
+    table(
         "AWS {}",
         SPECIFIC.codes(
             rate_limit="""Throttling ThrottledException RequestThrottled ThrottledRequest EC2Throttled
@@ -37,16 +37,15 @@ TABLES = (
             auth="NoCredentialsError",
             unclear="ServiceQuotaExceeded",
         ),
-        attributes=("exception.response.Error.Code",),
     ),
-    Codes(
+    table(
         "AWS {}",
         GENERAL.codes(transient="InternalError InternalServerError ServiceUnavailable 5*"),
-        printed=(r"An error occurred \((\w+)\)",),
-        attributes=("exception.response.Error.Code",),
+        pattern=r"An error occurred \((\w+)\)",
+        attribute="response.Error.Code",
     ),
-    Codes("Lambda's {}", GENERAL.codes(transient="Sandbox.Timedout"), printed=(r"\b(Sandbox\.Timedout)\b",)),
-    Names("Athena {}", SPECIFIC.codes(transient="INTERNAL_ERROR_QUERY_ENGINE")),
+    table("Lambda's {}", GENERAL.codes(transient="Sandbox.Timedout"), pattern=r"\b(Sandbox\.Timedout)\b"),
+    table("Athena {}", SPECIFIC.codes(transient="INTERNAL_ERROR_QUERY_ENGINE")),
     # A slow request outlived its signature, or a new role has not reached every service yet.
-    Phrases('AWS\'s "{}"', SPECIFIC.phrases(transient="signature expired | cannot be assumed by lambda")),
+    table('AWS\'s "{}"', SPECIFIC.phrases(transient="signature expired | cannot be assumed by lambda")),
 )

@@ -1,9 +1,9 @@
 """Why a Databricks cluster or request failed, and the write conflicts of Delta and Iceberg tables."""
 
-from ..table import DECISIVE, GENERAL, SPECIFIC, Names, Phrases
+from ..table import DECISIVE, GENERAL, SPECIFIC, table
 
 TABLES = (
-    Names(
+    table(
         "Databricks {}",
         # What the cloud said follows these, in its own words.
         DECISIVE.codes(
@@ -18,7 +18,7 @@ TABLES = (
         )
         | GENERAL.codes(transient="CLOUD_FAILURE SERVICE_FAULT"),
     ),
-    Names(
+    table(
         "the write conflict {}",
         DECISIVE.codes(
             transient="""ConcurrentAppendException ConcurrentDeleteReadException ConcurrentWriteException
@@ -29,7 +29,7 @@ TABLES = (
         )
         | GENERAL.codes(transient="CommitFailed"),
     ),
-    Phrases(
+    table(
         'Databricks\' "{}"',
         SPECIFIC.phrases(
             rate_limit="maximum concurrent runs",

@@ -1,19 +1,19 @@
 """The few exit codes with an agreed meaning. 1 and 2 say nothing, and 137 may be a lack of memory."""
 
-from ..table import GENERAL, SPECIFIC, Codes
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "exit code {}",
         GENERAL.codes(
             transient="75 124 143 -15",  # EX_TEMPFAIL, timeout(1), SIGTERM
             permanent="126 127",  # the shell could not run or find the command
         ),
-        attributes=("exit_code",),
+        attribute="exit_code",
     ),
-    Codes(
+    table(
         "curl error {}",
         SPECIFIC.codes(network="5 6 7 18 28 52 55 56 92", auth="67", resource="78", permanent="1 3 60 77"),
-        printed=(r"curl: \((\d+)\)",),
+        pattern=r"curl: \((\d+)\)",
     ),
 )

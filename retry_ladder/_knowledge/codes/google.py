@@ -1,9 +1,9 @@
 """The reasons that Google's APIs give, which say more than their statuses."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Names, Phrases
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "Google reason {}",
         SPECIFIC.codes(
             rate_limit="""rateLimitExceeded userRateLimitExceeded jobRateLimitExceeded dailyLimitExceeded
@@ -19,11 +19,11 @@ TABLES = (
             resource="notFound",
             permanent="invalidQuery duplicate",
         ),
-        printed=(r"""[Rr]eason['"]?: ['"]?(\w+)""",),
-        attributes=("exception.reason", "exception.errors.0.reason", "exception.error_details.0.reason"),
+        pattern=r"""[Rr]eason['"]?: ['"]?(\w+)""",
+        attribute=("reason", "errors.0.reason", "error_details.0.reason"),
     ),
-    Names("Google {}", SPECIFIC.codes(transient="ZONE_RESOURCE_POOL_EXHAUSTED")),
-    Phrases(
+    table("Google {}", SPECIFIC.codes(transient="ZONE_RESOURCE_POOL_EXHAUSTED")),
+    table(
         'Google\'s "{}"',
         SPECIFIC.phrases(
             rate_limit="exceeded rate limits | quota exceeded for quota metric",
@@ -34,10 +34,10 @@ TABLES = (
         ),
     ),
     # A job that was just made may not be listed yet, and a new try makes another.
-    Codes("BigQuery's missing {}", SPECIFIC.codes(transient="Job"), printed=(r"Not found: (Job) \S",)),
-    Codes(
+    table("BigQuery's missing {}", SPECIFIC.codes(transient="Job"), pattern=r"Not found: (Job) \S"),
+    table(
         "Google's OAuth error {}",
         SPECIFIC.codes(transient="internal_failure server_error"),
-        printed=(r"""^RefreshError: \(?['"]?(\w+)""",),
+        pattern=r"""^RefreshError: \(?['"]?(\w+)""",
     ),
 )

@@ -1,30 +1,30 @@
 """gRPC status codes, which Google's REST APIs print too."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Phrases
+from ..table import GENERAL, SPECIFIC, table
 
+# Each as Go spells it, too.
 _STATUSES = GENERAL.codes(
-    rate_limit="RESOURCE_EXHAUSTED",
-    network="DEADLINE_EXCEEDED",
-    transient="UNAVAILABLE ABORTED",
-    auth="UNAUTHENTICATED PERMISSION_DENIED",
-    resource="NOT_FOUND",
-    data="INVALID_ARGUMENT OUT_OF_RANGE",
-    permanent="UNIMPLEMENTED ALREADY_EXISTS",
-    unclear="FAILED_PRECONDITION",
+    rate_limit="RESOURCE_EXHAUSTED ResourceExhausted",
+    network="DEADLINE_EXCEEDED DeadlineExceeded",
+    transient="UNAVAILABLE Unavailable ABORTED Aborted",
+    auth="UNAUTHENTICATED Unauthenticated PERMISSION_DENIED PermissionDenied",
+    resource="NOT_FOUND NotFound",
+    data="INVALID_ARGUMENT InvalidArgument OUT_OF_RANGE OutOfRange",
+    permanent="UNIMPLEMENTED Unimplemented ALREADY_EXISTS AlreadyExists",
+    unclear="FAILED_PRECONDITION FailedPrecondition",
 )
 
 TABLES = (
-    Codes(
+    table(
         "gRPC {}",
         _STATUSES,
-        printed=(
+        pattern=(
             r"StatusCode\.([A-Z_]+)",
             r"""status['"]: ['"](?!ABORTED)([A-Z_]+)""",  # a job's status can be ABORTED too
             r"rpc error: code = (\w+)",
             r"StatusRuntimeException: ([A-Z_]+)",
         ),
-        attributes=("exception.grpc_status_code.name",),
-        aliases={name.title().replace("_", ""): name for name in _STATUSES},  # as Go spells them
+        attribute="grpc_status_code.name",
     ),
-    Phrases('gRPC\'s "{}"', SPECIFIC.phrases(data="message larger than max")),
+    table('gRPC\'s "{}"', SPECIFIC.phrases(data="message larger than max")),
 )

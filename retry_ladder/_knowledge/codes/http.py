@@ -1,6 +1,6 @@
 """HTTP statuses, and the exception classes of HTTP clients."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Names, Phrases
+from ..table import GENERAL, SPECIFIC, table
 
 _STATUSES = GENERAL.codes(
     rate_limit="429",
@@ -8,20 +8,16 @@ _STATUSES = GENERAL.codes(
     transient="423 425 500 502 503 520 521 529",
     auth="401 403 407",
     resource="404 410",
-    data="400 413 415 422",
+    data="413 415 422",
     permanent="402 405 406 411 414 431 501 505",
     unclear="409 412 507",
 )
 
 TABLES = (
-    Codes("HTTP {}", _STATUSES, attributes=("http_status",)),
-    # AWS answers 400 to throttles, conflicts and busy resources alike.
-    Codes(
-        "HTTP {}",
-        {status: meaning for status, meaning in _STATUSES.items() if status != "400"},
-        attributes=("exception.response.ResponseMetadata.HTTPStatusCode",),
-    ),
-    Names(
+    table("HTTP {}", _STATUSES, attribute=("http_status", "response.ResponseMetadata.HTTPStatusCode")),
+    # Not from AWS's reply, as it answers 400 to throttles, conflicts and busy resources alike.
+    table("HTTP {}", GENERAL.codes(data="400"), attribute="http_status"),
+    table(
         "{}",
         GENERAL.codes(
             rate_limit="RateLimitError RateLimitException RateLimitExceeded TooManyRequests",
@@ -33,7 +29,7 @@ TABLES = (
         )
         | SPECIFIC.codes(permanent="MissingSchema InvalidSchema InvalidURL UnsupportedProtocol"),
     ),
-    Phrases(
+    table(
         '"{}"',
         SPECIFIC.phrases(auth="tunnel connection failed: 407", transient="x-should-retry: true")
         | GENERAL.phrases(

@@ -1,9 +1,9 @@
 """Java's exceptions, and those of Spark, Hadoop and Hive."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Names, Phrases
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Names(
+    table(
         "{}",
         SPECIFIC.codes(
             network="NoRouteToHostException NoHttpResponseException ConnectTimeoutException",
@@ -28,25 +28,26 @@ TABLES = (
             permanent="NoClassDefFoundError ClassCastException URISyntaxException",
         ),
     ),
-    Codes(
+    table(
         "Spark's {}",
         SPECIFIC.codes(
             network="INTERNAL_ERROR_NETWORK",
             transient="CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND",
             resource="TABLE_OR_VIEW_NOT_FOUND SCHEMA_NOT_FOUND PATH_NOT_FOUND",
-            data="""UNRESOLVED_COLUMN FIELD_NOT_FOUND DATATYPE_MISMATCH NUM_COLUMNS_MISMATCH DIVIDE_BY_ZERO
+            data="""FIELD_NOT_FOUND DATATYPE_MISMATCH NUM_COLUMNS_MISMATCH DIVIDE_BY_ZERO
             CAST_INVALID_INPUT CAST_OVERFLOW ARITHMETIC_OVERFLOW CANNOT_PARSE_TIMESTAMP INVALID_ARRAY_INDEX
             NUMERIC_VALUE_OUT_OF_RANGE SCALAR_SUBQUERY_TOO_MANY_ROWS INCOMPATIBLE_DATA_FOR_TABLE
             INCOMPATIBLE_COLUMN_TYPE INSERT_COLUMN_ARITY_MISMATCH COLUMN_ALREADY_EXISTS CANNOT_MERGE_TYPE""",
-            permanent="""PARSE_SYNTAX_ERROR PARSE_EMPTY_STATEMENT UNRESOLVED_ROUTINE AMBIGUOUS_REFERENCE
-            MISSING_GROUP_BY MISSING_AGGREGATION WRONG_NUM_ARGS UNSUPPORTED_DATATYPE UNSUPPORTED_FEATURE
+            never_passes="""PARSE_SYNTAX_ERROR UNRESOLVED_COLUMN UNRESOLVED_ROUTINE AMBIGUOUS_REFERENCE
+            MISSING_GROUP_BY MISSING_AGGREGATION""",
+            permanent="""PARSE_EMPTY_STATEMENT WRONG_NUM_ARGS UNSUPPORTED_DATATYPE UNSUPPORTED_FEATURE
             UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE DATA_SOURCE_NOT_FOUND CANNOT_MODIFY_CONFIG INVALID_CONF_VALUE
             PYTHON_VERSION_MISMATCH CONTEXT_ONLY_VALID_ON_DRIVER CANNOT_CONVERT_COLUMN_INTO_BOOL
             INCONSISTENT_BEHAVIOR_CROSS_VERSION""",
         ),
-        printed=(r"\[([A-Z][A-Z_]{8,60})[.\]]",),
+        pattern=r"\[([A-Z][A-Z_]{8,60})[.\]]",
     ),
-    Phrases(
+    table(
         '"{}"',
         SPECIFIC.phrases(
             network="""communications link failure | premature end of content-length delimited

@@ -1,9 +1,9 @@
 """What Kafka's protocol marks as retriable, as kafka-python, Java and librdkafka name it."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Names
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Names(
+    table(
         "Kafka {}",
         SPECIFIC.codes(
             rate_limit="ThrottlingQuotaExceeded",
@@ -15,7 +15,7 @@ TABLES = (
         )
         | GENERAL.codes(network="NoBrokersAvailable KafkaConnectionError KafkaTimeoutError"),
     ),
-    Codes(
+    table(
         "Kafka {}",
         SPECIFIC.codes(
             rate_limit="THROTTLING_QUOTA_EXCEEDED _QUEUE_FULL",
@@ -28,6 +28,6 @@ TABLES = (
             network="""_TRANSPORT _ALL_BROKERS_DOWN _TIMED_OUT _MSG_TIMED_OUT REQUEST_TIMED_OUT
             NETWORK_EXCEPTION"""
         ),
-        printed=(r"KafkaError\{code=(\w+)",),
+        pattern=r"KafkaError\{code=(\w+)",
     ),
 )

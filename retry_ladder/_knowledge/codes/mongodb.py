@@ -1,16 +1,16 @@
 """The codes, labels and classes that MongoDB's drivers retry."""
 
-from ..table import DECISIVE, GENERAL, SPECIFIC, Codes, Names
+from ..table import DECISIVE, GENERAL, SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "MongoDB error {}",
         SPECIFIC.codes(
             network="6 7 89 9001", transient="91 112 134 189 262 10058 10107 11600 11602 13435 13436"
         ),
-        printed=(r"full error: \{.{0,2000}?'code': (\d+)",),
+        pattern=r"full error: \{.{0,2000}?'code': (\d+)",
     ),
-    Names(
+    table(
         "MongoDB {}",
         DECISIVE.codes(
             transient="RetryableWriteError TransientTransactionError UnknownTransactionCommitResult"

@@ -1,9 +1,9 @@
 """The error numbers of MySQL and MariaDB."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Phrases
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "MySQL error {}",
         SPECIFIC.codes(
             rate_limit="1226",
@@ -16,13 +16,13 @@ TABLES = (
         )
         # StarRocks and Doris say 1064, a syntax error, of every fault.
         | GENERAL.codes(network="2002 2003 2005 2006", permanent="1064"),
-        printed=(
+        pattern=(
             r"""\((\d{4}), ['"]""",  # mysqlclient, PyMySQL; pymssql's numbers are followed by bytes
             r"(?:Error: |\) |ERROR |: )(\d{4})(?: \([0-9A-Z]{5}\)(?::| at )|: Can't|: Lost)",
         ),
-        attributes=("exception.errno",),
+        attribute="errno",
     ),
-    Phrases(
+    table(
         'MySQL\'s "{}"',
         SPECIFIC.phrases(
             network="lost connection to mysql server",

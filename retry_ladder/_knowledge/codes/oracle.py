@@ -1,9 +1,9 @@
 """The codes of Oracle's server and of its Python driver."""
 
-from ..table import GENERAL, SPECIFIC, Codes
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "ORA-{}",
         SPECIFIC.codes(
             network="""02396 03113 03114 03135 12152 12153 12170 12535 12537 12541 12543 12547 12570 12571
@@ -13,15 +13,17 @@ TABLES = (
             30006""",
             auth="01005 01017 01031 01045 28000 28001",
             resource="00942 01918 02289 04043",
-            data="""00001 00904 00932 01400 01407 01427 01438 01476 01722 01830 01840 01843 01847 01858 01861
+            data="""00001 00932 01400 01407 01427 01438 01476 01722 01830 01840 01843 01847 01858 01861
             02290 02291 02292 12899 30926""",
-            permanent="""00900 00903 00905 00906 00907 00911 00913 00917 00918 00920 00923 00933 00936 00937
-            00947 00955 00972 00979 01008 01036 01756 01795 06550 12154""",
+            permanent="00947 00955 00972 01008 01036 01756 01795 06550 12154",
+            never_passes="""00900 00901 00902 00903 00904 00905 00906 00907 00911 00913 00917 00918 00920 00921
+            00922 00923 00933 00934 00936 00937 00938 00979""",
             unclear="12505 12514",  # a wrong name, or a database that has not registered yet
         ),
-        printed=(r"ORA-(\d{5})",),
+        pattern=r"ORA-(\d{5})",
     ),
-    Codes(
+    table("PLS-{}", SPECIFIC.codes(never_passes="00103"), pattern=r"PLS-(\d{5})"),
+    table(
         "{}",
         SPECIFIC.codes(
             network="DPY-4011 DPY-4024 DPY-4033 DPI-1067 DPI-1080",
@@ -30,6 +32,6 @@ TABLES = (
             permanent="DPY-3010 DPY-3015 DPY-4000 DPY-4008 DPY-4009 DPY-4010 DPY-4018 DPY-4027 DPI-1047",
         )
         | GENERAL.codes(network="DPY-6000 DPY-6005"),
-        printed=(r"(DP[YI]-\d{4})",),
+        pattern=r"(DP[YI]-\d{4})",
     ),
 )

@@ -1,9 +1,9 @@
 """Postgres prints no SQLSTATE, so in text there are only its drivers' class names and its own words."""
 
-from ..table import DECISIVE, GENERAL, SPECIFIC, Codes, Names, Phrases
+from ..table import DECISIVE, GENERAL, SPECIFIC, table
 
 TABLES = (
-    Names(
+    table(
         "Postgres {}",
         SPECIFIC.codes(
             transient="""DeadlockDetected SerializationFailure LockNotAvailable TooManyConnections
@@ -18,12 +18,21 @@ TABLES = (
         )
         | GENERAL.codes(transient="ObjectNotInPrerequisiteState"),
     ),
-    Codes(
+    table(
         'Postgres\'s "{} does not exist"',
         SPECIFIC.codes(resource="relation database schema", data="column", auth="role"),
-        printed=(r'\b(relation|database|schema|column|role) (?:"[^"\n]{1,200}"|\w+\.\w+) does not exist',),
+        pattern=(r'\b(relation|database|schema|column|role) (?:"[^"\n]{1,200}"|\w+\.\w+) does not exist',),
     ),
-    Phrases(
+    table(
+        'Postgres\'s "{}"',
+        DECISIVE.codes(  # two sessions made the same thing at once
+            transient="""pg_type_typname_nsp_index pg_namespace_nspname_index pg_class_relname_nsp_index
+            pg_extension_name_index pg_proc_proname_args_nsp_index pg_database_datname_index
+            pg_authid_rolname_index"""
+        ),
+        pattern=r"\b(pg_\w+_index)\b",
+    ),
+    table(
         'Postgres\'s "{}"',
         SPECIFIC.phrases(
             network="""server closed the connection unexpectedly | ssl syscall error
@@ -43,9 +52,7 @@ TABLES = (
         )
         # Two sessions changed the catalogue at once, or a table changed under a prepared statement.
         | DECISIVE.phrases(
-            transient="""pg_type_typname_nsp_index | pg_namespace_nspname_index | pg_class_relname_nsp_index
-            pg_extension_name_index | pg_proc_proname_args_nsp_index | pg_database_datname_index
-            pg_authid_rolname_index | tuple concurrently updated | tuple concurrently deleted
+            transient="""tuple concurrently updated | tuple concurrently deleted
             cached plan must not change result type"""
         )
         | GENERAL.phrases(network="could not connect to server | the connection attempt failed"),

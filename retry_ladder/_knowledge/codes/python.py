@@ -1,21 +1,21 @@
 """Python's own exceptions, and the DB-API's."""
 
-from ..table import DECISIVE, GENERAL, Codes, Phrases
+from ..table import DECISIVE, GENERAL, table
 
 _BUGS = "ImportError ModuleNotFoundError NameError UnboundLocalError SyntaxError IndentationError"
 _BAD_CALL = r".{0,200}(?:unexpected keyword|missing \d+ required|positional arguments? but)"
 
 TABLES = (
     # The error's own class. Whatever these quote, such as a key named "timeout", is no evidence.
-    Codes(
+    table(
         "{}",
         DECISIVE.codes(permanent=_BUGS, data="UnicodeDecodeError UnicodeEncodeError"),
-        attributes=("exception_type",),
+        attribute="exception_type",
     ),
-    Codes(
+    table(
         "{}",
         DECISIVE.codes(permanent="TypeError AttributeError", data="ValueError"),
-        printed=(
+        pattern=(
             rf"^(TypeError): {_BAD_CALL}",
             r"^(AttributeError): module \S+ has no attribute",
             r"^(ValueError): (?:invalid literal for int\(\) with base 10|could not convert)",
@@ -23,10 +23,10 @@ TABLES = (
         ),
     ),
     # Late or partial data raises these as well as bugs do, so they are left to a later rung.
-    Codes(
+    table(
         "{}",
         DECISIVE.codes(unclear="KeyError TypeError AttributeError FileNotFoundError"),
-        printed=(
+        pattern=(
             r"^(KeyError): \S*$",
             rf"^(TypeError): (?!{_BAD_CALL})",
             r"^(AttributeError): (?!module ).{0,200} has no attribute",
@@ -34,7 +34,7 @@ TABLES = (
         ),
     ),
     # Its own class, a base class, or one printed in its text.
-    Codes(
+    table(
         "{}",
         GENERAL.codes(
             network="""ConnectionError ConnectionResetError ConnectionRefusedError ConnectionAbortedError
@@ -45,9 +45,9 @@ TABLES = (
             data="IntegrityError DataError",
             permanent=_BUGS + " NotImplementedError",
         ),
-        printed=(r"\b([A-Z]\w+(?:Error|Exception))(?:[:(]|\) )",),
+        pattern=r"\b([A-Z]\w+(?:Error|Exception))(?:[:(]|\) )",
     ),
-    Phrases(
+    table(
         '"{}"',
         GENERAL.phrases(
             auth="[errno 13] permission denied",

@@ -1,9 +1,9 @@
 """Snowflake's error numbers. Its SQLSTATE 08001 covers wrong passwords as well as outages."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Phrases
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "Snowflake error {}",
         SPECIFIC.codes(
             network="251011",
@@ -15,10 +15,10 @@ TABLES = (
             unclear="000603 000604 000630",  # an internal error, or cancelled by a person or a time limit
         )
         | GENERAL.codes(network="250001 250002 250003"),
-        printed=(r"\b(\d{6})(?: \([0-9A-Za-z/]{3,5}\))?: ",),
-        attributes=("exception.errno",),
+        pattern=r"\b(\d{6})(?: \([0-9A-Za-z/]{3,5}\))?: ",
+        attribute="errno",
     ),
-    Phrases(
+    table(
         'Snowflake\'s "{}"',
         SPECIFIC.phrases(
             auth="""incorrect username or password | jwt token is invalid | is not allowed to access snowflake

@@ -1,9 +1,9 @@
 """The error numbers of SQL Server and Azure SQL, and ODBC's own words."""
 
-from ..table import DECISIVE, GENERAL, SPECIFIC, Codes, Phrases
+from ..table import DECISIVE, GENERAL, SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "SQL Server error {}",
         # Refused logins that Microsoft's clients retry, as in a failover. "Login failed" comes with them.
         DECISIVE.codes(transient="4060 40623")
@@ -18,7 +18,7 @@ TABLES = (
             permanent="102 105 137 156 195 544 2714 4104 8120",
         )
         | GENERAL.codes(network="20002 20003 20004 20006 20009 20017 20047"),  # FreeTDS
-        printed=(
+        pattern=(
             r"\((\d{2,5})\) ?(?:\(SQL[A-Z]\w+\)|; \[)",  # ODBC
             r"""; \[\w{5}\] \[[^;]{1,600}\((\d{2,5})\)(?:['"]\)|$)""",  # its last record
             r"""\((\d{2,5}), b['"](?=.{0,400}DB-Lib)""",  # pymssql
@@ -27,7 +27,7 @@ TABLES = (
             r"\bMsg (\d+), Level \d",  # sqlcmd
         ),
     ),
-    Phrases(
+    table(
         'ODBC\'s "{}"',
         DECISIVE.phrases(permanent="data source name not found | can't open lib")
         | SPECIFIC.phrases(transient="chosen as the deadlock victim", network="communication link failure"),

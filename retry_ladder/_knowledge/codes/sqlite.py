@@ -1,9 +1,9 @@
 """SQLite's result codes, and the words that it prints for them."""
 
-from ..table import SPECIFIC, Codes, Phrases
+from ..table import SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "{}",
         SPECIFIC.codes(
             transient="SQLITE_BUSY SQLITE_LOCKED SQLITE_PROTOCOL SQLITE_BUSY_SNAPSHOT SQLITE_BUSY_RECOVERY",
@@ -12,10 +12,10 @@ TABLES = (
             SQLITE_CONSTRAINT_FOREIGNKEY SQLITE_CONSTRAINT_CHECK SQLITE_MISMATCH SQLITE_TOOBIG
             SQLITE_NOTADB""",
         ),
-        printed=(r"(SQLITE_[A-Z_]+)",),
-        attributes=("exception.sqlite_errorname", "exception.orig.sqlite_errorname"),
+        pattern=r"(SQLITE_[A-Z_]+)",
+        attribute=("sqlite_errorname", "orig.sqlite_errorname"),
     ),
-    Phrases(
+    table(
         'SQLite\'s "{}"',
         SPECIFIC.phrases(
             transient="database is locked | database table is locked | database schema is locked",

@@ -1,9 +1,9 @@
 """SQLSTATE, as Postgres, ODBC, JDBC, Db2 and Snowflake report it."""
 
-from ..table import GENERAL, SPECIFIC, Codes
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "SQLSTATE {}",
         SPECIFIC.codes(
             transient="40001 40P01 40003 53300 55006 55P03 57P01 57P02 57P03 57P05 57033 25P03 2D521",
@@ -21,19 +21,19 @@ TABLES = (
             # 42000 is what ODBC and MySQL say of any server error. 08004 and 08P01 are any refusal at all.
             unclear="42000 08004 08P01 25P02 53100 53200 57014",
         ),
-        printed=(
+        pattern=(
             r"""(?i:sql_?state)['"]?[ :=\[(]{1,3}['"]?([0-9A-Z]{5})\b""",
             r"""\(['"]([0-9A-Z]{5})['"], ['"]""",  # pyodbc
             r"\[([0-9A-Z]{5})\] \[",  # ODBC
             r"\b\d{4,6} \(([0-9A-Z]{5})\): ",  # MySQL, Snowflake
             r"'C': '([0-9A-Z]{5})'",  # pg8000, Redshift
         ),
-        attributes=(
-            "exception.sqlstate",
-            "exception.pgcode",
-            "exception.diag.sqlstate",
-            "exception.orig.sqlstate",
-            "exception.orig.pgcode",
+        attribute=(
+            "sqlstate",
+            "pgcode",
+            "diag.sqlstate",
+            "orig.sqlstate",
+            "orig.pgcode",
         ),
     ),
 )

@@ -1,9 +1,9 @@
 """TLS failures. Clients wrap them all as connection errors, but only a link cut short will pass."""
 
-from ..table import DECISIVE, SPECIFIC, Phrases
+from ..table import DECISIVE, SPECIFIC, table
 
 TABLES = (
-    Phrases(
+    table(
         'TLS "{}"',
         DECISIVE.phrases(
             permanent="""certificate verify failed | certificate_verify_failed | sslcertverificationerror
@@ -12,10 +12,11 @@ TABLES = (
             x509: certificate has expired | wrong_version_number | unsupported_protocol
             tlsv1_alert_protocol_version | sslv3_alert_handshake_failure | dh_key_too_small
             unsafe_legacy_renegotiation_disabled | certificate verification failed | unsupported protocol""",
-            auth="alert_certificate_required | alert_bad_certificate | alert_unknown_ca",
+            auth="tlsv13_alert_certificate_required | sslv3_alert_bad_certificate | tlsv1_alert_unknown_ca",
         )
         | SPECIFIC.phrases(
-            network="""eof occurred in violation of protocol | unexpected_eof_while_reading | bad_record_mac
+            network="""eof occurred in violation of protocol | unexpected_eof_while_reading
+            decryption_failed_or_bad_record_mac | sslv3_alert_bad_record_mac
             handshake operation timed out | tls handshake timeout | tls/ssl connection has been closed""",
         ),
     ),

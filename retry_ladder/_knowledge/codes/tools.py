@@ -1,9 +1,9 @@
 """What shells and command-line tools print."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Phrases
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Phrases(
+    table(
         'the shell\'s "{}"',
         SPECIFIC.phrases(
             permanent=""": command not found | : bad substitution | : bad interpreter: no such file
@@ -14,7 +14,7 @@ TABLES = (
         # A step that failed quietly leaves a variable unset as well.
         | GENERAL.phrases(permanent=": unbound variable | : parameter not set | : parameter null or not set"),
     ),
-    Phrases(
+    table(
         '"{}"',
         GENERAL.phrases(
             permanent=""": unrecognized option | : invalid option -- | : illegal option
@@ -28,7 +28,7 @@ TABLES = (
             resource="unable to access jarfile | couldn't find remote ref",
         ),
     ),
-    Phrases(
+    table(
         'SSH\'s "{}"',
         SPECIFIC.phrases(
             network="_exchange_identification: | client_loop: send disconnect",
@@ -38,7 +38,7 @@ TABLES = (
         )
         | GENERAL.phrases(network="closed by remote host", transient="size mismatch in put!"),
     ),
-    Phrases(
+    table(
         'git\'s "{}"',
         SPECIFIC.phrases(
             transient="index.lock': file exists | another git process seems to be running",
@@ -47,7 +47,7 @@ TABLES = (
         )
         | GENERAL.phrases(network="the remote end hung up unexpectedly | fatal: early eof"),
     ),
-    Phrases(
+    table(
         '"{}"',
         SPECIFIC.phrases(
             network="""empty reply from server | the tls connection was non-properly terminated
@@ -56,9 +56,9 @@ TABLES = (
             permanent="docker: invalid reference format | the input device is not a tty",
         ),
     ),
-    Codes(
+    table(
         "rsync error {}",
         GENERAL.codes(network="10 30 35", transient="24", permanent="1"),
-        printed=(r"rsync error: [^\n(]{1,80}\(code (\d{1,3})\)",),
+        pattern=r"rsync error: [^\n(]{1,80}\(code (\d{1,3})\)",
     ),
 )

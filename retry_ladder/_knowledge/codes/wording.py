@@ -1,15 +1,14 @@
 """Set phrases that many services share."""
 
-from ..table import DECISIVE, GENERAL, SPECIFIC, Codes, Phrases
+from ..table import DECISIVE, GENERAL, SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "the error's own mark as {}",
-        DECISIVE.codes(transient="retryable retriable"),
-        printed=(r"""['"]((?i:retr[yi]able))['"]: ?[Tt]rue""",),
-        aliases={"Retryable": "retryable", "Retriable": "retriable"},
+        DECISIVE.codes(transient="retryable retriable Retryable Retriable"),
+        pattern=r"""['"]((?i:retr[yi]able))['"]: ?[Tt]rue""",
     ),
-    Phrases(
+    table(
         '"{}"',
         SPECIFIC.phrases(
             rate_limit="""rate limit exceeded | rate limit reached | rate exceeded | secondary rate limit
@@ -21,6 +20,19 @@ TABLES = (
             network="read timed out | connect timed out | i/o timeout | remote end closed connection",
             transient="""temporarily unavailable | too many connections | try again later
             internal service error | internal service exception""",
+        ),
+    ),
+    # Beside any of these, a general sign to fail is left to the classifier.
+    table(
+        '"{}"',
+        GENERAL.phrases(
+            unclear="""rate | ratelimit | ratelimited | throttled | throttling | quota | quotas | frequent
+            frequently | slow down | too many | limit exceeded | limit reached | maximum number | concurrent
+            concurrently | overloaded | busy | transient | temporary | temporarily | try again | retry | retrying
+            retryable | later | wait | waiting | timeout | timed out | not ready | not yet | yet | starting
+            currently | in progress | is being | are being | another process | propagate | propagation | backend
+            streaming buffer | not available | unavailable | offline | lock | locked | deadlock | conflicting
+            contention | interrupted | state | active | expired | expire"""
         ),
     ),
 )

@@ -7,15 +7,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..._failure import with_quote
-from ..._support import Call, Frozen
-from ..._task_failure import TaskFailure
-from ...combinators import Abstention, Cause, Decision, Facts, Layer, longest
-from .._categories import DEFAULT_CATEGORIES, ErrorCategory, answer_for, checked_categories
-from .._models import DEFAULT_TIMEOUT, ModelLayer, Reply
-from .scoring import chain_text, guess
-from .telling import telling_words
-from .weights import load_weights
+from .._failure import with_quote
+from .._support import Call, Frozen
+from .._task_failure import TaskFailure
+from ..combinators import Abstention, Cause, Decision, Facts, Layer, longest
+from ._categories import DEFAULT_CATEGORIES, ErrorCategory, answer_for, checked_categories
+from ._models import DEFAULT_TIMEOUT, ModelLayer, Reply
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -51,18 +48,23 @@ class OfflineClassifier(Frozen, Layer):
     path: str | None  # of a model that a team trained
 
     def _decide(self, failure: TaskFailure) -> Decision | Abstention:
-        table, weights, errors = dict(self.categories), load_weights(self.path), failure._diagnosis
-        confidence, name, root = guess(weights, table, errors)
-        if confidence < 0.5:
+        from .._knowledge.model import load_weights  # a task that succeeds does not need it
+        from .._knowledge.model.telling import telling_words
+
+        table, weights, assessment = dict(self.categories), load_weights(self.path), failure._assessment
+        verdict = assessment.by_model(weights, {name: category.retry for name, category in table.items()})
+        if verdict is None:
             return Abstention(Cause.NO_MATCH, "the text does not say what went wrong")
-        answer = answer_for(name, table[name], round(confidence, 3))
+        name, root = verdict.category, verdict.position
+        answer = answer_for(name, table[name], round(verdict.confidence, 3))
         if isinstance(answer, Abstention):
             return answer
         if failure._recovers_by_retry and not answer.should_retry:
             return Abstention(Cause.NO_MATCH, failure._recovers_by_retry)
-        words = " ".join(f'"{word}"' for word in telling_words(weights, chain_text(errors, root), name))
+        text = assessment.chain_text(root, with_names=weights.reads_names)
+        words = " ".join(f'"{word}"' for word in telling_words(weights, text, name))
         reason = f"{answer.reason}{words and f', from the words {words}'}"
-        return replace(answer, reason=with_quote(reason, errors[root]))
+        return replace(answer, reason=with_quote(reason, assessment.errors[root]))
 
     def _facts(self) -> Facts:
         return Facts(longest(category.delay for _, category in self.categories), ())
@@ -77,7 +79,13 @@ class OfflineClassifier(Frozen, Layer):
 
 
 def _known(path: str | None) -> Mapping[str, ErrorCategory]:
-    return load_weights(path).categories() if path else DEFAULT_CATEGORIES
+    if path is None:
+        return DEFAULT_CATEGORIES
+    from .._knowledge.model import load_weights
+
+    actions = load_weights(path).own_actions
+    own = {name: ErrorCategory("Learned from examples.", retry) for name, retry in actions}
+    return {**DEFAULT_CATEGORIES, **own}
 
 
 def _offline(changes: Mapping[str, ErrorCategory] | None, path: str | None) -> Layer:

@@ -14,10 +14,10 @@ from operator import mul
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from .._categories import DEFAULT_CATEGORIES, ErrorCategory
 from .hashing import features
 
 BUILT_IN = Path(__file__).with_name("weights.bin")
+PERMANENCE = Path(__file__).with_name("permanence.bin")
 UNKNOWN_EMPHASIS = 64
 _FORMAT, _VERSION = "retry-ladder classifier", 1
 
@@ -30,25 +30,21 @@ class Weights(NamedTuple):
     emphases: bytes
     table: bytes
     own_actions: tuple[tuple[str, bool], ...] = ()  # whether each of a team's own categories retries
+    reads_names: bool = True  # a team's model may have learned the team's own names
 
     def positions(self, wanted: set[int]) -> list[int]:
         """By bisection: a task asks once, and an index would take longer to build than to use."""
         hashes = self.hashes
-        return [i for one in wanted if (i := bisect_left(hashes, one)) < len(hashes) and hashes[i] == one]
-
-    def categories(self) -> dict[str, ErrorCategory]:
-        own = {name: ErrorCategory("Learned from examples.", retry) for name, retry in self.own_actions}
-        return {**DEFAULT_CATEGORIES, **own}
+        return [i for key in wanted if (i := bisect_left(hashes, key)) < len(hashes) and hashes[i] == key]
 
     def probabilities(self, text: str) -> dict[str, float]:
-        scores = self.scores(text)
+        scores = self.scores(features(text))
         highest = max(scores)
         total = sum(odds := [math.exp(score - highest) for score in scores])
         return {label: odd / total for label, odd in zip(self.labels, odds, strict=True)}
 
-    def scores(self, text: str) -> list[float]:
-        width, present = len(self.labels), features(text)
-        known = self.positions(present)
+    def scores(self, present: set[int]) -> list[float]:
+        width, known = len(self.labels), self.positions(present)
         emphases = [self.emphases[i] for i in known]
         # Unknown features add length but no evidence, so strange text gets a weak answer.
         unknown = (len(present) - len(known)) * UNKNOWN_EMPHASIS**2
@@ -67,6 +63,7 @@ class Weights(NamedTuple):
         header = {"format": _FORMAT, "version": _VERSION, "count": count}
         header |= {"labels": self.labels, "biases": self.biases, "scale": self.scale}
         header |= {"own_actions": dict(self.own_actions)} if self.own_actions else {}
+        header |= {} if self.reads_names else {"reads_names": False}
         hashes = struct.pack(f"<{count}I", *self.hashes)
         return json.dumps(header).encode() + b"\n" + hashes + self.emphases + self.table
 
@@ -85,7 +82,8 @@ class Weights(NamedTuple):
             raise ValueError("the classifier's file is cut short or damaged")
         hashes, own = struct.unpack_from(f"<{count}I", body), tuple(header.get("own_actions", {}).items())
         emphases, table = body[4 * count : 5 * count], body[5 * count :]
-        return cls(labels, tuple(header["biases"]), header["scale"], hashes, emphases, table, own)
+        biases, reads_names = tuple(header["biases"]), header.get("reads_names", True)
+        return cls(labels, biases, header["scale"], hashes, emphases, table, own, reads_names)
 
 
 def load_weights(path: str | None = None) -> Weights:

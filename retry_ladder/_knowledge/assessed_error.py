@@ -1,0 +1,104 @@
+"""What is known of one error. Each part is worked out once, and only if it is asked for."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from .._failure import UNCLEAR, Error, JobError, WrapperError
+from .table import (
+    DECISIVE,
+    GENERAL,
+    RETRYABLE,
+    SPECIFIC,
+    TAUGHT,
+    Finding,
+    Subject,
+    find,
+    nameless,
+    our_findings,
+)
+from .vendor_codes import VendorCodes
+from .wording import cause_text, must_not_fail, without_advice
+
+
+@dataclass(frozen=True)
+class AssessedError:
+    error: Error
+    taught: tuple[VendorCodes, ...] = ()
+
+    @cached_property
+    def text_with_names(self) -> str:
+        return cause_text(self.error)
+
+    @cached_property
+    def text(self) -> str:
+        """What is judged: no advice, and no name that a user chose."""
+        return nameless(without_advice(self.text_with_names))
+
+    @cached_property
+    def subject(self) -> Subject:
+        return Subject.of(self.error, self.text_with_names, self.text)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        error = self.error
+        if taught := self._taught_findings():
+            return taught
+        if isinstance(error, JobError) and error.category:
+            return [Finding(error.category, DECISIVE, "the job's own report")]
+        found = our_findings(self.subject)
+        if error.retry_after:
+            source = f"HTTP {error.http_status}" if error.http_status else error.exception_type
+            asked = next(filter(is_transient, found), Finding("rate_limit", SPECIFIC, source))
+            found.append(asked._replace(weight=SPECIFIC))
+        return found
+
+    @cached_property
+    def finding(self) -> Finding | None:
+        """The heaviest evidence decides. In a tie, general signs retry, and specific codes are unclear."""
+        if not self.findings:
+            return None
+        weight = max(finding.weight for finding in self.findings)
+        heaviest = [finding for finding in self.findings if finding.weight == weight]
+        transient = [finding for finding in heaviest if is_transient(finding)]
+        permanent = [finding for finding in heaviest if is_permanent(finding)]
+        if transient and (weight != SPECIFIC or not permanent):
+            is_throttled = any(finding.category == "rate_limit" for finding in self.findings)
+            category = "rate_limit" if is_throttled else transient[0].category
+        elif permanent == heaviest and (weight == TAUGHT or not must_not_fail(self.error)):
+            category = permanent[0].category
+        else:
+            return Finding(UNCLEAR, weight, "")
+        named = next(finding for finding in self.findings if finding.category == category)
+        return named._replace(weight=weight, never_passes=all(found.never_passes for found in heaviest))
+
+    @property
+    def weight(self) -> int:
+        return self.finding.weight if self.finding else 0
+
+    @property
+    def must_not_fail(self) -> bool:
+        return self.weight < TAUGHT and must_not_fail(self.error)
+
+    @property
+    def casts_doubt(self) -> bool:
+        """On a general sign to fail, in any error of the failure."""
+        return any(found.category == UNCLEAR and found.weight == GENERAL for found in self.findings)
+
+    def _taught_findings(self) -> list[Finding]:
+        """A team's entries are sought in names too, as it may well have listed one."""
+        if not self.taught:
+            return []
+        error = self.error
+        if isinstance(error, WrapperError):
+            error = replace(error.original, message=error.summary, exit_code=error.exit_code)
+        text = cause_text(error)
+        subject = Subject.of(error, text, text)
+        return [finding for codes in self.taught for finding in find(codes, TAUGHT, subject)]
+
+
+def is_transient(finding: Finding | None) -> bool:
+    return finding is not None and finding.category in RETRYABLE
+
+
+def is_permanent(finding: Finding | None) -> bool:
+    return finding is not None and finding.category not in (*RETRYABLE, UNCLEAR)
