@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from support import GUESSING, RUNGS, caused, decided, while_handling
 
 from retry_ladder import DEFAULT_CATEGORIES, ErrorCategory, TaskFailure, classifier, default_ladder
+from retry_ladder._knowledge.model import BUILT_IN, Weights
 from retry_ladder._training.examples import corpus, read
 from retry_ladder._training.fit import by_library
-from retry_ladder.layers._classifier.weights import BUILT_IN, Weights
 from retry_ladder.testing import simulate
 
 HELD_OUT = Path(__file__).parents[1] / "benchmarks" / "errors"
@@ -151,3 +151,14 @@ def test_the_rungs_meet_their_targets_on_the_tuning_set():
     assert last[True].count("retry") + last[False].count("fail") >= 0.97 * len(decided)
     assert first[True].count("fail") <= 0.01 * len(first[True])
     assert first[False].count("fail") >= 0.4 * len(first[False])
+
+
+def test_the_shipped_weights_meet_their_targets_on_errors_that_were_not_tuned_on():
+    outcomes = [
+        (DEFAULT_CATEGORIES[example.label].retry, RUNGS(example.failure).value_or(None))
+        for example in read(HELD_OUT / "sealed.tsv")
+        if example.label in DEFAULT_CATEGORIES and example.kind != "late"
+    ]
+    is_right = [decision.should_retry == wanted for wanted, decision in outcomes if decision]
+    assert len(is_right) >= 0.88 * len(outcomes)
+    assert sum(is_right) >= 0.97 * len(is_right)

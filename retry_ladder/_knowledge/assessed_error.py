@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from .._failure import UNCLEAR, Error, JobError, WrapperError
+from .fixed_limits import fixed_limit_findings
 from .table import (
     DECISIVE,
     GENERAL,
+    HINT,
     RETRYABLE,
     SPECIFIC,
     TAUGHT,
@@ -35,8 +37,9 @@ class AssessedError:
         return nameless(without_advice(self.text_with_names))
 
     @cached_property
-    def subject(self) -> Subject:
-        return Subject.of(self.error, self.text_with_names, self.text)
+    def _listed(self) -> list[Finding]:
+        subject = Subject.of(self.error, self.text_with_names, self.text)
+        return our_findings(subject) + fixed_limit_findings(subject.lowered)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -45,7 +48,7 @@ class AssessedError:
             return taught
         if isinstance(error, JobError) and error.category:
             return [Finding(error.category, DECISIVE, "the job's own report")]
-        found = our_findings(self.subject)
+        found = [finding for finding in self._listed if finding.weight > HINT]
         if error.retry_after:
             source = f"HTTP {error.http_status}" if error.http_status else error.exception_type
             asked = next(filter(is_transient, found), Finding("rate_limit", SPECIFIC, source))
@@ -61,6 +64,8 @@ class AssessedError:
         heaviest = [finding for finding in self.findings if finding.weight == weight]
         transient = [finding for finding in heaviest if is_transient(finding)]
         permanent = [finding for finding in heaviest if is_permanent(finding)]
+        if weight == GENERAL and transient and self.hints == {"permanent"}:  # a wrapper, around its cause
+            return Finding(UNCLEAR, weight, "")
         if transient and (weight != SPECIFIC or not permanent):
             is_throttled = any(finding.category == "rate_limit" for finding in self.findings)
             category = "rate_limit" if is_throttled else transient[0].category
@@ -80,9 +85,8 @@ class AssessedError:
         return self.weight < TAUGHT and must_not_fail(self.error)
 
     @property
-    def casts_doubt(self) -> bool:
-        """On a general sign to fail, in any error of the failure."""
-        return any(found.category == UNCLEAR and found.weight == GENERAL for found in self.findings)
+    def hints(self) -> set[str]:
+        return {finding.category for finding in self._listed if finding.weight == HINT}
 
     def _taught_findings(self) -> list[Finding]:
         """A team's entries are sought in names too, as it may well have listed one."""

@@ -93,7 +93,9 @@ class Assessment:
         """What vendors' codes, statuses and classes say. It needs no model."""
         verdict = self.combine(self._verdicts_of_codes())
         is_weak = verdict and not verdict.may_pass and self.assessed[verdict.position].weight == GENERAL
-        return None if is_weak and any(assessed.casts_doubt for assessed in self.assessed) else verdict
+        return (
+            None if is_weak and any("transient" in assessed.hints for assessed in self.assessed) else verdict
+        )
 
     @property
     def has_permanent_code(self) -> bool:

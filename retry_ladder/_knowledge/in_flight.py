@@ -31,4 +31,6 @@ def may_go_on(assessed: AssessedError) -> bool:
 def _text(assessed: AssessedError) -> str:
     error = assessed.error
     is_reported = isinstance(error, JobError) and error.category
-    return (nameless(f": {error.quote}") if isinstance(error, JobError) and is_reported else assessed.text).lower()
+    return (
+        nameless(f": {error.quote}") if isinstance(error, JobError) and is_reported else assessed.text
+    ).lower()

@@ -23,7 +23,9 @@ _GRAMMAR = frozenset(
     error failed limit quota lock timeout connection count size creation execution run state status token
     session request login authentication access validation verification version value format""".split()  # noqa: SIM905
 )
-_CODE_KEY = r"""(?i)(?:code|reason|status|state|type|err(?:or)?s?|message|msg|detail|exception)\\?['"]?\s?[:=]\s?$"""
+_CODE_KEY = (
+    r"""(?i)(?:code|reason|status|state|type|err(?:or)?s?|message|msg|detail|exception)\\?['"]?\s?[:=]\s?$"""
+)
 _DATE = r"(?<!\d)(?:19|20)\d\d[_m/-]?[01]\d(?:[_d/-]?[0-3]\d)?(?!\d{3})"
 _EXTENSIONS = frozenset(
     """csv tsv json jsonl parquet avro orc xls xlsx xml txt zip gz py sh jar so dll exe yml yaml toml ini cfg conf

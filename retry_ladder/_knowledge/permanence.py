@@ -19,8 +19,13 @@ _NO_INPUT = phrases("""
     no such file | no such object | no such key | no urls matched | status_object_name_not_found
     (404) when calling the headobject | (404) when calling the getobject | unable to infer schema
 """)
-_ABSENT = phrases("not found | not exist | n't exist | not be found | no such | invalid object name | be present")
-_INPUTS = (DATED, *(f"x.{kind}" for kind in ("csv", "tsv", "json", "parquet", "avro", "orc", "xls", "zip", "gz")))
+_ABSENT = phrases(
+    "not found | not exist | n't exist | not be found | no such | invalid object name | be present"
+)
+_INPUTS = (
+    DATED,
+    *(f"x.{kind}" for kind in ("csv", "tsv", "json", "parquet", "avro", "orc", "xls", "zip", "gz")),
+)
 # What is missing, but no upstream job will deliver.
 _NOT_INPUT = phrases("""
     .py | .sh | .jar | .so | .dll | .exe | .yml | .yaml | .toml | .ini | .cfg | .conf | .env | .pem | .crt | .p8

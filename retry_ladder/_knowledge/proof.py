@@ -57,7 +57,9 @@ def _worded(assessed: AssessedError) -> list[Proof]:
 def _is_refused_call(assessed: AssessedError) -> bool:
     """Libraries word this in too many ways to list. So it takes a listed class, and the model as well."""
     text = assessed.text
-    if not is_about_the_call(text) or assessed.casts_doubt or is_excused(text, assessed.text_with_names):
+    if not is_about_the_call(text) or is_excused(text, assessed.text_with_names):
+        return False
+    if "transient" in assessed.hints:
         return False
     return load_weights(str(PERMANENCE)).probabilities(text)["certain"] >= _REFUSAL_THRESHOLD
 

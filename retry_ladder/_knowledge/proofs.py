@@ -142,7 +142,9 @@ DBT_PROOFS = (
 )
 
 # A value of one of these types may be a server's error reply, or what a failed step returned.
-_DATA = r"\b(?:None(?:Type)?|str(?:ing)?|bytes|int(?:eger)?|float|bool|list|tuple|dict|DataFrame|Series|Row)\b"
+_DATA = (
+    r"\b(?:None(?:Type)?|str(?:ing)?|bytes|int(?:eger)?|float|bool|list|tuple|dict|DataFrame|Series|Row)\b"
+)
 # What these have is fixed by their class. Any other object may lack an attribute because a step failed.
 _NO_SUCH_METHOD = (
     r"^AttributeError: '(?:\w*(?:Hook|Operator|Sensor|TaskInstance|Cursor|Accessor)|DAG|DagRun|Engine|Connection"

@@ -24,6 +24,7 @@ def phrases(text: str) -> list[str]:
 
 
 class Weight(IntEnum):
+    HINT = 0  # decides nothing, but a general sign of the opposite is not trusted beside it
     GENERAL = 1  # a status, a class or a wrapper's code, which covers many causes
     SPECIFIC = 2  # names one cause
     DECISIVE = 3  # names a cause that is usually wrapped in misleading words
@@ -38,7 +39,7 @@ class Weight(IntEnum):
         return {self: {meaning: phrases(listed) for meaning, listed in by_meaning.items()}}
 
 
-GENERAL, SPECIFIC, DECISIVE, FINAL, TAUGHT = Weight
+HINT, GENERAL, SPECIFIC, DECISIVE, FINAL, TAUGHT = Weight
 Rows: TypeAlias = dict[Weight, dict[str, list[str]]]
 Table: TypeAlias = Mapping[Weight, VendorCodes]
 
@@ -87,8 +88,8 @@ def _in_places(codes: VendorCodes, subject: Subject) -> Iterator[tuple[str, str]
     printed = (code for pattern in codes.pattern for code in re.findall(pattern, subject.text))
     for code in dict.fromkeys([*_held(subject.error, codes.attribute), *printed]):
         prefixes = (f"{code[:length]}*" for length in range(min(len(code), 40), 0, -1))
-        if entry := next(filter(codes._meanings.__contains__, (code, *prefixes)), None):
-            yield entry, code if len(code) <= _LONGEST_SHOWN else entry
+        if entry := next(filter(codes._meanings.__contains__, (code, code.lower(), *prefixes)), None):
+            yield entry, code if entry.endswith("*") and len(code) <= _LONGEST_SHOWN else entry
 
 
 def _anywhere(codes: VendorCodes, subject: Subject) -> Iterator[tuple[str, str]]:
@@ -135,7 +136,7 @@ def our_findings(subject: Subject) -> list[Finding]:
 
 def vendor_findings(error: Error, text: str) -> list[Finding]:
     found = our_findings(Subject.of(error, text, nameless(text)))
-    return [finding for finding in found if (finding.category, finding.weight) != ("unclear", GENERAL)]
+    return [finding for finding in found if finding.weight > HINT]
 
 
 def vendor_wording() -> list[str]:

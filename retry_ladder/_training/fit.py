@@ -66,7 +66,9 @@ def fit_and_fold(
         return actions.get(label, should_retry(label))
 
     def finished(weights: Weights) -> Weights:
-        return _sharpened(weights, sharpness)._replace(own_actions=tuple(actions.items()), reads_names=reads_names)
+        return _sharpened(weights, sharpness)._replace(
+            own_actions=tuple(actions.items()), reads_names=reads_names
+        )
 
     assessed = (AssessedError(example.failure) for example in examples)
     texts = [error.text_with_names if reads_names else error.text for error in assessed]

@@ -26,17 +26,19 @@ def assert_read_under_sqlalchemy_too(error, expected):
     assert_read_in_every_form(wrapped, expected)
 
 
+def listed(family):
+    return [code for codes in family.TABLES[0].values() for code in codes._meanings]
+
+
 @pytest.mark.parametrize(
     "lookup",
     [psycopg.errors.lookup, psycopg2.errors.lookup, asyncpg.PostgresError.get_message_class_for_sqlstate],
 )
 def test_postgres_class_names_mean_what_their_sqlstates_do(lookup):
-    known = [code for code in sqlstate.TABLES[0].rows if code in psycopg.errors._sqlcodes]
+    known = [code for code in listed(sqlstate) if code in psycopg.errors._sqlcodes]
     classes = {code: lookup(code) for code in known if code != "57P05"}  # newer than psycopg2
     named = {
-        code: cls
-        for code, cls in classes.items()
-        if cls.__name__.removesuffix("Error") in postgres.TABLES[0].rows
+        code: cls for code, cls in classes.items() if cls.__name__.removesuffix("Error") in listed(postgres)
     }
     assert len(named) > 20
     for code, cls in named.items():

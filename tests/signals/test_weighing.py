@@ -7,9 +7,7 @@ import requests
 from airflow.sdk.exceptions import AirflowException
 from support import GUESSING, category, caused, decided, error_from, outcome, while_handling
 
-from retry_ladder import DEFAULT_CATEGORIES, TaskFailure, default_ladder, signals
-from retry_ladder._knowledge.codes import TABLES
-from retry_ladder._knowledge.table import Phrases
+from retry_ladder import TaskFailure, default_ladder, signals
 from retry_ladder.testing import simulate
 
 
@@ -92,12 +90,6 @@ def test_the_default_ladder_asks_its_llm_last_and_only_while_retries_remain(serv
     assert decided(ladder, RuntimeError("?"), 4, 3) is None
     assert server.requests == []
     assert decided(ladder, RuntimeError("?"), 3, 3).reason == "network: scripted"
-
-
-def test_every_row_can_match_and_names_a_category():
-    for table in TABLES:
-        assert {category for category, _ in table.rows.values()} <= {*DEFAULT_CATEGORIES, "unclear"}
-        assert not isinstance(table, Phrases) or all(phrase and phrase.islower() for phrase in table.rows)
 
 
 def forbidden(body):

@@ -42,6 +42,8 @@ TABLES = (
         DECISIVE.phrases(permanent="credit balance is too low | insufficient balance | billing hard limit")
         | SPECIFIC.phrases(data="maximum context length | prompt is too long"),
     ),
+    # The task waited in the queue for longer than its token lasts.
+    table('Airflow\'s "{}"', SPECIFIC.phrases(transient="invalid auth token: signature has expired")),
     table("Kubernetes's HTTP {}", SPECIFIC.codes(transient="410"), pattern=r"\((410)\)\s+Reason: "),
     table(
         'Kubernetes\'s "{}"',

@@ -7,9 +7,10 @@ TABLES = (
         "Azure {}",
         SPECIFIC.codes(
             rate_limit="SubscriptionRequestsThrottled RequestRateTooLarge",
-            transient="ServerBusy OperationTimedOut ContainerBeingDeleted AnotherOperationInProgress",
+            transient="""ServerBusy OperationTimedOut ContainerBeingDeleted AnotherOperationInProgress
+            ExpiredAuthenticationToken""",
             auth="""AuthorizationPermissionMismatch AuthorizationFailure AuthorizationFailed
-            InvalidAuthenticationInfo InvalidAuthenticationToken ExpiredAuthenticationToken""",
+            InvalidAuthenticationInfo InvalidAuthenticationToken""",
             resource="""BlobNotFound ContainerNotFound FilesystemNotFound ShareNotFound SecretNotFound
             ResourceGroupNotFound SubscriptionNotFound DeploymentNotFound""",
         )

@@ -25,7 +25,8 @@ TABLES = (
             ConcurrentDeleteDeleteException ConcurrentTransactionException MetadataChangedException
             ProtocolChangedException DELTA_CONCURRENT_APPEND DELTA_CONCURRENT_DELETE_READ
             DELTA_CONCURRENT_DELETE_DELETE DELTA_CONCURRENT_TRANSACTION DELTA_CONCURRENT_WRITE
-            DELTA_METADATA_CHANGED DELTA_PROTOCOL_CHANGED ICEBERG_COMMIT_ERROR"""
+            DELTA_METADATA_CHANGED DELTA_PROTOCOL_CHANGED DELTA_SCHEMA_CHANGE_SINCE_ANALYSIS
+            ICEBERG_COMMIT_ERROR"""
         )
         | GENERAL.codes(transient="CommitFailed"),
     ),

@@ -27,10 +27,11 @@ TABLES = (
         'Google\'s "{}"',
         SPECIFIC.phrases(
             rate_limit="exceeded rate limits | quota exceeded for quota metric",
+            permanent="not enough resources for query planning | exceeded limit for bytes billed",
             transient="""could not serialize access to table | due to concurrent update
             session not found: projects/ | retrying the job may solve the problem
             retrying may solve the problem | an internal error occurred and the request could not be completed
-            the job encountered an internal error during execution""",
+            the job encountered an internal error during execution | rows in the streaming buffer""",
         ),
     ),
     # A job that was just made may not be listed yet, and a new try makes another.

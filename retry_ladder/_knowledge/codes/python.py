@@ -1,6 +1,6 @@
 """Python's own exceptions, and the DB-API's."""
 
-from ..table import DECISIVE, GENERAL, table
+from ..table import DECISIVE, GENERAL, SPECIFIC, table
 
 _BUGS = "ImportError ModuleNotFoundError NameError UnboundLocalError SyntaxError IndentationError"
 _BAD_CALL = r".{0,200}(?:unexpected keyword|missing \d+ required|positional arguments? but)"
@@ -31,6 +31,15 @@ TABLES = (
             rf"^(TypeError): (?!{_BAD_CALL})",
             r"^(AttributeError): (?!module ).{0,200} has no attribute",
             r"^(FileNotFoundError): \[Errno 2\][^:]*$",  # with no name, a socket that is not up yet
+        ),
+    ),
+    # A bug that a client has wrapped in its own code, which is mostly one for a lost connection.
+    table(
+        'a bug\'s "{}"',
+        SPECIFIC.phrases(permanent="has no attribute | got an unexpected keyword"),
+        pattern=(
+            r"(?:module '[\w.]+'|'(?!None|Data|Series|Row)[A-Z]\w+' object) (has no attribute)",
+            r"\(\) (got an unexpected keyword)",
         ),
     ),
     # Its own class, a base class, or one printed in its text.

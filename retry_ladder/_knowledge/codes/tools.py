@@ -51,7 +51,8 @@ TABLES = (
         '"{}"',
         SPECIFIC.phrases(
             network="""empty reply from server | the tls connection was non-properly terminated
-            cannot connect to the docker daemon""",
+            cannot connect to the docker daemon | external connection exception occurred
+            cannot contact any kdc""",
             transient="could not get lock /var/ | error acquiring the state lock",
             permanent="docker: invalid reference format | the input device is not a tty",
         ),
