@@ -38,7 +38,8 @@ class AssessedError:
 
     @cached_property
     def _listed(self) -> list[Finding]:
-        subject = Subject.of(self.error, self.text_with_names, self.text)
+        in_codes = self.text.replace("_", " ").lower()  # hints count inside a code too, as in LOCK_TIMEOUT
+        subject = Subject.of(self.error, self.text_with_names, f"{self.text} {in_codes}")
         return our_findings(subject) + fixed_limit_findings(subject.lowered)
 
     @cached_property

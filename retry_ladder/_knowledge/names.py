@@ -13,7 +13,7 @@ _QUOTES = {"'": "'", '"': '"', "`": "`'", "\u2018": "\u2019", "\u201c": "\u201d"
 _NOUNS = """table relation view column field key index constraint schema database dataset partition object file
     path directory folder bucket container blob topic queue stream collection dag task job model test source
     pod host server user role function procedure variable module secret warehouse stage sheet dag_id task_id
-    conn_id identifier"""
+    conn_id identifier name"""
 _NAMING = frozenset(_NOUNS.split())
 # What follows the subject of a sentence.
 _PREDICATE = r" (?:(?:does|did|is|was|has|could|can)(?: ?not|n't)?|not found|failed|already)\b"
@@ -24,7 +24,7 @@ _GRAMMAR = frozenset(
     session request login authentication access validation verification version value format""".split()  # noqa: SIM905
 )
 _CODE_KEY = (
-    r"""(?i)(?:code|reason|status|state|type|err(?:or)?s?|message|msg|detail|exception)\\?['"]?\s?[:=]\s?$"""
+    r"""(?i)(?:code|reason|status|state|type|err(?:or)?s?|message|msg|detail|exception|labels)\\?['"]?\s?[:=]\s?\[?$"""
 )
 _DATE = r"(?<!\d)(?:19|20)\d\d[_m/-]?[01]\d(?:[_d/-]?[0-3]\d)?(?!\d{3})"
 _EXTENSIONS = frozenset(
@@ -50,7 +50,7 @@ def without_names(text: str, codes: Container[str] = ()) -> str:
         before, after = text[max(found.start() - 40, 0) : found.start()], text[found.end() : found.end() + 16]
         key, equals, value = token.partition("=")
         if equals and key.isidentifier() and "/" not in value:  # a setting, as in `timeout=30`
-            return f"{key}={_stand_in(value) if _is_name(value, f'{key}=', after, codes) else value}"
+            return f"{key}={_stand_in(value) if _is_name(value, f' {key}=', after, codes) else value}"
         return _stand_in(token) if _is_name(token, before, after, codes) else token
 
     return re.sub(_TOKEN, judged, text)
@@ -77,7 +77,9 @@ def _is_name(token: str, before: str, after: str, codes: Container[str]) -> bool
         return follows_noun or not re.fullmatch(r"[A-Za-z]+/(?:[A-Za-z]+|[\d.]+)", token)
     if _is_class(token.rpartition(".")[2]):
         return follows_noun and before[-2:] != ": "
-    if follows_noun or re.match(_PREDICATE, after):
+    if before.endswith(" name=") and token.isupper():  # Trino's code
+        return False
+    if follows_noun or after.startswith("()") or re.match(_PREDICATE, after):
         return True
     if "_" not in token and "." not in token:  # words with hyphens are mostly English, or codes
         return token.count("-") > 2 or (not token.isupper() and any(map(str.isdigit, token)))

@@ -46,7 +46,9 @@ def permanence_of(chain: Sequence[AssessedError], text: str) -> str:
         return "certain"
     if is_transient(root.finding) and root.weight >= SPECIFIC:
         return "transient"
-    if never_passes(root):
+    # A file that does not compile, whatever it quotes.
+    is_syntax = root.error.exception_type == "SyntaxError" and ".py, line " in root.text
+    if is_syntax or never_passes(root):
         return "certain"
     odds = load_weights(str(PERMANENCE)).probabilities(text)
     is_late = names_missing_input(text) or odds["late"] >= _LATE_THRESHOLD

@@ -160,6 +160,7 @@ _ABOUT_THE_CALL = (
     r"|^\w*(?:NotSupported|Unsupported|(?:Illegal|Invalid)(?:Argument|Param)|BadParameter)\w*:|mutually exclusive"
 )
 _EMPTY_VALUE = r"""(?<!\nLocation: )(?<!': )(?<!=)\b(?:None(?:Type)?|NaN|nan|NaT)\b(?!:)|\s(?:''|"")(?!\w)"""
+_PLAIN_VALUE = r"'(?:str|bytes|list|dict|int|float|bool)' object (?:has no attribute|is not (?:subs|iter))|named '\w+ [^']+'"
 _OF_DATA = """in () | IN () | in ( ) | near ') | near ") | at end of input | column "none" | Invalid length for
     <html | <!DOCTYPE | <!doctype | unexpected token `<' | unexpected token `newline' | ^SyntaxError: ...JSON
     (<unknown> | (<string> | null bytes | keyword argument 'error | keyword argument 'message
@@ -168,12 +169,12 @@ _OF_A_FAILED_STEP = """partially initialized | deadlock | failed to map segment 
     __init__() missing | Error() | Exception() | Error' object | Exception' object | Error is not
     ^NameError: cannot access | ^NameError: free variable"""
 # These names are the tools' own: Spark's for rows that it could not read, and those of dbt's packages.
-_TOOLS_NAMES = r"_corrupt_record|`_c\d+`|'dbt_\w+' is undefined|No module named '[^']* [^']*'"
+_TOOLS_NAMES = r"_corrupt_record|`_c\d+`|'dbt_\w+' is undefined"
 
 
 def may_come_of_data(text: str) -> bool:
     """It shows an empty value, or a reply that was taken for something else."""
-    return bool(re.search(_EMPTY_VALUE, text)) or _says_any(text, _OF_DATA)
+    return bool(re.search(f"{_EMPTY_VALUE}|{_PLAIN_VALUE}", text)) or _says_any(text, _OF_DATA)
 
 
 def is_excused(text: str, with_names: str) -> bool:

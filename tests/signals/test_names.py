@@ -62,7 +62,7 @@ def test_another_name_gives_the_same_verdict(message):
     assert [name for name in names if verdict(message.replace("{}", name)) != expected] == []
 
 
-@pytest.mark.parametrize("name", ["timeout", "TIMEOUT_EVENTS", "SlowDown", "rate-limits"])
+@pytest.mark.parametrize("name", ["throttled", "TIMEOUT_EVENTS", "SlowDown", "rate-limits"])
 @pytest.mark.parametrize("message", ['Error: relation "{}" does not exist', "Error: Table {} was not found"])
 def test_in_any_spelling(message, name):
     assert verdict(message.format(name)) == verdict(message.format("orders"))

@@ -102,8 +102,8 @@ def test_what_may_pass_is_not_failed(error):
     assert default_ladder()(snapshot(error)).map(lambda decision: decision.should_retry).value_or(True)
 
 
-@pytest.mark.parametrize("detail", ["'timeout'", "LOCK_TIMEOUT", "RESOURCE_BUSY", "slow_down", "retryable"])
-def test_a_400_is_not_trusted_beside_a_word_of_passing_trouble(detail):
+@pytest.mark.parametrize("detail", ["timeout", "LOCK_TIMEOUT", "RESOURCE_BUSY", "slow down", "retryable"])
+def test_a_400_is_not_trusted_beside_a_word_of_transient_trouble(detail):
     assert category(f"HTTPError: 400 Client Error: Bad Request {detail}") is None
 
 

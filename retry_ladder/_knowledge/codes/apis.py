@@ -7,7 +7,7 @@ TABLES = (
         "{}",
         DECISIVE.codes(permanent="insufficient_quota billing_hard_limit_reached billing_not_active")
         | SPECIFIC.codes(
-            rate_limit="rate_limit_exceeded rate_limit_error REQUEST_LIMIT_EXCEEDED",
+            rate_limit="rate_limit_exceeded rate_limit_error slow_down REQUEST_LIMIT_EXCEEDED",
             transient="overloaded_error temporarily_unavailable",
             auth="invalid_api_key authentication_error invalid_grant invalid_client unauthorized_client",
             resource="model_not_found",

@@ -33,7 +33,7 @@ TABLES = (
         '"{}"',
         SPECIFIC.phrases(auth="tunnel connection failed: 407", transient="x-should-retry: true")
         | GENERAL.phrases(
-            rate_limit="limit-remaining: 0", network="connection aborted | connect call failed"
+            rate_limit="ratelimit-remaining: 0 | limit-remaining: 0", network="connection aborted | connect call failed"
         ),
     ),
 )

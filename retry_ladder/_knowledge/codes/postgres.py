@@ -15,7 +15,8 @@ TABLES = (
             DatetimeFieldOverflow DatatypeMismatch BadCopyFileFormat CardinalityViolation""",
             permanent="""PostgresSyntaxError UndefinedFunction DuplicateTable DuplicateColumn AmbiguousColumn
             GroupingError DependentObjectsStillExist""",
-        ),
+        )
+        | GENERAL.codes(transient="ObjectNotInPrerequisiteState"),
     ),
     table(
         'Postgres\'s "{} does not exist"',
