@@ -94,7 +94,7 @@ def test_any_text_gets_an_answer_or_an_abstention(text):
     assert classifier().explain(TaskFailure.of(RuntimeError(text))).outcome in ("decided", "no match")
 
 
-def test_categories_change_actions_delays_and_bars():
+def test_categories_change_actions_delays_and_thresholds():
     wait = ErrorCategory("It may be late.", delay=timedelta(minutes=20))
     layer = classifier(categories={"resource": wait})
     assert answer("VendorError: bucket acme-exports does not exist", layer).delay == wait.delay
@@ -144,8 +144,10 @@ def test_the_rungs_meet_their_targets_on_the_tuning_set():
     for example in read(HELD_OUT / "tuning.tsv"):
         if example.label in DEFAULT_CATEGORIES and example.kind != "late":
             tries = simulate(GUESSING, [example.failure] * 2).tries[:2]
-            outcomes[DEFAULT_CATEGORIES[example.label].retry].append([one.action for one in tries])
-    first, last = ({retry: [one[at] for one in some] for retry, some in outcomes.items()} for at in (0, -1))
+            outcomes[DEFAULT_CATEGORIES[example.label].retry].append([made.action for made in tries])
+    first, last = (
+        {retry: [actions[at] for actions in runs] for retry, runs in outcomes.items()} for at in (0, -1)
+    )
     decided = [action for action in last[True] + last[False] if action != "default"]
     assert len(decided) >= 0.88 * len(last[True] + last[False])
     assert last[True].count("retry") + last[False].count("fail") >= 0.97 * len(decided)

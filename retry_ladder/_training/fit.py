@@ -1,6 +1,7 @@
 """Logistic regression over hashed features, calibrated on libraries that it has not seen."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -25,6 +26,7 @@ Action = Callable[[str], bool | None]  # whether a label retries
 
 _FOLDS = 5
 _LOOSENESS = 30  # scikit-learn's C
+_WRAPPER = r"(?i)(?!.*(?:memory|disk|space|time|kill|json|limit))(?=.*(?:fail|error occ|exit))[ -~]*"
 _LEADS = (
     "",
     "",
@@ -40,7 +42,7 @@ class _Row(NamedTuple):
     label: str
     fold: int
     features: set[int]
-    as_printed: set[int] | None  # the features of a copy without the class
+    copy: set[int] | None  # the features of the same error, told in another way
 
 
 def fold_of(example: Example) -> int:
@@ -72,7 +74,7 @@ def fit_and_fold(
 
     assessed = (AssessedError(example.failure) for example in examples)
     texts = [error.text_with_names if reads_names else error.text for error in assessed]
-    rows = [_row(example, example.label, text) for example, text in zip(examples, texts, strict=True)]
+    rows = _rows([(example, example.label, text) for example, text in zip(examples, texts, strict=True)])
     folds = [_regress([row for row in rows if row.fold != fold], action) for fold in range(_FOLDS)]
     sharpness = _sharpness(rows, folds, action)
     return finished(_regress(rows, action)), list(map(finished, folds))
@@ -81,7 +83,7 @@ def fit_and_fold(
 def fit_permanence(examples: Sequence[Example]) -> Weights:
     """A model of how sure an error is to come back."""
     worded = ((example, AssessedError(example.failure).text) for example in examples)
-    rows = [_row(example, kind, text) for example, text in worded if (kind := _permanence(example, text))]
+    rows = _rows([(example, kind, text) for example, text in worded if (kind := _permanence(example, text))])
     return _sharpened(_regress(rows, lambda kind: kind != "certain"), 1)._replace(reads_names=False)
 
 
@@ -101,14 +103,33 @@ def _sharpened(weights: Weights, factor: float) -> Weights:
     return weights._replace(biases=biases, scale=round(weights.scale * factor, 5))
 
 
-def _row(example: Example, label: str, text: str) -> _Row:
-    """Some errors are also learned as a job prints one that it caught: without the class."""
-    name, _, message = text.partition(": ")
-    is_skipped, lead = divmod(crc32(message.encode(errors="replace")) % (2 * len(_LEADS)), len(_LEADS))
-    # In a few words, it was the class that told.
-    is_copied = not is_skipped and len(message.split()) > 3 and name != "Exception"
-    copy = features(f"Exception: {_LEADS[lead]}{message}") if is_copied else None
-    return _Row(label, fold_of(example), features(text), copy)
+def _rows(labelled: Sequence[tuple[Example, str, str]]) -> list[_Row]:
+    """Of examples, each with the label to learn and its text.
+
+    Some are also learned as a job prints an error that it caught, without the class. The rest may also be
+    learned behind an error that only says that something failed, so that a wrapper does not drown its cause.
+    """
+    wrappers = [text for _, label, text in labelled if label == UNCLEAR and re.fullmatch(_WRAPPER, text)]
+
+    def copy_of(label: str, text: str) -> str | None:
+        name, _, message = text.partition(": ")
+        chance = crc32(message.encode(errors="replace"))
+        is_skipped, lead = divmod(chance % (2 * len(_LEADS)), len(_LEADS))
+        if len(message.split()) <= 3:  # it was the class that told
+            return None
+        if not is_skipped and name != "Exception":
+            return f"Exception: {_LEADS[lead]}{message}"
+        return f"{wrappers[chance % len(wrappers)]}\n{text}" if wrappers and label != UNCLEAR else None
+
+    return [
+        _Row(
+            label,
+            fold_of(example),
+            features(text),
+            features(copy) if (copy := copy_of(label, text)) else None,
+        )
+        for example, label, text in labelled
+    ]
 
 
 def _regress(rows: Sequence[_Row], action: Action) -> Weights:
@@ -119,8 +140,8 @@ def _regress(rows: Sequence[_Row], action: Action) -> Weights:
     rarity = (1 + np.log(len(rows) / frequency)) / (1 + math.log(len(rows)))
     leaning = _leaning([action(row.label) for row in rows], found, hashes)
     emphases = np.minimum(np.round(UNKNOWN_EMPHASIS * rarity * (1 + leaning)), 255)
-    matrix = _matrix([*found, *(row.as_printed for row in rows if row.as_printed)], hashes, emphases)
-    labels = [*(row.label for row in rows), *(row.label for row in rows if row.as_printed)]
+    matrix = _matrix([*found, *(row.copy for row in rows if row.copy)], hashes, emphases)
+    labels = [*(row.label for row in rows), *(row.label for row in rows if row.copy)]
     with threadpool_limits(1):  # the order of additions, and so the result, would vary with the cores
         model = LogisticRegression(solver="newton-cg", tol=1e-6)
         # A weight on every example does what `C` does, which scikit-learn is renaming.
