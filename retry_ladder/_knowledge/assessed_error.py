@@ -1,5 +1,6 @@
 """What is known of one error. Each part is worked out once, and only if it is asked for."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +21,10 @@ from .table import (
 )
 from .vendor_codes import VendorCodes
 from .wording import cause_text, must_not_fail, without_advice
+
+_CAUSE_FOLLOWS = (
+    r'\(Caused by |\bCause: |Failed to execute request: |Internal Server Error \("|failed with error: '
+)
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class AssessedError:
         heaviest = [finding for finding in self.findings if finding.weight == weight]
         transient = [finding for finding in heaviest if is_transient(finding)]
         permanent = [finding for finding in heaviest if is_permanent(finding)]
-        if weight == GENERAL and transient and self.hints == {"permanent"}:  # a wrapper, around its cause
+        if weight == GENERAL and transient and self._wraps_another_cause():
             return Finding(UNCLEAR, weight, "")
         if transient and (weight != SPECIFIC or not permanent):
             is_throttled = any(finding.category == "rate_limit" for finding in self.findings)
@@ -88,6 +93,16 @@ class AssessedError:
     @property
     def hints(self) -> set[str]:
         return {finding.category for finding in self._listed if finding.weight == HINT}
+
+    def _wraps_another_cause(self) -> bool:
+        """Its code may be only a wrapper's, as its words tell of something that is not known to pass."""
+        if self.hints == {"permanent"}:
+            return True
+        *wrappers, cause = re.split(_CAUSE_FOLLOWS, self.text)
+        if not wrappers or not cause.strip():
+            return False
+        inner = Subject.of(Error(exception_type="", message=cause), cause, cause)
+        return not any(map(is_transient, our_findings(inner)))
 
     def _taught_findings(self) -> list[Finding]:
         """A team's entries are sought in names too, as it may well have listed one."""

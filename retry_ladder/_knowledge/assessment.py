@@ -1,4 +1,4 @@
-"""What a failure's errors come to. Each question gives a verdict on each error, and `combine` makes them one."""
+"""What a failure's errors come to. A question gives a verdict on each, and `combine` makes them one."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -33,13 +33,14 @@ _BY_DELAY = {"rate_limit": 2, "transient": 1}
 _ROUTINE = (LookupError, AttributeError, StopIteration)
 _NO_CONNECTION = phrases("""
     timed out | connection error | connection failed | connection broken | connection lost | failure resolving
-    not connect | n't connect | failed to connect | unable to connect | not reach | n't reach | failed to reach
-    unable to reach | not resolve host | n't resolve host | failed to resolve host | unable to resolve host
+    not connect | n't connect | failed to connect | unable to connect | not reach | n't reach
+    failed to reach | unable to reach | not resolve host | n't resolve host | failed to resolve host
+    unable to resolve host
 """)
 
 
 class Verdict(NamedTuple):
-    """On the error at a position, or on the failure that it decides. With no confidence, it is an objection."""
+    """On the error at a position, or on the failure that it decides. With no confidence, an objection."""
 
     position: int
     may_pass: bool = False

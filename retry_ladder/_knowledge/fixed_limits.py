@@ -10,8 +10,9 @@ _ASKED = rf"\b(?:requested|request delta of|produces at least):? {_AMOUNT}"
 
 
 def fixed_limit_findings(lowered: str) -> list[Finding]:
-    if "request" not in lowered and "at least" not in lowered:
+    if "limit" not in lowered and "allowed" not in lowered:
         return []
     limits, asked = re.findall(_LIMIT, lowered), re.findall(_ASKED, lowered)
     is_over = len(limits) == len(asked) == 1 and float(asked[0]) > float(limits[0])
-    return [Finding("permanent", DECISIVE, "a request that is over the whole limit")] * is_over
+    is_none = bool(re.search(r"(?:, limit:|\blimit of) 0(?![\w%]|\.\d)", lowered))
+    return [Finding("permanent", DECISIVE, "a request that is over the whole limit")] * (is_over or is_none)

@@ -10,10 +10,10 @@ NAME, DATED = "x", "x_20000101"
 
 _TOKEN = r"\\[nrt]|</\w+>|(?:\.{1,2}/)?[\w/~$](?:[\w/$.=*-]|\\(?![nrt'\"]))*(?<![.=-])|[\w/]"
 _QUOTES = {"'": "'", '"': '"', "`": "`'", "\u2018": "\u2019", "\u201c": "\u201d"}
-_NOUNS = """table relation view column field key index constraint schema database dataset partition object file
-    path directory folder bucket container blob topic queue stream collection dag task job model test source
-    pod host server user role function procedure variable module secret warehouse stage sheet dag_id task_id
-    conn_id identifier name"""
+_NOUNS = """table relation view column field key index constraint schema database dataset partition object
+    file path directory folder bucket container blob topic queue stream collection dag task job model test
+    source pod host server user role function procedure variable module secret warehouse stage sheet dag_id
+    task_id conn_id identifier name"""
 _NAMING = frozenset(_NOUNS.split())
 # What follows the subject of a sentence.
 _PREDICATE = r" (?:(?:does|did|is|was|has|could|can)(?: ?not|n't)?|not found|failed|already)\b"
@@ -21,19 +21,21 @@ _PREDICATE = r" (?:(?:does|did|is|was|has|could|can)(?: ?not|n't)?|not found|fai
 _GRAMMAR = frozenset(
     """name names id key file type that which it or and is was has not does has been with found exist exists
     error failed limit quota lock timeout connection count size creation execution run state status token
-    session request login authentication access validation verification version value format""".split()  # noqa: SIM905
+    session request login authentication access validation verification version value
+    format""".split()  # noqa: SIM905
 )
-_CODE_KEY = r"""(?i)(?:code|reason|status|state|type|err(?:or)?s?|message|msg|detail|exception|labels)\\?['"]?\s?[:=]\s?\[?$"""
+_KEYS = r"code|reason|status|state|type|err(?:or)?s?|message|msg|detail|exception|labels"
+_CODE_KEY = rf"""(?i)(?:{_KEYS})\\?['"]?\s?[:=]\s?\[?$"""
 _DATE = r"(?<!\d)(?:19|20)\d\d[_m/-]?[01]\d(?:[_d/-]?[0-3]\d)?(?!\d{3})"
 _EXTENSIONS = frozenset(
-    """csv tsv json jsonl parquet avro orc xls xlsx xml txt zip gz py sh jar so dll exe yml yaml toml ini cfg conf
-    env pem crt p8 p12 jks keytab sock sql""".split()  # noqa: SIM905
+    """csv tsv json jsonl parquet avro orc xls xlsx xml txt zip gz py sh jar so dll exe yml yaml toml ini cfg
+    conf env pem crt p8 p12 jks keytab sock sql""".split()  # noqa: SIM905
 )
 # Python's own words for values, and the programs that jobs start.
 _NOBODYS = frozenset(
-    """None NoneType none nan NaN NaT null str bytes int float bool list tuple dict set function method utf-8 ascii
-    charmap DataFrame Series Row __init__ dbt java git docker kubectl psql gcloud gsutil spark-submit python
-    python3 ssh ffmpeg""".split()  # noqa: SIM905
+    """None NoneType none nan NaN NaT null str bytes int float bool list tuple dict set function method utf-8
+    ascii charmap DataFrame Series Row __init__ dbt java git docker kubectl psql gcloud gsutil spark-submit
+    python python3 ssh ffmpeg""".split()  # noqa: SIM905
 )
 
 

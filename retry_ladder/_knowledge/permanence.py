@@ -15,8 +15,8 @@ from .table import SPECIFIC, TAUGHT, phrases
 CERTAIN_THRESHOLD, _LATE_THRESHOLD = 0.7, 0.3  # a wrong "late" only keeps a task's retries
 _CANNOT_RUN = (126, 127)  # the shell's exit codes
 _NO_INPUT = phrases("""
-    filenotfound | file_not_found | path_not_found | pathnotfound | nosuchfile | nosuchkey | blobnotfound | enoent
-    no such file | no such object | no such key | no urls matched | status_object_name_not_found
+    filenotfound | file_not_found | path_not_found | pathnotfound | nosuchfile | nosuchkey | blobnotfound
+    enoent | no such file | no such object | no such key | no urls matched | status_object_name_not_found
     (404) when calling the headobject | (404) when calling the getobject | unable to infer schema
 """)
 _ABSENT = phrases(
@@ -28,11 +28,11 @@ _INPUTS = (
 )
 # What is missing, but no upstream job will deliver.
 _NOT_INPUT = phrases("""
-    .py | .sh | .jar | .so | .dll | .exe | .yml | .yaml | .toml | .ini | .cfg | .conf | .env | .pem | .crt | .p8
-    .p12 | .jks | .keytab | .sock | /bin/x | executable | config file | configuration file | credentials file
-    key file | keyfile | connection aborted | bucket does not exist | bad interpreter | can't open lib | 'dbt'
-    'java' | 'git' | 'docker' | 'kubectl' | 'psql' | 'gcloud' | 'gsutil' | 'spark-submit' | 'python | 'ssh'
-    'ffmpeg'
+    .py | .sh | .jar | .so | .dll | .exe | .yml | .yaml | .toml | .ini | .cfg | .conf | .env | .pem | .crt
+    .p8 | .p12 | .jks | .keytab | .sock | /bin/x | executable | config file | configuration file
+    credentials file | key file | keyfile | connection aborted | bucket does not exist | bad interpreter
+    can't open lib | 'dbt' | 'java' | 'git' | 'docker' | 'kubectl' | 'psql' | 'gcloud' | 'gsutil'
+    'spark-submit' | 'python | 'ssh' | 'ffmpeg'
 """)
 
 

@@ -43,9 +43,10 @@ PROOFS = (
         (*_RUNTIME, 2, 3),
         "SyntaxError IndentationError TabError TemplateSyntaxError TemplateAssertionError",
         """PHP Parse error: | : syntax error near unexpected token | : unexpected EOF while looking
-        : Syntax error: ... unexpected | : Syntax error: Unterminated | : bad substitution$ | : Bad substitution$
-        .sh: line ...: syntax error: unexpected end of file | -c: line ...: syntax error: unexpected end of file
-        syntax error at x... line | jq: error: syntax error | jq: error: ... is not defined""",
+        : Syntax error: ... unexpected | : Syntax error: Unterminated | : bad substitution$
+        : Bad substitution$ | .sh: line ...: syntax error: unexpected end of file
+        -c: line ...: syntax error: unexpected end of file | syntax error at x... line
+        jq: error: syntax error | jq: error: ... is not defined""",
     ),
     Proof(
         "an import fails",
@@ -54,9 +55,10 @@ PROOFS = (
         """No module named 'x'$ | No module named x$ | cannot import name 'x' from 'x' (
         ^ImportError: cannot import name | ^ImportError: attempted relative | ^ImportError: Missing optional
         ^ImportError: Unable to find | ^ImportError: ...pip install | ^ImportError: ...is not installed
-        ^ImportError: ...is required | ^ImportError: ...undefined symbol | ^ImportError: ...No such file or dir
-        Could not find or load main class | Failed to load class | Cannot find module 'x'
-        there is no package called | Can't locate ... in @INC | cannot load such file --""",
+        ^ImportError: ...is required | ^ImportError: ...undefined symbol
+        ^ImportError: ...No such file or dir | Could not find or load main class | Failed to load class
+        Cannot find module 'x' | there is no package called | Can't locate ... in @INC
+        cannot load such file --""",
     ),
     Proof(
         "a name in the code is wrong",
@@ -72,8 +74,8 @@ PROOFS = (
     Proof(
         "a call in the code is wrong",
         _RUNTIME,
-        sentences="""() got an unexpected keyword argument | () got multiple values for | () takes ... argument
-        () missing ... required ... argument | ^TypeError: Can't instantiate abstract
+        sentences="""() got an unexpected keyword argument | () got multiple values for
+        () takes ... argument | () missing ... required ... argument | ^TypeError: Can't instantiate abstract
         ^TypeError: '...' object is not callable | ^TypeError: ... is an invalid keyword argument""",
     ),
     Proof("a command does not exist", (127,), sentences="command not found$ | : not found$"),
@@ -97,9 +99,9 @@ PROOFS = (
         function x(...) does not exist | operator does not exist: | must appear in the GROUP BY clause
         missing FROM-clause entry for | column reference "x" is ambiguous | INSERT has more ... than
         Unknown column 'x' in ' | Invalid column name ' | no such column: | no such function:
-        has no column named | mbiguous column name | Unrecognized name: ... at [ | Function not found: ... at [
-        No matching signature for | is neither grouped nor aggregated | is not in GROUP BY clause
-        Column count doesn't match value count | unrecognized token:""",
+        has no column named | mbiguous column name | Unrecognized name: ... at [
+        Function not found: ... at [ | No matching signature for | is neither grouped nor aggregated
+        is not in GROUP BY clause | Column count doesn't match value count | unrecognized token:""",
     ),
     Proof(
         "an argument is malformed",
@@ -147,8 +149,8 @@ _DATA = (
 )
 # What these have is fixed by their class. Any other object may lack an attribute because a step failed.
 _NO_SUCH_METHOD = (
-    r"^AttributeError: '(?:\w*(?:Hook|Operator|Sensor|TaskInstance|Cursor|Accessor)|DAG|DagRun|Engine|Connection"
-    r"|SparkSession|\w*Path|datetime\.\w+|DateTime)' object has no attribute"
+    r"^AttributeError: '(?:\w*(?:Hook|Operator|Sensor|TaskInstance|Cursor|Accessor|Path)|DAG|DagRun|Engine"
+    r"|Connection|SparkSession|datetime\.\w+|DateTime)' object has no attribute"
     r"|^AttributeError: '(?:DataFrame|Series)' object has no attribute '(?:append|iteritems|ix)'"
 )
 _WRONG_TYPE = (
@@ -156,25 +158,29 @@ _WRONG_TYPE = (
 )
 # Classes that libraries raise of a call, and authors do not use for their checks of data.
 _ABOUT_THE_CALL = (
-    r"^\w*(?:Type|Import|NotImplemented|Pickling|Definition|Compile|Usage)Error:|^\w*Config(?:uration|ured)\w*:"
-    r"|^\w*(?:NotSupported|Unsupported|(?:Illegal|Invalid)(?:Argument|Param)|BadParameter)\w*:|mutually exclusive"
+    r"^\w*(?:Type|Import|NotImplemented|Pickling|Definition|Compile|Usage)Error:|mutually exclusive"
+    r"|^\w*(?:NotSupported|Unsupported|(?:Illegal|Invalid)(?:Argument|Param)|BadParameter)\w*:"
+    r"|^\w*Config(?:uration|ured)\w*:"
 )
 _EMPTY_VALUE = r"""(?<!\nLocation: )(?<!': )(?<!=)\b(?:None(?:Type)?|NaN|nan|NaT)\b(?!:)|\s(?:''|"")(?!\w)"""
-_PLAIN_VALUE = r"'(?:str|bytes|list|dict|int|float|bool)' object (?:has no attribute|is not (?:subs|iter))|named '\w+ [^']+'"
-_OF_DATA = """in () | IN () | in ( ) | near ') | near ") | at end of input | column "none" | Invalid length for
-    <html | <!DOCTYPE | <!doctype | unexpected token `<' | unexpected token `newline' | ^SyntaxError: ...JSON
-    (<unknown> | (<string> | null bytes | keyword argument 'error | keyword argument 'message
-    keyword argument 'detail | WITHOUT_SUGGESTION"""
-_OF_A_FAILED_STEP = """partially initialized | deadlock | failed to map segment | at least one | Too few elements
-    __init__() missing | Error() | Exception() | Error' object | Exception' object | Error is not
-    ^NameError: cannot access | ^NameError: free variable"""
+_PLAIN_VALUE = r"'(?:str|bytes|list|dict|int|float|bool)' object (?:has no attribute|is not (?:subs|iter))"
+_WORDS_AS_A_NAME = r"No module named '\w+ "  # as when an error page is unpickled
+_OF_DATA = """in () | IN () | in ( ) | near ') | near ") | at end of input | column "none"
+    Invalid length for | <html | <!DOCTYPE | <!doctype | unexpected token `<' | unexpected token `newline'
+    ^SyntaxError: ...JSON | (<unknown> | (<string> | null bytes | keyword argument 'error
+    keyword argument 'message | keyword argument 'detail | WITHOUT_SUGGESTION"""
+_OF_A_FAILED_STEP = """partially initialized | deadlock | failed to map segment | at least one
+    Too few elements | __init__() missing | Error() | Exception() | Error' object | Exception' object
+    Error is not | ^NameError: cannot access | ^NameError: free variable"""
 # These names are the tools' own: Spark's for rows that it could not read, and those of dbt's packages.
 _TOOLS_NAMES = r"_corrupt_record|`_c\d+`|'dbt_\w+' is undefined"
 
 
 def may_come_of_data(text: str) -> bool:
     """It shows an empty value, or a reply that was taken for something else."""
-    return bool(re.search(f"{_EMPTY_VALUE}|{_PLAIN_VALUE}", text)) or _says_any(text, _OF_DATA)
+    return bool(re.search(f"{_EMPTY_VALUE}|{_PLAIN_VALUE}|{_WORDS_AS_A_NAME}", text)) or _says_any(
+        text, _OF_DATA
+    )
 
 
 def is_excused(text: str, with_names: str) -> bool:

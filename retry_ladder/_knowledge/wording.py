@@ -16,9 +16,10 @@ QUOTED = (
 # A later sentence that says where to read, whom to ask or how to debug. Libraries add it to every error.
 _ADVICE = (
     r"(?:(?<=[.!?] )|(?<=[.!?]  )|(?<=\n)|(?<=\\n))\(?(?:Please |Also,? )?"
-    r"(?:For (?:more|further|additional|debugging|details|help|info)|To (?:learn|debug|see|get help)|Learn more"
-    r"|[Ss]ee |[Vv]isit |[Rr]efer to|[Cc]onsult |[Cc]ontact |[Rr]eport |Background on|Compile with|More info"
-    r"""|If (?:th\w+ (?:\w+ )?(?:persists|continues)|you (?:believe|think|need help)))(?:[^\n."\\]|\.\w)*\.?"""
+    r"(?:For (?:more|further|additional|debugging|details|help|info)|To (?:learn|debug|see|get help)"
+    r"|[Ss]ee |[Vv]isit |[Rr]efer to|[Cc]onsult |[Cc]ontact |[Rr]eport th|Background on|Compile with"
+    r"|Learn more|More info|If (?:th\w+ (?:\w+ )?(?:persists|continues)|you (?:believe|think|need help)))"
+    r'(?:[^\n."\\]|\.\w)*\.?'
 )
 
 

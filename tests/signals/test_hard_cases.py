@@ -41,9 +41,10 @@ def test_a_throttle_passes_only_if_the_request_fits_the_limit(amounts, expected)
 @pytest.mark.parametrize(
     ("cause", "expected"),
     [
-        ("the server went away", "retry"),
+        ("the read timed out", "retry"),
+        ("the hostname doesn't match", None),
         ("module 'ssl' has no attribute 'wrap_socket'", "fail"),
-        ("'NoneType' object has no attribute 'read'", "retry"),
+        ("'NoneType' object has no attribute 'read'", None),
         ("the proxy scheme is not supported", None),
     ],
 )

@@ -7,8 +7,9 @@ from support import RUNGS, category
 
 from retry_ladder import TaskFailure
 
-WORDS = """pdf pages timeout events access denied report rate limit limits exceeded expired retry deadlock syntax
-    error invalid password not found missing file busy quota connection refused empty none orders""".split()  # noqa: SIM905
+WORDS = """pdf pages timeout events access denied report rate limit limits exceeded expired retry deadlock
+    syntax error invalid password not found missing file busy quota connection refused empty none
+    orders""".split()  # noqa: SIM905
 CODES = ["rate_limit_exceeded", "insufficient_quota", "invalid_grant"]
 MESSAGES = """
 UndefinedTable: relation "{}" does not exist

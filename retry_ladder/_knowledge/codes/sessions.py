@@ -3,12 +3,12 @@
 from ..table import SPECIFIC, table
 
 _HELD = r"session|cursor|transaction|lease|locator|handle|(?<=execution )context|upload"
-_LOST = r"expired|not found|does not exist|is gone|no longer (?:exists|valid)|(?:was|been) (?:destroyed|terminated)"
+_LOST = r"expired|not found|does not exist|gone|no longer (?:exists|valid)|(?:been )?(?:destroyed|terminated)"
 # A person has to renew these.
 _LONG_LIVED = (
     r"refresh.?token|invalid_grant|\bsso\b|revoked|personal access|api.?(?:key|token)|sas token|validating"
 )
-_CAN_RENEW = rf"(?is)\A(?!.*(?:{_LONG_LIVED}|log ?in again)).*?"
+_CAN_RENEW = rf"(?is)\A(?!.*(?:{_LONG_LIVED}|log ?in again|re-authenticate|be renewed)).*?"
 
 TABLES = (
     table(
