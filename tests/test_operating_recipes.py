@@ -11,7 +11,7 @@ from recipes import DOCS, recipe
 from web_server import web_server
 
 from retry_ladder import Decision, TaskFailure, default_ladder, lift, retry_on
-from retry_ladder.combinators import EVENT
+from retry_ladder._runtime import EVENT
 
 
 def names(page, *blocks):
@@ -89,5 +89,5 @@ def test_the_page_shows_the_real_sentence_and_every_field_of_the_event(caplog):
 )
 def test_spark_ran_out_of_memory_only_if_it_says_so(line, ran_out):
     failure = TaskFailure.from_text("AirflowException: Cannot execute: spark-submit a.py. Error code is: 1.")
-    rung = names("more-memory.md", "def grown", "def spark_out").spark_out_of_memory
+    rung = names("operators.md", "def grown", "def spark_out").spark_out_of_memory
     assert (rung(replace(failure, output=line)) is not None) == ran_out

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from .._history import Instance, PastFailure, Replayer, TaskFacts, Waste, as_it_was
+from .._runtime import decide_and_save
 from .._stand_ins import TaskState
 from .._support import in_words
 from .._task_failure import TaskFailure
@@ -20,14 +21,14 @@ class Outlook(NamedTuple):
 
     @property
     def now(self) -> str:
-        return f"The task {_fate(self.first.decision.value_or(None))}."
+        return f"The task {_outcome(self.first.decision.value_or(None))}."
 
     @property
     def if_repeated(self) -> str | None:
         if verdict(self.first.decision.value_or(None)) == "fail":
             return None
         tries = "try 2" if self.later_try == 2 else f"tries 2 to {self.later_try}"
-        return f"If the same error ends {tries}, the task {_fate(self.later)}."
+        return f"If the same error ends {tries}, the task {_outcome(self.later)}."
 
 
 def outlook(ladder: Layer, failure: TaskFailure, facts: TaskFacts) -> Outlook:
@@ -40,7 +41,9 @@ def outlook(ladder: Layer, failure: TaskFailure, facts: TaskFacts) -> Outlook:
     def on_try(number: int) -> Trace:
         past = PastFailure(number, failure, None, Waste(), facts=facts)
         with within(scope()._replace(stand_in=replace(models, store=None) if number == 1 else models)):
-            return ladder.explain(as_it_was(past, Instance(None, None, None), retries, state, unknown))
+            return decide_and_save(
+                ladder, as_it_was(past, Instance(None, None, None), retries, state, unknown)
+            )
 
     first, repeats = on_try(1), {}
     last = max(retries, 2) if ladder._facts().keeps_state else 2
@@ -51,7 +54,7 @@ def outlook(ladder: Layer, failure: TaskFailure, facts: TaskFacts) -> Outlook:
     return Outlook(first, repeats.get(2), 2, unknown)
 
 
-def _fate(decision: Decision | None) -> str:
+def _outcome(decision: Decision | None) -> str:
     if decision is None:
         return "is left to its own retries and delay"
     if not decision.should_retry:

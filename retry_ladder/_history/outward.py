@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from .._outward import Outward
 from .._redaction import Known, only_known
-from ..combinators import Layer, Outward
+from ..combinators import Layer
 
 _Row = dict[str, Any]
 _Shown = Callable[[str, Known], str]
@@ -33,7 +34,7 @@ def outward(report: _Row, policies: Iterable[Layer], most: int) -> _Row:
         return tally | listed | {"undecided": [_undecided(alike, shown) for alike in tally["undecided"]]}
 
     unread = (name.partition(": ") for name in summary["unreadable"]["named"])
-    named = [place + colon + shown(why, Known()) for place, colon, why in unread]
+    named = [where + colon + shown(why, Known()) for where, colon, why in unread]
     changed = {
         "policies": [*map(policy, summary["policies"])],
         "decided": summary["decided"] | {"wrong_fails": rows(summary["decided"]["wrong_fails"])},
