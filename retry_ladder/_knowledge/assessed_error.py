@@ -99,7 +99,7 @@ class AssessedError:
         if self.hints == {"permanent"}:
             return True
         *wrappers, cause = re.split(_CAUSE_FOLLOWS, self.text)
-        if not wrappers or not cause.strip():
+        if not (wrappers and cause.strip()) or self.error.http_status == 429:
             return False
         inner = Subject.of(Error(exception_type="", message=cause), cause, cause)
         return not any(map(is_transient, our_findings(inner)))

@@ -12,27 +12,23 @@ from .names import DATED
 from .proofs import may_come_of_data, never_passes
 from .table import SPECIFIC, TAUGHT, phrases
 
-CERTAIN_THRESHOLD, _LATE_THRESHOLD = 0.7, 0.3  # a wrong "late" only keeps a task's retries
+_CERTAIN_THRESHOLD, _LATE_THRESHOLD = 0.7, 0.3  # a wrong "late" only keeps a task's retries
 _CANNOT_RUN = (126, 127)  # the shell's exit codes
 _NO_INPUT = phrases("""
     filenotfound | file_not_found | path_not_found | pathnotfound | nosuchfile | nosuchkey | blobnotfound
-    enoent | no such file | no such object | no such key | no urls matched | status_object_name_not_found
-    (404) when calling the headobject | (404) when calling the getobject | unable to infer schema
+    enoent | no such file | no such object | no such key | file not found | no urls matched | not landed
+    not arrived | status_object_name_not_found | unable to infer schema | (404) when calling the headobject
+    (404) when calling the getobject
 """)
-_ABSENT = phrases(
-    "not found | not exist | n't exist | not be found | no such | invalid object name | be present"
-)
-_INPUTS = (
-    DATED,
-    *(f"x.{kind}" for kind in ("csv", "tsv", "json", "parquet", "avro", "orc", "xls", "zip", "gz")),
-)
+_ABSENT = phrases("not found | not exist | n't exist | not be found | no such | invalid object | be present")
+_INPUTS = (DATED, *phrases("x.csv | x.tsv | x.json | x.parquet | x.avro | x.orc | x.xls | x.zip | x.gz"))
 # What is missing, but no upstream job will deliver.
 _NOT_INPUT = phrases("""
-    .py | .sh | .jar | .so | .dll | .exe | .yml | .yaml | .toml | .ini | .cfg | .conf | .env | .pem | .crt
-    .p8 | .p12 | .jks | .keytab | .sock | /bin/x | executable | config file | configuration file
+    x.py | x.sh | x.jar | x.so | x.dll | x.exe | x.yml | x.yaml | x.toml | x.ini | x.cfg | x.conf | x.env
+    x.pem | x.crt | x.p8 | x.p12 | x.jks | x.keytab | /bin/x | executable | config file | configuration file
     credentials file | key file | keyfile | connection aborted | bucket does not exist | bad interpreter
-    can't open lib | 'dbt' | 'java' | 'git' | 'docker' | 'kubectl' | 'psql' | 'gcloud' | 'gsutil'
-    'spark-submit' | 'python | 'ssh' | 'ffmpeg'
+    can't open lib | 'dbt' | 'java' | 'git' | 'docker' | 'kubectl' | 'psql' | 'gcloud' | 'gsutil' | 'python
+    'spark-submit' | 'ssh' | 'ffmpeg'
 """)
 
 
@@ -54,7 +50,7 @@ def permanence_of(chain: Sequence[AssessedError], text: str) -> str:
     is_late = names_missing_input(text) or odds["late"] >= _LATE_THRESHOLD
     if is_late and not _says(text, _NOT_INPUT):
         return "late"
-    is_certain = odds["certain"] >= CERTAIN_THRESHOLD and not may_come_of_data(text)
+    is_certain = odds["certain"] >= _CERTAIN_THRESHOLD and not may_come_of_data(text)
     return "certain" if is_certain else "doubtful"
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from .._failure import Error, JobError, WrapperError, root_positions
 from .assessed_error import AssessedError
 from .model import PERMANENCE, load_weights
-from .proofs import DBT_PROOFS, Proof, is_about_the_call, is_excused, never_passes
+from .proofs import DBT_PROOFS, Proof, is_excused, never_passes, says_call_is_refused
 from .table import TAUGHT, nameless
 
 _NO_SUCH_COMMAND = 127
 _SHORTEST_QUOTE = 10
-_REFUSED_CALL, _REFUSAL_THRESHOLD = Proof("a library refuses the call", (1, 2)), 0.97
+_REFUSED_CALL, _REFUSAL_THRESHOLD = Proof("a library refuses the call", (1, 2)), 0.9
 
 
 def proofs_in(assessed: Sequence[AssessedError]) -> dict[int, str | None]:
@@ -55,13 +55,13 @@ def _worded(assessed: AssessedError) -> list[Proof]:
 
 
 def _is_refused_call(assessed: AssessedError) -> bool:
-    """Libraries word this in too many ways to list. So it takes a listed class, and the model as well."""
+    """Libraries word this in too many ways to list whole. So both models must agree with the lists."""
     text = assessed.text
-    if not is_about_the_call(text) or is_excused(text, assessed.text_with_names):
+    if not says_call_is_refused(text) or is_excused(text, assessed.text_with_names):
         return False
-    if "transient" in assessed.hints:
-        return False
-    return load_weights(str(PERMANENCE)).probabilities(text)["certain"] >= _REFUSAL_THRESHOLD
+    is_certain = load_weights(str(PERMANENCE)).probabilities(text)["certain"] >= _REFUSAL_THRESHOLD
+    is_a_bug = load_weights().probabilities(text)["permanent"] >= _REFUSAL_THRESHOLD
+    return is_certain and is_a_bug and "transient" not in assessed.hints
 
 
 def _as_printed(errors: tuple[Error, ...], position: int) -> JobError | None:

@@ -113,7 +113,8 @@ PROOFS = (
         invalid dsn: | invalid reference format | .Malformed) when calling | (MalformedXML) when calling
         (MalformedQueryString) when calling | (InvalidBucketName) when calling | error: unrecognized arguments
         error: argument ... invalid choice | : unrecognized option | : invalid option - | : illegal option -
-        : unknown option | No such option | unknown flag: | unknown shorthand flag:
+        : unknown option -
+        : unknown option '- | : unknown option `- | No such option | unknown flag: | unknown shorthand flag:
         flag provided but not defined: | option -...: is unknown""",
     ),
     Proof(
@@ -121,7 +122,8 @@ PROOFS = (
         (1,),
         sentences="""insufficient_quota | credit balance is too low | billing_hard_limit_reached
         billing_not_active | BILLING_DISABLED | billingNotEnabled | Your free trial has ended
-        Billing has not been enabled for this project | 402...Payment Required""",
+        Billing has not been enabled for this project | 402 Payment Required
+        402 Client Error: Payment Required | 402: Payment Required | 402:Payment Required""",
     ),
 )
 # Where a vendor's table lists the code as one that never passes.
@@ -162,12 +164,16 @@ _ABOUT_THE_CALL = (
     r"|^\w*(?:NotSupported|Unsupported|(?:Illegal|Invalid)(?:Argument|Param)|BadParameter)\w*:"
     r"|^\w*Config(?:uration|ured)\w*:"
 )
+_REFUSING = """must be | must have | must not | can only | only supp | unsupported | not supported | does not support
+    no longer | not implemented | not allowed | cannot be | cannot use | invalid | illegal | is required
+    requires | missing required | should be | expected | mutually exclusive | not both | install | deprecated
+    unknown | unrecognized | incompatible | not serializable | not a valid | not valid"""
 _EMPTY_VALUE = r"""(?<!\nLocation: )(?<!': )(?<!=)\b(?:None(?:Type)?|NaN|nan|NaT)\b(?!:)|\s(?:''|"")(?!\w)"""
 _PLAIN_VALUE = r"'(?:str|bytes|list|dict|int|float|bool)' object (?:has no attribute|is not (?:subs|iter))"
 _WORDS_AS_A_NAME = r"No module named '\w+ "  # as when an error page is unpickled
 _OF_DATA = """in () | IN () | in ( ) | near ') | near ") | at end of input | column "none"
     Invalid length for | <html | <!DOCTYPE | <!doctype | unexpected token `<' | unexpected token `newline'
-    ^SyntaxError: ...JSON | (<unknown> | (<string> | null bytes | keyword argument 'error
+    ^SyntaxError: ...JSON | (<unknown> | ^SyntaxError: ...(<string> | null bytes | keyword argument 'error
     keyword argument 'message | keyword argument 'detail | WITHOUT_SUGGESTION"""
 _OF_A_FAILED_STEP = """partially initialized | deadlock | failed to map segment | at least one
     Too few elements | __init__() missing | Error() | Exception() | Error' object | Exception' object
@@ -203,5 +209,8 @@ def never_passes(assessed: AssessedError) -> list[Proof]:
     return [] if found and is_excused(text, names) else found
 
 
-def is_about_the_call(text: str) -> bool:
-    return bool(re.search(_ABOUT_THE_CALL, text)) and not ("TypeError:" in text and re.search(_DATA, text))
+def says_call_is_refused(text: str) -> bool:
+    """By its class and by its words."""
+    is_of_data = "TypeError:" in text and re.search(_DATA, text)
+    message = text.partition(": ")[2].lower()
+    return bool(re.search(_ABOUT_THE_CALL, text)) and not is_of_data and _says_any(message, _REFUSING)

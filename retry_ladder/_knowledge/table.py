@@ -103,7 +103,7 @@ def _anywhere(codes: VendorCodes, subject: Subject) -> Iterator[tuple[str, str]]
 def _stands_whole(phrase: str, text: str) -> bool:
     """Not as part of a longer word or name. A line break that was escaped is still one."""
     start = r"(?:(?<!\w)|(?<=\\[nt]))" if phrase[0].isalnum() else ""
-    end = r"(?!\w)" if phrase[-1].isalnum() else ""
+    end = r"s?(?!\w)" if phrase[-1].isalnum() else ""
     return bool(re.search(start + re.escape(phrase) + end, text))
 
 

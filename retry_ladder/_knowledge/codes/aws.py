@@ -28,7 +28,7 @@ TABLES = (
             AuthorizationHeaderMalformed IllegalLocationConstraint BucketAlreadyExists""",
         )
         | GENERAL.codes(
-            network="EndpointConnectionError ResponseStreamingError",
+            network="EndpointConnectionError ConnectionClosedError ResponseStreamingError",
             transient="InternalFailure InternalServerException InternalServiceException InternalServiceError",
             resource="ResourceNotFoundException",
             permanent="""ValidationException InvalidParameterValue InvalidParameterException

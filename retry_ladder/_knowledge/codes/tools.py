@@ -36,7 +36,9 @@ TABLES = (
             permanent="""host key verification failed | no matching host key type found
             no matching cipher found | no matching key exchange method found | bad configuration option""",
         )
-        | GENERAL.phrases(network="closed by remote host", transient="size mismatch in put!"),
+        | GENERAL.phrases(
+            network="closed by remote host | unable to connect to port", transient="size mismatch in put!"
+        ),
     ),
     table(
         'git\'s "{}"',
