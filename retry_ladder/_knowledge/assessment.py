@@ -1,5 +1,6 @@
 """What a failure's errors come to. A question gives a verdict on each, and `combine` makes them one."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -18,7 +19,7 @@ from .._failure import (
     wrappers_of,
 )
 from .assessed_error import AssessedError, is_permanent, is_transient
-from .table import FINAL, GENERAL, RETRYABLE, TAUGHT, phrases
+from .table import FINAL, GENERAL, RETRYABLE, TAUGHT
 from .vendor_codes import VendorCodes
 
 if TYPE_CHECKING:
@@ -31,12 +32,10 @@ TRANSIENT_THRESHOLD = 0.7  # the default ladder's
 _BY_DELAY = {"rate_limit": 2, "transient": 1}
 # Code catches these as control flow, so one that was being handled says nothing about the failure.
 _ROUTINE = (LookupError, AttributeError, StopIteration)
-_NO_CONNECTION = phrases("""
-    timed out | connection error | connection failed | connection broken | connection lost | failure resolving
-    not connect | n't connect | failed to connect | unable to connect | not reach | n't reach
-    failed to reach | unable to reach | not resolve host | n't resolve host | failed to resolve host
-    unable to resolve host
-""")
+_NO_CONNECTION = (
+    r"(?i)\btimed out\b|\bconnection (?:error|failed|broken|lost)|temporary failure resolving"
+    r"|(?:could ?n[o']t|cannot|can't|failed to|unable to) (?:connect|reach|resolve host)"
+)
 
 
 class Verdict(NamedTuple):
@@ -234,5 +233,4 @@ def _without_fallout(assessed: tuple[AssessedError, ...]) -> tuple[AssessedError
 def is_known_transient(error: Error) -> bool:
     """Whether a vendor's code, or plain trouble with a connection, says that this one error may pass."""
     assessed = AssessedError(error)
-    text = assessed.text.lower()
-    return any(map(is_transient, assessed.findings)) or any(map(text.__contains__, _NO_CONNECTION))
+    return any(map(is_transient, assessed.findings)) or bool(re.search(_NO_CONNECTION, assessed.text))

@@ -26,6 +26,7 @@ _GRAMMAR = frozenset(
 )
 _KEYS = r"code|reason|status|state|type|err(?:or)?s?|message|msg|detail|exception|labels"
 _CODE_KEY = rf"""(?i)(?:{_KEYS})\\?['"]?\s?[:=]\s?\[?$"""
+_BEFORE_A_CODE = (", ", "error ", "code ", "reason ", "status ", "with ", "returned ")
 _DATE = r"(?<!\d)(?:19|20)\d\d[_m/-]?[01]\d(?:[_d/-]?[0-3]\d)?(?!\d{3})"
 _EXTENSIONS = frozenset(
     """csv tsv json jsonl parquet avro orc xls xlsx xml txt zip gz py sh jar so dll exe yml yaml toml ini cfg
@@ -64,7 +65,9 @@ def _is_name(token: str, before: str, after: str, codes: Container[str]) -> bool
     if token in _NOBODYS or not _has_letters(token):
         return False
     if before[-1:] in _QUOTES and after.lstrip("\\")[:1] in set(_QUOTES[before[-1]]):
-        return _is_quoted_name(token, before[:-1].rstrip("\\"), after.lstrip("\\")[1:])
+        before, after = before[:-1].rstrip("\\"), after.lstrip("\\")[1:]
+        is_code = token in codes and before.lower().endswith(_BEFORE_A_CODE)
+        return not is_code and _is_quoted_name(token, before, after)
     words = before.lower().rsplit(None, 2)
     follows_noun = bool(words) and before[-1] in " =" and words[-1].strip(":=([") in _NAMING
     if token.isalnum():

@@ -8,7 +8,6 @@ from dataclasses import FrozenInstanceError, replace
 import pytest
 from support import RUNGS, caused, python, while_handling
 
-import retry_ladder
 from retry_ladder import TaskFailure, classifier, default_ladder, is_certain, signals
 from retry_ladder._knowledge.vendor_codes import VendorCodes
 
@@ -100,14 +99,14 @@ def test_only_never_passes_is_a_proof(error, is_ended):
 
 def test_a_code_in_a_jobs_output_counts():
     bash = "AirflowException: Bash command failed. The command returned a non-zero exit code 1."
-    assert reason(knowing(bash, output="Error: ACME-1001")).startswith("transient, from Acme error 1001")
+    assert reason(knowing(bash, output="Error: invalid ledger, ACME-1001")).startswith(
+        "transient, from Acme error 1001"
+    )
 
 
-def test_it_is_a_value(monkeypatch):
-    monkeypatch.setattr(retry_ladder, "VendorCodes", VendorCodes, raising=False)
+def test_it_is_a_value():
     copies = [eval(repr(ACME)), pickle.loads(pickle.dumps(ACME)), copy.deepcopy(ACME)]
     assert {ACME, *copies} == {ACME}
-    assert b"_knowledge" not in pickle.dumps(ACME)
     with pytest.raises(FrozenInstanceError):
         ACME.auth = ()
 

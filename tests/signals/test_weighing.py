@@ -8,6 +8,7 @@ from airflow.sdk.exceptions import AirflowException
 from support import GUESSING, category, caused, decided, error_from, outcome, while_handling
 
 from retry_ladder import TaskFailure, default_ladder, signals
+from retry_ladder._knowledge.assessment import is_known_transient
 from retry_ladder.testing import simulate
 
 
@@ -108,3 +109,22 @@ def test_a_throttle_in_the_body_of_any_member_that_is_weighed_is_a_retry(before)
 def test_a_group_is_failed_only_if_all_of_it_was_read(count, action):
     group = ExceptionGroup("batch", [forbidden("No access. " * 700) for _ in range(count)])
     assert simulate(GUESSING, group).tries[-1].action == action
+
+
+@pytest.mark.parametrize(
+    ("text", "by_code", "by_rungs"),
+    [
+        ("OSError: connection refused", True, True),
+        ("VendorError: could not reach the gateway", True, True),
+        ("VendorError: the server is busy", False, True),
+        ("VendorError: no table named timed_out", False, False),
+    ],
+)
+def test_what_is_transient(text, by_code, by_rungs):
+    failure = TaskFailure.from_text(text)
+    assert (is_known_transient(failure), failure._assessment.is_transient) == (by_code, by_rungs)
+
+
+def test_the_network_errors_behind_an_address_that_cannot_work_do_not_count():
+    malformed = ConnectionError("Failed to resolve 'https://api.example.com'")
+    assert category(while_handling(malformed, OSError("Name or service not known"))) == "permanent"
