@@ -10,7 +10,7 @@ _ASKED = rf"\b(?:requested|request delta of|produces at least):? {_AMOUNT}"
 
 
 def fixed_limit_findings(lowered: str) -> list[Finding]:
-    if "limit" not in lowered and "allowed" not in lowered:
+    if "limit" not in lowered and "allowed" not in lowered:  # spares compiling the patterns
         return []
     limits, asked = re.findall(_LIMIT, lowered), re.findall(_ASKED, lowered)
     is_over = len(limits) == len(asked) == 1 and float(asked[0]) > float(limits[0])

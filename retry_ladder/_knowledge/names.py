@@ -88,8 +88,10 @@ def _is_name(token: str, before: str, after: str, codes: Container[str]) -> bool
         return token.count("-") > 2 or (not token.isupper() and any(map(str.isdigit, token)))
     is_in_brackets = before[-1:] in ("[", "(", "<") and token[0].isupper()
     if "." in token:
-        is_code = re.fullmatch(r"StatusCode\.\w+|[A-Z][a-z]+\.[A-Z][a-z]+", token)  # as Throttling.User
-        return not (is_in_brackets or is_code)
+        is_dotted_code = re.fullmatch(
+            r"StatusCode\.\w+|[A-Z][a-z]+\.[A-Z][a-z]+", token
+        )  # as Throttling.User
+        return not (is_in_brackets or is_dotted_code)
     stands_as_code = re.search(_CODE_KEY, before) and not re.match(r":? \w", after)
     return not (stands_as_code or token.isupper() or token in codes or token.endswith("_exception"))
 

@@ -171,10 +171,10 @@ _REFUSING = """must be | must have | must not | can only | only supp | unsupport
 _EMPTY_VALUE = r"""(?<!\nLocation: )(?<!': )(?<!=)\b(?:None(?:Type)?|NaN|nan|NaT)\b(?!:)|\s(?:''|"")(?!\w)"""
 _PLAIN_VALUE = r"'(?:str|bytes|list|dict|int|float|bool)' object (?:has no attribute|is not (?:subs|iter))"
 _WORDS_AS_A_NAME = r"No module named '\w+ "  # as when an error page is unpickled
-_OF_DATA = """in () | IN () | in ( ) | =[] | near ') | near ") | at end of input | column "none"
-    Invalid length for | <html | <!DOCTYPE | <!doctype | unexpected token `<' | unexpected token `newline'
-    ^SyntaxError: ...JSON | (<unknown> | ^SyntaxError: ...(<string> | null bytes | keyword argument 'error
-    keyword argument 'message | keyword argument 'detail | WITHOUT_SUGGESTION"""
+_OF_DATA = """in () | IN () | in ( ) | =[] | near ') | near ") | at end of input | column "none" | <html
+    <!DOCTYPE | <!doctype | Invalid length for | unexpected token `<' | unexpected token `newline'
+    null bytes | ^SyntaxError: ...JSON | ^SyntaxError: ...(<string> | (<unknown> | WITHOUT_SUGGESTION
+    keyword argument 'error | keyword argument 'message | keyword argument 'detail"""
 _OF_A_FAILED_STEP = """partially initialized | deadlock | failed to map segment | at least one
     Too few elements | __init__() missing | Error() | Exception() | Error' object | Exception' object
     Error is not | ^NameError: cannot access | ^NameError: free variable"""

@@ -44,8 +44,13 @@ Rows: TypeAlias = dict[Weight, dict[str, list[str]]]
 Table: TypeAlias = Mapping[Weight, VendorCodes]
 
 
+class _OurCodes(VendorCodes):
+    def _check_patterns(self) -> None:
+        """The tests do. Most errors need few of them, and compiling all would slow the first decision."""
+
+
 def table(name: str, rows: Rows, **places: Any) -> Table:
-    return {weight: VendorCodes(name, **places, **listed) for weight, listed in rows.items()}
+    return {weight: _OurCodes(name, **places, **listed) for weight, listed in rows.items()}
 
 
 class Finding(NamedTuple):
@@ -85,7 +90,8 @@ def find(codes: VendorCodes, weight: Weight, subject: Subject) -> Iterator[Findi
 
 
 def _in_places(codes: VendorCodes, subject: Subject) -> Iterator[tuple[str, str]]:
-    printed = (code for pattern in codes.pattern for code in re.findall(pattern, subject.text))
+    may_match = codes.pattern and any(map(subject.lowered.__contains__, codes._stems))
+    printed = (code for pattern in codes.pattern if may_match for code in re.findall(pattern, subject.text))
     for code in dict.fromkeys([*_held(subject.error, codes.attribute), *printed]):
         prefixes = (f"{code[:length]}*" for length in range(min(len(code), 40), 0, -1))
         if entry := next(filter(codes._meanings.__contains__, (code, code.lower(), *prefixes)), None):

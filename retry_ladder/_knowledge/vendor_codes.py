@@ -13,6 +13,8 @@ MEANINGS = (
     "unclear",
 )
 
+_CODE = (str, int)
+
 
 @dataclass(frozen=True, repr=False)
 class VendorCodes(Built):
@@ -45,12 +47,18 @@ class VendorCodes(Built):
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name.strip()):
             raise ValueError("name must be text that says whose codes these are, such as 'Acme error'")
-        checked = {meaning: _codes(getattr(self, meaning), meaning) for meaning in MEANINGS}
-        checked["pattern"] = tuple(map(_pattern, _texts(self.pattern, "pattern")))
+        given = {meaning: getattr(self, meaning) for meaning in MEANINGS}
+        checked = {meaning: _codes(codes, meaning) for meaning, codes in given.items() if codes != ()}
+        checked["pattern"] = _texts(self.pattern, "pattern")
         checked["attribute"] = tuple(map(_path, _texts(self.attribute, "attribute")))
         vars(self).update(checked)
+        self._check_patterns()
         if not self._meanings:
             raise ValueError("list at least one code, as in transient=['1001']")
+
+    def _check_patterns(self) -> None:
+        for pattern in self.pattern:
+            _check_pattern(pattern)
 
     @cached_property
     def _meanings(self) -> dict[str, str]:
@@ -66,6 +74,11 @@ class VendorCodes(Built):
         """The entries that are more than a word, by their lower case."""
         return {code.lower(): code for code in self._meanings if not code.replace("_", "").isalnum()}
 
+    @cached_property
+    def _stems(self) -> list[str]:
+        """One of these is in the lower case of any text in which a pattern can find a listed code."""
+        return [code.lower().removesuffix("*") for code in self._meanings]
+
     def _call(self) -> Call:
         places = {"pattern": list(self.pattern), "attribute": list(self.attribute)}
         options = {key: listed[0] if len(listed) == 1 else listed for key, listed in places.items()}
@@ -78,7 +91,7 @@ def _codes(codes: object, meaning: str) -> tuple[str, ...]:
         raise TypeError(f"{meaning} must be a list of codes, as in {meaning}=[{codes!r}]")
     texts = []
     for code in codes:
-        if isinstance(code, bool) or not isinstance(code, str | int):
+        if isinstance(code, bool) or not isinstance(code, _CODE):
             raise TypeError(f"each code in {meaning} must be text or a whole number, not {code!r}")
         texts.append(str(code).strip())
     if "" in texts:
@@ -93,7 +106,7 @@ def _texts(value: object, name: str) -> tuple[str, ...]:
     return texts
 
 
-def _pattern(pattern: str) -> str:
+def _check_pattern(pattern: str) -> None:
     try:
         groups = re.compile(pattern).groups
     except re.error as error:
@@ -103,7 +116,6 @@ def _pattern(pattern: str) -> str:
             rf"pattern {pattern!r} has {groups} groups; put one around the code, as in r'ACME-(\d+)', "
             "and write any other as (?:...)"
         )
-    return pattern
 
 
 def _path(attribute: str) -> str:

@@ -9,6 +9,7 @@ import pytest
 from support import RUNGS, caused, python, while_handling
 
 from retry_ladder import TaskFailure, classifier, default_ladder, is_certain, signals
+from retry_ladder._knowledge.codes import TABLES
 from retry_ladder._knowledge.vendor_codes import VendorCodes
 
 ACME = VendorCodes(
@@ -140,3 +141,8 @@ print(*(bool(signals()(TaskFailure.from_text(error))) for error in errors))
 print("retry_ladder._knowledge.model" in sys.modules)
 """
     assert python(code).split() == ["True", "True", "False", "False"]
+
+
+def test_our_own_tables_pass_the_same_checks():
+    for _, codes in TABLES:
+        assert type(eval(repr(codes))) is VendorCodes

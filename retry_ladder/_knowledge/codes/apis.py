@@ -33,7 +33,7 @@ TABLES = (
         'OpenAI\'s "exceeded your current {}"',
         SPECIFIC.codes(permanent="quota"),
         # Gemini says the same words of a limit per minute, and goes on to name it.
-        pattern=r"^RateLimitError: .{0,60}You exceeded your current (quota), [a-z ]+\.?(?:$|'| For.{0,45} read)",
+        pattern=r"^RateLimitError: .{0,60}exceeded your current (quota), [a-z ]+\.?(?:$|'| For.{0,45} read)",
     ),
     table(
         '"{}"',
