@@ -26,6 +26,7 @@ _GRAMMAR = frozenset(
 )
 _KEYS = r"code|reason|status|state|type|err(?:or)?s?|message|msg|detail|exception|labels"
 _CODE_KEY = rf"""(?i)(?:{_KEYS})\\?['"]?\s?[:=]\s?\[?$"""
+_WHAT_IS_MISSING = r"(?:KeyError|NotFound\w*|NoSuch\w+)(?:: |\()$"
 _BEFORE_A_CODE = (", ", "error ", "code ", "reason ", "status ", "with ", "returned ")
 _DATE = r"(?<!\d)(?:19|20)\d\d[_m/-]?[01]\d(?:[_d/-]?[0-3]\d)?(?!\d{3})"
 _EXTENSIONS = frozenset(
@@ -93,14 +94,18 @@ def _is_name(token: str, before: str, after: str, codes: Container[str]) -> bool
         )  # as Throttling.User
         return not (is_in_brackets or is_dotted_code)
     stands_as_code = re.search(_CODE_KEY, before) and not re.match(r":? \w", after)
+    if re.search(_WHAT_IS_MISSING, before) and not after:
+        return True
     return not (stands_as_code or token.isupper() or token in codes or token.endswith("_exception"))
 
 
 def _is_quoted_name(token: str, before: str, after: str) -> bool:
     """Not a key in a reply, nor the code or message under one, nor the class of a value."""
-    if before.endswith(("KeyError: ", "KeyError(")):
+    is_dotted = "." in token and not _is_class(token.rpartition(".")[2]) and not after.startswith(" object")
+    if is_dotted or "/" in token or re.search(_WHAT_IS_MISSING, before):
         return True
     is_key = after.lstrip().startswith(":") and before.rstrip()[-1:] in ("{", ",")
+    is_key = is_key and ("_" not in token or bool(re.search(_CODE_KEY, f"{token}:")))  # others may be columns
     is_argument = re.search(r"(?:Error|Exception)(?:\(|: \()(?:\d+, )?b?$", before)
     is_class = after.startswith(" object") or before.endswith(("<class ", "type object "))
     # A reply that is spread into a call.

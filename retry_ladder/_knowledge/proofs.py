@@ -164,7 +164,7 @@ _ABOUT_THE_CALL = (
     r"|^\w*(?:NotSupported|Unsupported|(?:Illegal|Invalid)(?:Argument|Param)|BadParameter)\w*:"
     r"|^\w*Config(?:uration|ured)\w*:"
 )
-_REFUSING = """must be | must have | must not | can only | only supp | unsupported | not supported | does not support
+_REFUSING = """must be | must have | must not | can only | only supp | unsupported | not support
     no longer | not implemented | not allowed | cannot be | cannot use | invalid | illegal | is required
     requires | missing required | should be | expected | mutually exclusive | not both | install | deprecated
     unknown | unrecognized | incompatible | not serializable | not a valid | not valid"""

@@ -30,6 +30,9 @@ FileNotFoundError: [Errno 2] No such file or directory: '/data/{}/{}.csv'
 PermissionError: [Errno 13] Permission denied: '{}.parquet'
 NoSuchBucket: The bucket {} does not exist
 KeyError: '{}'
+FileNotFoundError: {}
+OSError: '{}.csv'
+ValidationError: {'{}': ['Not a valid integer.']}
 KeyError: "['{}'] not in index"
 NameError: name '{}' is not defined
 ModuleNotFoundError: No module named '{}'
