@@ -17,11 +17,11 @@ from retry_ladder import (
     redactor,
     signals,
 )
+from retry_ladder._knowledge.model import features
 from retry_ladder._knowledge.wording import cause_text
 from retry_ladder._training.examples import KINDS, corpus, read, read_outputs
 from retry_ladder._training.fit import by_library, fit, fold_of
 from retry_ladder.layers._categories import should_retry
-from retry_ladder.layers._classifier import features
 
 ERRORS = Path(__file__).with_name("errors")
 OUTPUTS = Path(__file__).with_name("outputs")
@@ -46,7 +46,7 @@ def held_out(examples, models, layer=RUNGS):
     """Each example is judged by the model that saw nothing of its library."""
     rows = []
     for fold, model in enumerate(models):
-        with patch("retry_ladder.layers._classifier.rung.load_weights", return_value=model):
+        with patch("retry_ladder._knowledge.model.load_weights", return_value=model):
             rows += answers((example for example in examples if fold_of(example) == fold), layer)
     return rows
 
@@ -121,7 +121,7 @@ def table(title, results):
 
 def shortfalls(name, found, decided, right):
     least = {"Rungs decide": decided, "Rungs right": right}
-    yield from (f"{name}: {key} is under {bar:.0%}" for key, bar in least.items() if found[key] < bar)
+    yield from (f"{name}: {key} is under {goal:.0%}" for key, goal in least.items() if found[key] < goal)
     if found["Retryable, ended"] > 0.001:
         yield f"{name}: the default ends over 0.1% of retryable errors"
 
@@ -141,8 +141,8 @@ def report_proofs():
         ]
         results[title] = {
             "Failures": len(failures),
-            "Rungs would fail": sum(failed(RUNGS(one).value_or(None)) for one in failures),
-            "Default ends": sum(failed(default_ladder()(one).value_or(None)) for one in failures),
+            "Rungs would fail": sum(failed(RUNGS(failure).value_or(None)) for failure in failures),
+            "Default ends": sum(failed(default_ladder()(failure).value_or(None)) for failure in failures),
         }
     table("Written to mislead", results)
     if results[title]["Default ends"] > 0.05 * results[title]["Failures"]:
@@ -155,19 +155,22 @@ def report_errors(models):
         "Sealed": answers(sealed),
         "Sealed, unlike the corpus": answers(unlike_the_corpus(sealed)),
         "Sealed, `signals()` alone": answers(sealed, signals()),
+        "Posted": answers(read(ERRORS / "posted.tsv")),
         "Tuning": answers(read(ERRORS / "tuning.tsv")),
+        "Posted, tuning": answers(read(ERRORS / "posted_tuning.tsv")),
         "Held-out libraries": held_out(corpus(), models),
         "Held-out libraries, redacted": held_out(corpus(), models, redactor() >> RUNGS),
     }
     results = {name: figures(rows) for name, rows in sets.items()}
     table("Set", results)
     judged = ("Sealed", "Held-out libraries")
-    kinds = {
-        f"{name}, {kind}": [r for r in sets[name] if r["kind"] == kind] for name in judged for kind in KINDS
-    }
+    # The model of permanence has seen the whole corpus, so only the sealed set can judge it.
+    kinds = {f"Sealed, {kind}": [row for row in sets["Sealed"] if row["kind"] == kind] for kind in KINDS}
     table("Kind", {name: fates(rows) for name, rows in kinds.items()})
     table("Claimed / right (errors)", {name: dict(calibration(sets[name])) for name in judged})
+    # No tuning set is a gate.
     yield from shortfalls("Sealed", results["Sealed"], 0.88, 0.97)
+    yield from shortfalls("Posted", results["Posted"], 0.88, 0.95)
     # Much of the corpus misleads on purpose, so less is asked of it.
     yield from shortfalls("Held-out libraries", results["Held-out libraries"], 0.85, 0.97)
 
@@ -182,8 +185,8 @@ def report_outputs(models):
     }
     table("Real output", results)
     table("Tool", {tool: figures(list(rows)) for tool, rows in groupby(seen + unseen, itemgetter("library"))})
-    for name, found in results.items():
-        yield from shortfalls(name, found, 0.75, 0.95)
+    for name in list(results)[:2]:  # the shipped model was trained on the last
+        yield from shortfalls(name, results[name], 0.75, 0.95)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from support import GUESSING, RUNGS, caused, decided, while_handling
 
 from retry_ladder import DEFAULT_CATEGORIES, ErrorCategory, TaskFailure, classifier, default_ladder
+from retry_ladder._knowledge.model import BUILT_IN, Weights
 from retry_ladder._training.examples import corpus, read
 from retry_ladder._training.fit import by_library
-from retry_ladder.layers._classifier.weights import BUILT_IN, Weights
 from retry_ladder.testing import simulate
 
 HELD_OUT = Path(__file__).parents[1] / "benchmarks" / "errors"
@@ -94,7 +94,7 @@ def test_any_text_gets_an_answer_or_an_abstention(text):
     assert classifier().explain(TaskFailure.of(RuntimeError(text))).outcome in ("decided", "no match")
 
 
-def test_categories_change_actions_delays_and_bars():
+def test_categories_change_actions_delays_and_thresholds():
     wait = ErrorCategory("It may be late.", delay=timedelta(minutes=20))
     layer = classifier(categories={"resource": wait})
     assert answer("VendorError: bucket acme-exports does not exist", layer).delay == wait.delay
@@ -144,10 +144,23 @@ def test_the_rungs_meet_their_targets_on_the_tuning_set():
     for example in read(HELD_OUT / "tuning.tsv"):
         if example.label in DEFAULT_CATEGORIES and example.kind != "late":
             tries = simulate(GUESSING, [example.failure] * 2).tries[:2]
-            outcomes[DEFAULT_CATEGORIES[example.label].retry].append([one.action for one in tries])
-    first, last = ({retry: [one[at] for one in some] for retry, some in outcomes.items()} for at in (0, -1))
+            outcomes[DEFAULT_CATEGORIES[example.label].retry].append([made.action for made in tries])
+    first, last = (
+        {retry: [actions[at] for actions in runs] for retry, runs in outcomes.items()} for at in (0, -1)
+    )
     decided = [action for action in last[True] + last[False] if action != "default"]
     assert len(decided) >= 0.88 * len(last[True] + last[False])
     assert last[True].count("retry") + last[False].count("fail") >= 0.97 * len(decided)
     assert first[True].count("fail") <= 0.01 * len(first[True])
     assert first[False].count("fail") >= 0.4 * len(first[False])
+
+
+def test_the_shipped_weights_meet_their_targets_on_errors_that_were_not_tuned_on():
+    outcomes = [
+        (DEFAULT_CATEGORIES[example.label].retry, RUNGS(example.failure).value_or(None))
+        for example in read(HELD_OUT / "sealed.tsv")
+        if example.label in DEFAULT_CATEGORIES and example.kind != "late"
+    ]
+    is_right = [decision.should_retry == wanted for wanted, decision in outcomes if decision]
+    assert len(is_right) >= 0.88 * len(outcomes)
+    assert sum(is_right) >= 0.97 * len(is_right)

@@ -1,9 +1,9 @@
 """Why a Databricks cluster or request failed, and the write conflicts of Delta and Iceberg tables."""
 
-from ..table import DECISIVE, GENERAL, SPECIFIC, Names, Phrases
+from ..table import DECISIVE, GENERAL, SPECIFIC, table
 
 TABLES = (
-    Names(
+    table(
         "Databricks {}",
         # What the cloud said follows these, in its own words.
         DECISIVE.codes(
@@ -18,18 +18,19 @@ TABLES = (
         )
         | GENERAL.codes(transient="CLOUD_FAILURE SERVICE_FAULT"),
     ),
-    Names(
+    table(
         "the write conflict {}",
         DECISIVE.codes(
             transient="""ConcurrentAppendException ConcurrentDeleteReadException ConcurrentWriteException
             ConcurrentDeleteDeleteException ConcurrentTransactionException MetadataChangedException
             ProtocolChangedException DELTA_CONCURRENT_APPEND DELTA_CONCURRENT_DELETE_READ
             DELTA_CONCURRENT_DELETE_DELETE DELTA_CONCURRENT_TRANSACTION DELTA_CONCURRENT_WRITE
-            DELTA_METADATA_CHANGED DELTA_PROTOCOL_CHANGED ICEBERG_COMMIT_ERROR"""
+            DELTA_METADATA_CHANGED DELTA_PROTOCOL_CHANGED DELTA_SCHEMA_CHANGE_SINCE_ANALYSIS
+            ICEBERG_COMMIT_ERROR"""
         )
         | GENERAL.codes(transient="CommitFailed"),
     ),
-    Phrases(
+    table(
         'Databricks\' "{}"',
         SPECIFIC.phrases(
             rate_limit="maximum concurrent runs",

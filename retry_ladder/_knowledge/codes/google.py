@@ -1,9 +1,9 @@
 """The reasons that Google's APIs give, which say more than their statuses."""
 
-from ..table import GENERAL, SPECIFIC, Codes, Names, Phrases
+from ..table import GENERAL, SPECIFIC, table
 
 TABLES = (
-    Codes(
+    table(
         "Google reason {}",
         SPECIFIC.codes(
             rate_limit="""rateLimitExceeded userRateLimitExceeded jobRateLimitExceeded dailyLimitExceeded
@@ -19,25 +19,26 @@ TABLES = (
             resource="notFound",
             permanent="invalidQuery duplicate",
         ),
-        printed=(r"""[Rr]eason['"]?: ['"]?(\w+)""",),
-        attributes=("exception.reason", "exception.errors.0.reason", "exception.error_details.0.reason"),
+        pattern=r"""[Rr]eason['"]?: ['"]?(\w+)""",
+        attribute=("reason", "errors.0.reason", "error_details.0.reason"),
     ),
-    Names("Google {}", SPECIFIC.codes(transient="ZONE_RESOURCE_POOL_EXHAUSTED")),
-    Phrases(
+    table("Google {}", SPECIFIC.codes(transient="ZONE_RESOURCE_POOL_EXHAUSTED")),
+    table(
         'Google\'s "{}"',
         SPECIFIC.phrases(
             rate_limit="exceeded rate limits | quota exceeded for quota metric",
+            permanent="not enough resources for query planning | exceeded limit for bytes billed",
             transient="""could not serialize access to table | due to concurrent update
             session not found: projects/ | retrying the job may solve the problem
             retrying may solve the problem | an internal error occurred and the request could not be completed
-            the job encountered an internal error during execution""",
+            the job encountered an internal error during execution | rows in the streaming buffer""",
         ),
     ),
     # A job that was just made may not be listed yet, and a new try makes another.
-    Codes("BigQuery's missing {}", SPECIFIC.codes(transient="Job"), printed=(r"Not found: (Job) \S",)),
-    Codes(
+    table("BigQuery's missing {}", SPECIFIC.codes(transient="Job"), pattern=r"Not found: (Job) \S"),
+    table(
         "Google's OAuth error {}",
         SPECIFIC.codes(transient="internal_failure server_error"),
-        printed=(r"""^RefreshError: \(?['"]?(\w+)""",),
+        pattern=r"""^RefreshError: \(?['"]?(\w+)""",
     ),
 )
