@@ -31,7 +31,8 @@ class Cached(Shared):
 
     def _share(self, failure: TaskFailure, session: Session, ask: Ask) -> Answer | Abstention:
         is_last_try = failure.try_number > failure.max_tries
-        facts = failure.try_number, is_last_try, failure.max_retry_delay, *filter(None, [failure.operator])
+        setting = failure.operator, failure._vendor_codes
+        facts = failure.try_number, is_last_try, failure.max_retry_delay, *filter(None, setting)
         key = self._digest(failure._fingerprint, *facts)
 
         def recall() -> Decision | Abstention | None:

@@ -1,26 +1,46 @@
-"""The rungs."""
+"""The rungs, and what prepares a failure for them. Each has a file of its name."""
 
-from ._categories import DEFAULT_CATEGORIES, ErrorCategory, checked_categories, should_retry, two_places
-from ._classifier import CLASSIFIER_INSTRUCTIONS, classifier
-from ._confidence_gate import confidence_gate
-from ._fail_on_repeat import fail_on_repeat
-from ._known_words import known_words
-from ._models import DEFAULT_INSTRUCTIONS, llm
-from ._redactor import Redactor, redactor
-from ._retry_on import fail_on, retry_on
-from ._rules import DEFAULT_RULE, Rules, rules, types_of
-from ._signals import signals
-from ._truncator import truncator
+from typing import TYPE_CHECKING
+
+from .._support import on_demand
+
+if TYPE_CHECKING:
+    from .._knowledge.vendor_codes import VendorCodes
+    from .._reading.failed_job import FailedJob
+    from ._categories import DEFAULT_CATEGORIES, ErrorCategory
+    from ._classifier import classifier
+    from ._confidence_gate import confidence_gate
+    from ._fail_on_repeat import fail_on_repeat
+    from ._knowing import knowing
+    from ._known_words import known_words
+    from ._models import CLASSIFIER_INSTRUCTIONS, DEFAULT_INSTRUCTIONS, llm
+    from ._redactor import redactor
+    from ._retry_on import fail_on, retry_on
+    from ._rules import rules
+    from ._signals import signals
+    from ._truncator import truncator
+else:
+    __getattr__, __dir__ = on_demand(
+        globals(),
+        **dict.fromkeys(("DEFAULT_CATEGORIES", "ErrorCategory"), "._categories"),
+        **dict.fromkeys(("CLASSIFIER_INSTRUCTIONS", "DEFAULT_INSTRUCTIONS", "llm"), "._models"),
+        fail_on="._retry_on",
+        FailedJob=".._reading.failed_job",
+        VendorCodes=".._knowledge.vendor_codes",
+    )
 
 __all__ = [
     "CLASSIFIER_INSTRUCTIONS",
     "DEFAULT_CATEGORIES",
     "DEFAULT_INSTRUCTIONS",
     "ErrorCategory",
+    "FailedJob",
+    "VendorCodes",
     "classifier",
     "confidence_gate",
     "fail_on",
     "fail_on_repeat",
+    "knowing",
     "known_words",
     "llm",
     "redactor",

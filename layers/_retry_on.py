@@ -9,7 +9,8 @@ from typing import TypeAlias, cast
 from returns.maybe import Nothing
 
 from .._airflow import own_delays, reschedules
-from .._failure import Error, ExceptionType, checked_type, is_a, quoted
+from .._failure import Error, ExceptionType, checked_type, is_a
+from .._failure.quotes import quoted
 from .._redaction import redact
 from .._support import Call, Duration, Frozen, duration, seconds
 from .._task_failure import TaskFailure

@@ -7,7 +7,6 @@ from datetime import timedelta
 
 from returns.maybe import Nothing
 
-from .._failure import WrapperError, with_quote
 from .._support import Frozen, builds, seconds
 from .._task_failure import DEFAULT_DELAY_CAP, TaskFailure
 from ..combinators import Abstention, Answer, Cause, Facts, Layer
@@ -16,6 +15,8 @@ from ._categories import DEFAULT_CATEGORIES, decision_for
 
 class Signals(Frozen, Layer):
     def _decide(self, failure: TaskFailure) -> Answer | Abstention:
+        from .._failure.quotes import with_quote
+
         assessment = failure._assessment
         verdict = assessment.by_codes
         if not (verdict and verdict.may_pass) and assessment.has_permanent_code:
@@ -40,7 +41,7 @@ class Signals(Frozen, Layer):
 
 
 def _unexplained(failure: TaskFailure) -> Answer | Abstention:
-    if not all(isinstance(error, WrapperError) for error in failure._diagnosis):
+    if any(error.exception_type for error in failure._diagnosis):  # a wrapper has none
         return Nothing
     if failure._why_no_output:
         return Abstention(Cause.NO_MATCH, f"the job's output is unknown, as {failure._why_no_output}")

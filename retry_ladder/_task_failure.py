@@ -13,17 +13,18 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from ._airflow import task_facts
-from ._failure import MOST_READ, Error, WrapperError, root_positions, walk_errors
+from ._failure import MOST_READ, Error, root_positions, walk_errors
 from ._reading.exceptions import formatted, read_exception
 from ._reading.own_log import own_output
 from ._redaction import Known
-from ._support import utc_now
+from ._support import Deadline, run_until, utc_now
 
 if TYPE_CHECKING:
     from ._knowledge.assessment import Assessment
     from ._reading.logs import Reading
 
 DEFAULT_DELAY_CAP = timedelta(hours=24)
+_ADAPTERS_TIME = timedelta(seconds=5)
 
 
 def text_of(message: str, output: str) -> str:
@@ -60,7 +61,7 @@ class TaskFailure(Error):
     _traceback: Callable[[], str] = field(default=str, repr=False, compare=False)
     # For a layer that the author's function asks from a thread; see call_with_scope.
     _lent_scope: list[Any] = field(default_factory=list, repr=False, compare=False)
-    # What a team has taught the ladder.
+    # From the `knowing` above.
     _adapters: tuple[Any, ...] = field(default=(), repr=False, compare=False)
     _vendor_codes: tuple[Any, ...] = field(default=(), repr=False, compare=False)
 
@@ -155,6 +156,8 @@ class TaskFailure(Error):
         >>> [cause.exception_type for cause in replace(bash, output="KeyError: 'id'").root_causes]
         ['KeyError']
         """
+        from ._failure.job_errors import WrapperError
+
         roots = (self._diagnosis[position] for position in root_positions(self._diagnosis))
         causes = (root.original if isinstance(root, WrapperError) else root for root in roots)
         return tuple(sorted(causes, key=lambda cause: cause.was_handled))
@@ -169,14 +172,26 @@ class TaskFailure(Error):
         from ._knowledge.earlier import without_idle_trouble
         from ._reading.diagnosis import diagnose
 
-        errors = (Error(**self._fields()), *self.causes)
-        return without_idle_trouble(diagnose(errors, self.output, self.failed_at, self._adapters))
+        read = partial(diagnose, (Error(**self._fields()), *self.causes), self.output, self.failed_at)
+        # A team's adapter may call its platform, and hang.
+        adapters = self._all_adapters
+        taught, _ = (
+            run_until(Deadline(_ADAPTERS_TIME), partial(read, adapters)) if adapters else (None, False)
+        )
+        return without_idle_trouble(taught or read())
+
+    @property
+    def _all_adapters(self) -> tuple[Any, ...]:
+        from ._installed import installed
+
+        return self._adapters + installed().adapters
 
     @cached_property
     def _assessment(self) -> Assessment:
+        from ._installed import installed
         from ._knowledge.assessment import assess
 
-        return assess(self._diagnosis, self._vendor_codes)
+        return assess(self._diagnosis, self._vendor_codes + installed().vendor_codes)
 
     @cached_property
     def _fingerprint(self) -> str:
@@ -201,7 +216,12 @@ class TaskFailure(Error):
         errors = [error for error in self._errors[:MOST_READ] if error.exception_type.isidentifier()]
         classes = {error.exception_type for error in errors}
         in_full = {f"{error.module}.{error.exception_type}" for error in errors if error._live_class}
-        return Known(frozenset(names), frozenset(classes | in_full))
+        known = Known(frozenset(names), frozenset(classes | in_full))
+        with suppress(OSError):  # no file handle is left
+            from ._installed import installed
+
+            known = known.with_names(codes.name for codes in installed().vendor_codes)
+        return known
 
     @property
     def _delay_cap(self) -> timedelta:

@@ -4,7 +4,8 @@ People search and alert on these strings, so they match the AI provider's.
 """
 
 from .combinators import Cause, Decision, Foreign, Layer, Trace
-from .layers import DEFAULT_RULE, two_places
+from .layers._categories import two_places
+from .layers._rules import DEFAULT_RULE
 
 
 def rule_reason(step: Trace) -> str | None:

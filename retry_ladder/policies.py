@@ -18,13 +18,16 @@ from ._task_failure import TaskFailure
 from ._wording import classifier_reason, llm_reason, rule_reason
 from .combinators import Answer, Facts, Foreign, Kind, Layer, Trace, abstain, lift, rungs_of, with_timeout
 from .combinators._prepare import Preparer
-from .layers import CLASSIFIER_INSTRUCTIONS, DEFAULT_CATEGORIES, DEFAULT_INSTRUCTIONS, ErrorCategory, Redactor
+from .layers import CLASSIFIER_INSTRUCTIONS, DEFAULT_CATEGORIES, DEFAULT_INSTRUCTIONS, ErrorCategory
+from .layers._categories import checked_categories
 from .layers._models import classification_form
+from .layers._redactor import Redactor
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryPolicy, RetryRule
 
-    from .layers._models.classification import ErrorClassification
+    from .layers._categories import checked_categories
+from .layers._models.classification import ErrorClassification
 
 __all__ = [
     "CLASSIFIER_INSTRUCTIONS",
@@ -144,7 +147,7 @@ class ClassifierRetryPolicy(_Prebuilt):
     _escalation: Layer = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "categories", layers.checked_categories(self.categories))
+        object.__setattr__(self, "categories", checked_categories(self.categories))
         if self.min_confidence is not None:
             object.__setattr__(self, "min_confidence", probability(self.min_confidence, "min_confidence"))
         elif self._bars:

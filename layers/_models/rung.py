@@ -99,13 +99,13 @@ class ModelLayer(Frozen, Layer):
             return keep(limit, text, late)
 
         if self.include_traceback:
-            error = sent(keep_end, brief_traceback(uncut._errors, uncut.traceback, uncut._adapters))
+            error = sent(keep_end, brief_traceback(uncut._errors, uncut.traceback, uncut._all_adapters))
         else:
             name = failure.exception_type
             for rule in () if name.isidentifier() else prepared.rules:  # replace() can put any text there
                 name = rule.apply(name)
             name = only_known(name, known) if is_guarded else name
-            error = f"{name}: {sent(keep_start, brief_message(uncut._errors, uncut._adapters))}"
+            error = f"{name}: {sent(keep_start, brief_message(uncut._errors, uncut._all_adapters))}"
         if self.include_output and (output := telling_output(uncut._diagnosis, uncut._any_output, limit)):
             error += f"\n\nFrom its output:\n{sent(keep_end, output)}"
         lead = f"An Airflow task failed on attempt {failure.try_number} of {failure.max_tries + 1} with:"

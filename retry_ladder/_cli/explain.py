@@ -97,7 +97,7 @@ def _show(failure: TaskFailure, seen: Outlook) -> None:
     behind = redact_line(f", with {', '.join(causes)} behind it") if causes else ""
     console = Console(soft_wrap=True)
     console.print(Text.assemble(("Read as   ", "dim"), redact_line(failure.exception_type), behind))
-    if failure._class is None and job_behind(failure) is None:
+    if failure._class is None and job_behind(failure, failure._all_adapters) is None:
         caveat = "          That class is not loaded, so it is matched by name, without its bases."
         console.print(Text(caveat, "dim"))
     console.print(Text.assemble(("Decision  ", "dim"), headline))

@@ -35,6 +35,8 @@ _OUTERMOST, _NO_EVIDENCE = Place(), Evidence()
 
 @dataclass(frozen=True, kw_only=True)
 class Error:
+    """One of a failure's errors."""
+
     exception_type: str
     message: str
     module: str = ""  # empty when pasted text gave a bare name

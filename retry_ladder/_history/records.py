@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from .._failure import ending_without_policy
 from .._task_failure import TaskFailure
-from ..layers import should_retry
+from ..layers._categories import should_retry
 
 # "unfinished" is also a try whose log does not say how it ended.
 State: TypeAlias = Literal["success", "failed", "skipped", "unfinished"]

@@ -42,7 +42,9 @@ class Undecided:
                 return cls(failure.exception_type, redact_line(line), line, "output", operator)
             if line and any(line in error.message for error in failure._errors):
                 return cls(failure.exception_type, redact_line(line), line, "matching", operator)
-        is_behind = isinstance(cause, JobError | WrapperError) or job_behind(cause) is not None
+        is_behind = (
+            isinstance(cause, JobError | WrapperError) or job_behind(cause, failure._all_adapters) is not None
+        )
         said = failure if is_behind else cause
         line = said.message.strip().partition("\n")[0][:_LONGEST_LINE]
         # Every failure of a job ends in its exit code, so a rule on that would be one for all of them.

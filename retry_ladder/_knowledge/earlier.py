@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from .._failure import Error, JobError, with_all_behind, without
-from .table import RETRYABLE, vendor_findings
+from .assessment import is_known_transient
+from .table import RETRYABLE
 
 # Of memory or disk, which may or may not happen again.
 _RAN_OUT = r"(?i:out ?of ?memory|no space left|cannot allocate)|MemoryError|\bKilled\b"
@@ -39,18 +40,8 @@ def _is_transient(error: JobError) -> bool:
     """By what a platform has settled, or else by its own words."""
     if error.category and not error.is_tentative:
         return error.category in RETRYABLE
-    return _is_known_transient(replace(error, category=None))
+    return is_known_transient(replace(error, category=None))
 
 
 def _ran_out(error: Error) -> bool:
     return bool(re.search(_RAN_OUT, f"{error.exception_type}: {error.message}"))
-
-
-def _is_known_transient(error: Error) -> bool:
-    no_connection = (
-        r"(?i)\btimed out\b|\bconnection (?:error|failed|broken|lost)|temporary failure resolving"
-        r"|(?:could ?n[o']t|cannot|can't|failed to|unable to) (?:connect|reach|resolve host)"
-    )
-    text = f"{error.exception_type}: {error.message}"
-    is_listed = any(finding.category in RETRYABLE for finding in vendor_findings(error, text))
-    return is_listed or bool(re.search(no_connection, text))

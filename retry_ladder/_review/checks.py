@@ -3,20 +3,21 @@
 import sys
 from collections.abc import Iterator
 
+from .._installed import installed
 from .._redaction import redact_registered_secrets
 from ..combinators import Foreign, Kind, Layer
 from ..combinators._gated_by import Gate, Gated
 from ..combinators._prepare import Prepared
 from ..combinators._shared import Shared
 from ..combinators._with_timeout import Timeout
-from ..layers import Redactor
 from ..layers._models import ModelLayer
+from ..layers._redactor import Redactor
 from .class_names import wrong_class_names
 from .shadowing import shadowed_rules, shadowed_rungs
 
 
 def mistakes(ladder: Layer) -> list[str]:
-    warnings = [*wrong_class_names(ladder), *_uncovered_models(ladder)]
+    warnings = [*installed().problems, *wrong_class_names(ladder), *_uncovered_models(ladder)]
     for check in (shadowed_rungs, shadowed_rules, _gate_over_nothing, _fallbacks_cut_off, _unshared):
         warnings += (warning for part in ladder._walk() for warning in check(part))
     return list(dict.fromkeys(warnings))

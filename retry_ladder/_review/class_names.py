@@ -11,8 +11,8 @@ from .._airflow import is_rule
 from .._failure import ExceptionType
 from .._support.functions import reachable
 from ..combinators import Layer
-from ..layers import types_of
 from ..layers._retry_on import OnError
+from ..layers._rules import types_of
 
 # Their classes exist only in a running task, where a rule does match them by name.
 _MADE_AT_RUN_TIME = ("botocore.errorfactory.", "__main__.")

@@ -9,9 +9,9 @@ from .._airflow import action_name
 from .._failure import ExceptionType, covers
 from .._support import spell
 from ..combinators import Always, Layer, rungs_of
-from ..layers import Rules, types_of
 from ..layers._models import ModelLayer
 from ..layers._retry_on import OnError
+from ..layers._rules import Rules, types_of
 
 
 def shadowed_rules(part: Layer) -> Iterator[str]:

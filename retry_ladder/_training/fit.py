@@ -19,7 +19,7 @@ from .._failure import UNCLEAR
 from .._knowledge.assessed_error import AssessedError
 from .._knowledge.model import UNKNOWN_EMPHASIS, Weights, features
 from .._knowledge.permanence import names_missing_input
-from ..layers import should_retry
+from ..layers._categories import should_retry
 from .examples import Example
 
 Action = Callable[[str], bool | None]  # whether a label retries

@@ -93,7 +93,9 @@ def _score(examples: list[Example], models: list[Weights], final: Weights) -> Sc
     for example, model in zip(examples, models, strict=True):
         if example.label != UNCLEAR:
             verdict = example.failure._assessment.by_model(model, ACTIONS | dict(model.own_actions))
-            is_sure = verdict and verdict.confidence >= (RETRY_THRESHOLD if verdict.may_pass else FAIL_THRESHOLD)
+            is_sure = verdict and verdict.confidence >= (
+                RETRY_THRESHOLD if verdict.may_pass else FAIL_THRESHOLD
+            )
             wanted = (ACTIONS | dict(final.own_actions))[example.label]
             pairs.append((wanted, verdict.may_pass if verdict and is_sure else None))
     decided = [pair for pair in pairs if pair[1] is not None]

@@ -17,8 +17,8 @@ from hypothesis.errors import HypothesisException
 from .._airflow import is_policy
 from .._support.functions import is_library, reachable
 from ..combinators import Layer
-from ..layers import Rules
 from ..layers._retry_on import OnError
+from ..layers._rules import Rules
 
 _MOST = 30  # of each kind
 

@@ -12,8 +12,9 @@ from .._redaction import clip
 from .._support import Duration, duration
 from .._task_failure import TaskFailure
 from ..combinators import Layer, Liftable
-from ..layers import DEFAULT_CATEGORIES, Redactor
-from ..layers._classifier import Classifier
+from ..layers import DEFAULT_CATEGORIES
+from ..layers._models import Classifier
+from ..layers._redactor import Redactor
 from . import _failures
 from ._behaviours import model_behaviours
 from ._cases import Case, chosen_cases

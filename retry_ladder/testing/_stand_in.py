@@ -16,8 +16,7 @@ from .._task_failure import TaskFailure
 from ..combinators import Trace, scope, within
 from ..combinators._preparation import Preparation
 from ..layers import DEFAULT_CATEGORIES
-from ..layers._classifier import Classifier
-from ..layers._models import CallFailed, ModelLayer, NotConfigured, Reply, is_model
+from ..layers._models import CallFailed, Classifier, ModelLayer, NotConfigured, Reply, is_model
 from ._behaviours import Answers, Behaviour, Errs
 
 
