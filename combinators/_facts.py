@@ -22,6 +22,7 @@ class Facts(NamedTuple):
     keeps_state: bool = False  # about the task, so another task's answer is not its own
     keeps_window: bool = False  # so a delay may be as long as the task's own retries take together
     keeps_schedule: bool = False  # so no delay is shorter than the task's own
+    keeps_runs: bool = False  # so each run's end is noted, whichever rung decides it
     counts_time: bool = False  # from the task's first failure, whichever rung decides that one
 
     @property

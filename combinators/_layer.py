@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cached_property
+from types import CodeType
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 from .._airflow import record_under_dag_test, register_policy
@@ -164,6 +165,16 @@ class Layer(Built, RetryPolicy):
         return functions_in(self)
 
     @cached_property
+    def _looks_at_earlier_runs(self) -> bool:
+        """Whether a function of its own may. Then each run's end is noted, though it look only on try 1."""
+        if not self._functions:
+            return False
+        from .._support.functions import reachable
+
+        reached = (value for value, _, _ in reachable(self._functions))
+        return any(type(code) is CodeType and "earlier_runs" in code.co_names for code in reached)
+
+    @cached_property
     def _has_own_code(self) -> bool:
         return any(part._kind is Kind.OWN_CODE or part._functions for part in self._walk())
 
@@ -203,7 +214,8 @@ class Wrapper(Frozen, Layer):
     layer: Layer
 
     def _facts(self) -> Facts:
-        return self.layer._facts()
+        inner = self.layer._facts()
+        return inner._replace(keeps_runs=inner.keeps_runs or self._looks_at_earlier_runs)
 
     @property
     def _parts(self) -> tuple[Layer, ...]:

@@ -31,7 +31,8 @@ class Lifted(Frozen, Layer):
         return as_option(call_with_scope(self.function, failure))
 
     def _facts(self) -> Facts:
-        return Facts(math.inf, (), takes_all_its_time=True, untimed=(self,))
+        keeps_runs = self._looks_at_earlier_runs
+        return Facts(math.inf, (), takes_all_its_time=True, untimed=(self,), keeps_runs=keeps_runs)
 
     def _call(self) -> Call:
         return Call(lift, self.function)

@@ -34,6 +34,7 @@ class OrElse(Frozen, Layer):
             keeps_state=any(facts.keeps_state for facts in each),
             keeps_window=any(facts.keeps_window for facts in each),
             keeps_schedule=any(facts.keeps_schedule for facts in each),
+            keeps_runs=any(facts.keeps_runs for facts in each),
             counts_time=any(facts.counts_time for facts in each),
         )
 

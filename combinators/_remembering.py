@@ -15,7 +15,7 @@ class Remembering(Wrapper):
     _kind = Kind.TASK_STATE
 
     def _facts(self) -> Facts:
-        return self.layer._facts()._replace(keeps_state=True)
+        return super()._facts()._replace(keeps_state=True)
 
 
 class Repeats(NamedTuple):
@@ -31,9 +31,11 @@ def recall(name: str, **kinds: Any) -> Mapping[str, Any] | None:
     return memory().recall(name, scope().deadline, **kinds)
 
 
-def start_clock(ladder: Layer, memory: TaskMemory) -> None:
-    """A limit counts from the task's first failure, though an earlier rung decide that one."""
-    if memory.is_first and ladder._facts().counts_time:
+def start_keeping(ladder: Layer, memory: TaskMemory) -> None:
+    """What its layers go by is noted for every failure, though an earlier rung decide this one."""
+    facts = ladder._facts()
+    memory.keeps_runs |= facts.keeps_runs
+    if memory.is_first and facts.counts_time:
         memory.first_failure(None)
 
 

@@ -10,7 +10,7 @@ from ._decision import Answer
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
-from ._remembering import memory, start_clock
+from ._remembering import memory, start_keeping
 from ._scope import scope
 from ._shadow import in_shadow
 from ._trace import Abstention, Cause, Kind
@@ -27,7 +27,7 @@ class Switch(Wrapper):
         mode, how = self._mode()
         if mode == "off":
             return Abstention(Cause.SWITCHED_OFF, f"the Variable {self.variable} says off")
-        start_clock(self.layer, memory())
+        start_keeping(self.layer, memory())
         if mode == "live":
             return self.layer(failure)
         return in_shadow(self.layer, failure, f", as the Variable {self.variable} {how}")
@@ -50,7 +50,7 @@ class Switch(Wrapper):
     def _facts(self) -> Facts:
         inner = self.layer._facts()
         wait = inner.longest_wait + _LONGEST_WAIT.total_seconds()
-        return inner._replace(longest_wait=wait, counts_time=False)  # when off, it must not
+        return inner._replace(longest_wait=wait, counts_time=False, keeps_runs=False)  # not when it is off
 
 
 @builds(Switch)

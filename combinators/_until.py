@@ -9,7 +9,7 @@ from .._support import Duration, builds, in_words, positive_duration, require_fu
 from .._task_failure import TaskFailure
 from ._decision import Answer, Decision, past_limit, retimed, with_terms
 from ._facts import Facts
-from ._layer import Layer, Liftable
+from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._remembering import Remembering, memory, with_its_context
 from ._scope import call_with_scope, scope
@@ -48,7 +48,7 @@ class Until(Remembering):
         return end.timestamp() - now, f"{end.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
     def _facts(self) -> Facts:
-        return self.layer._facts() if callable(self.limit) else super()._facts()._replace(counts_time=True)
+        return Wrapper._facts(self) if callable(self.limit) else super()._facts()._replace(counts_time=True)
 
 
 def _wait(decision: Decision, step: Trace, failure: TaskFailure) -> float:

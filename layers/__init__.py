@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ._categories import DEFAULT_CATEGORIES, ErrorCategory
     from ._classifier import classifier
     from ._confidence_gate import confidence_gate
+    from ._fail_on_history import fail_on_history
     from ._fail_on_repeat import fail_on_repeat
     from ._knowing import knowing
     from ._known_words import known_words
@@ -39,6 +40,7 @@ __all__ = [
     "classifier",
     "confidence_gate",
     "fail_on",
+    "fail_on_history",
     "fail_on_repeat",
     "knowing",
     "known_words",

@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from retry_ladder._failure import UNCLEAR, JobError, root_positions
+from retry_ladder._failure import UNCLEAR, root_positions
+from retry_ladder._failure.job_errors import JobError
 from retry_ladder._knowledge.model import features
 from retry_ladder._redaction import without_colours
 from retry_ladder._training.examples import Example, read_outputs

@@ -3,7 +3,7 @@
 from ._stores.store import Store, checked_store
 from ._task_failure import TaskFailure
 from .combinators import Layer, gated_by, keep_schedule, needs_proof, with_early_try
-from .layers import classifier, confidence_gate, signals
+from .layers import classifier, confidence_gate, fail_on_history, signals
 
 RETRY_THRESHOLD = 0.7
 FAIL_THRESHOLD = 0.9  # for a ladder that acts on the classifier's FAIL with no proof
@@ -15,13 +15,15 @@ def retries_remain(failure: TaskFailure) -> bool:
 
 
 def _without_harm(rungs: Layer) -> Layer:
-    return with_early_try(keep_schedule(needs_proof(rungs)))
+    return with_early_try(keep_schedule(needs_proof(rungs) | fail_on_history()))
 
 
 def default_ladder(
     llm_conn_id: str | None = None, *, store: Store | None = None, include_output: bool = False
 ) -> Layer:
-    """Keep the task's own schedule, and end the task only on proof that the same code cannot pass.
+    """Keep the task's own schedule, and end the task only on proof that retries cannot help.
+
+    That is an error which the same code cannot pass, or one on which its last run used up its retries.
 
     An LLM, if one is given, is asked about what the offline rungs leave. Its word alone fails no task. Its
     cache and breaker are kept in `store`, which is `LocalStore()` unless given. The job's output is always

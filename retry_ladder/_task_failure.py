@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime, timedelta
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from ._airflow import task_facts
+from ._airflow import is_running_task, task_facts, task_state
 from ._failure import MOST_READ, Error, root_positions, walk_errors
 from ._reading.exceptions import formatted, read_exception
 from ._reading.own_log import own_output
@@ -20,8 +20,11 @@ from ._redaction import Known
 from ._support import Deadline, run_until, utc_now
 
 if TYPE_CHECKING:
+    from ._airflow.runs import ThisRun
+    from ._failure.earlier_runs import EarlierRuns
     from ._knowledge.assessment import Assessment
     from ._reading.logs import Reading
+    from ._stores.task_runs import Ledger, TaskRuns
 
 DEFAULT_DELAY_CAP = timedelta(hours=24)
 _ADAPTERS_TIME = timedelta(seconds=5)
@@ -59,6 +62,7 @@ class TaskFailure(Error):
     _recovers_by_retry: str = field(default="", repr=False)
     # Deferred: formatting reads source files, and few layers look.
     _traceback: Callable[[], str] = field(default=str, repr=False, compare=False)
+    _runs: TaskRuns | None = field(default=None, repr=False, compare=False)
     # For a layer that the author's function asks from a thread; see call_with_scope.
     _lent_scope: list[Any] = field(default_factory=list, repr=False, compare=False)
     # From the `knowing` above.
@@ -91,7 +95,7 @@ class TaskFailure(Error):
         now = utc_now()
         errors = tuple(Error(**found) for found in read_exception(exception, now))
         facts: dict[str, Any] = task_facts(context) | own_output(context)
-        return cls._of_errors(
+        failure = cls._of_errors(
             errors,
             try_number=try_number,
             max_tries=max_tries,
@@ -100,6 +104,14 @@ class TaskFailure(Error):
             _traceback=lambda: formatted(exception, errors),
             **facts,
         )
+        if context is not None and is_running_task(context) and task_state(context) is not None:
+            with suppress(Exception):  # as when no file handle is left to import with
+                from ._airflow.runs import VariableLedger, this_run
+
+                return failure._in_run(
+                    this_run(context, try_number, max_tries), VariableLedger(context["ti"])
+                )
+        return failure
 
     @classmethod
     def from_text(cls, text: str, try_number: int = 1, max_tries: int = 3) -> Self:
@@ -143,6 +155,12 @@ class TaskFailure(Error):
             )
         return cls(**errors[0]._fields(), causes=errors[1:], **facts)
 
+    def _in_run(self, run: ThisRun | None, ledger: Ledger) -> Self:
+        """With the way to the task's earlier runs. They are compared with this error, not with a copy's."""
+        from ._stores.task_runs import TaskRuns
+
+        return replace(self, _runs=run and TaskRuns(ledger, run, lambda: self._signature, self.failed_at))
+
     @property
     def traceback(self) -> str:
         return self._traceback()
@@ -151,7 +169,6 @@ class TaskFailure(Error):
     def root_causes(self) -> tuple[Error, ...]:
         """The errors that the offline rungs judge, those in the job's output too. Handled ones come last.
 
-        >>> from dataclasses import replace
         >>> bash = TaskFailure.from_text("AirflowException: Bash command failed. It returned exit code 1.")
         >>> [cause.exception_type for cause in replace(bash, output="KeyError: 'id'").root_causes]
         ['KeyError']
@@ -161,6 +178,13 @@ class TaskFailure(Error):
         roots = (self._diagnosis[position] for position in root_positions(self._diagnosis))
         causes = (root.original if isinstance(root, WrapperError) else root for root in roots)
         return tuple(sorted(causes, key=lambda cause: cause.was_handled))
+
+    @property
+    def earlier_runs(self) -> EarlierRuns:
+        """How the task's earlier runs ended. Airflow is asked the first time that any layer looks."""
+        from ._failure.earlier_runs import EarlierRuns
+
+        return self._runs.earlier() if self._runs else EarlierRuns()
 
     @property
     def _errors(self) -> tuple[Error, ...]:
@@ -200,6 +224,13 @@ class TaskFailure(Error):
 
         return fingerprint(self._diagnosis, self._any_output)
 
+    @cached_property
+    def _signature(self) -> str:
+        """What the same error has in every run. Unlike a fingerprint, it tells hosts and paths apart."""
+        from ._knowledge.addresses_named import addresses_in
+
+        return ascii((self._fingerprint, addresses_in(self._diagnosis)))
+
     @property
     def _text(self) -> str:
         return text_of(self.message, self.output)
@@ -230,4 +261,4 @@ class TaskFailure(Error):
 
     def __getstate__(self) -> dict[str, Any]:
         held = {slot.name: getattr(self, slot.name) for slot in fields(self)}
-        return held | {"_traceback": partial(str, self.traceback), "_lent_scope": []}
+        return held | {"_traceback": partial(str, self.traceback), "_lent_scope": [], "_runs": None}

@@ -18,6 +18,7 @@ WAITS = {
     "_stores.redis.PATIENCE_SECONDS": AGES,
     "_stores.redis._SOCKET_SECONDS": AGES,
     "_stores.task_memory.LONGEST_STATE_WAIT": timedelta(seconds=AGES),
+    "_stores.task_runs.LONGEST_HISTORY_WAIT": timedelta(seconds=AGES),
     "_task_failure._ADAPTERS_TIME": timedelta(seconds=AGES),
     "combinators._cached.LONGEST_WAIT": timedelta(seconds=AGES),
     "combinators._switchable._LONGEST_WAIT": timedelta(seconds=AGES),

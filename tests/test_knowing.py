@@ -100,7 +100,7 @@ def test_an_installed_package_teaches_every_ladder(tmp_path, first):
 from retry_ladder import FailedJob, VendorCodes
 KNOWN = [
     VendorCodes("Zorblax error", pattern=r"ZBX-(\\d+)", transient=[1001]),
-    lambda error: FailedJob(error=error.message.partition("because ")[2]) if "because" in error.message else 0,
+    lambda error: FailedJob(error=error.message.partition("because ")[2]) if "ZBX" in error.message else 0,
 ]
 """)
     (info := tmp_path / "zorblax-1.dist-info").mkdir()

@@ -2,5 +2,4 @@
 
 from .chains import MOST_READ, root_positions, with_all_behind, without, wrappers_of
 from .error import MOST_ERRORS, UNCLEAR, Error, Evidence, Link, Place, walk_errors
-from .job_errors import JobError, Nearby, Source, WrapperError
 from .matching import ExceptionType, checked_type, covers, ending_without_policy, is_a

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, dropwhile, pairwise, takewhile
 from typing import Literal, Self
 
-from .._failure import JobError, WrapperError, root_positions
+from .._failure import root_positions
+from .._failure.job_errors import JobError, WrapperError
 from .._reading.adapters import job_behind
 from .._redaction import redact_line
 from .._task_failure import TaskFailure

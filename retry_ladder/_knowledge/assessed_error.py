@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from .._failure import UNCLEAR, Error, JobError, WrapperError
+from .._failure import UNCLEAR, Error
+from .._failure.job_errors import JobError, WrapperError
 from .fixed_limits import fixed_limit_findings
 from .table import (
     DECISIVE,

@@ -7,17 +7,8 @@ from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from .._failure import (
-    MOST_READ,
-    UNCLEAR,
-    Error,
-    JobError,
-    Link,
-    WrapperError,
-    root_positions,
-    walk_errors,
-    wrappers_of,
-)
+from .._failure import MOST_READ, UNCLEAR, Error, Link, root_positions, walk_errors, wrappers_of
+from .._failure.job_errors import JobError, WrapperError
 from .assessed_error import AssessedError, is_permanent, is_transient
 from .table import FINAL, GENERAL, RETRYABLE, TAUGHT
 from .vendor_codes import VendorCodes
@@ -159,8 +150,17 @@ class Assessment:
     @property
     def is_transient(self) -> bool:
         """Whether the default ladder's rungs would retry it."""
+        return self._may_pass is True
+
+    @property
+    def is_permanent(self) -> bool:
+        """Whether they would fail it, were no proof needed."""
+        return self._may_pass is False
+
+    @property
+    def _may_pass(self) -> bool | None:
         verdict = self.by_codes or self.by_classifier
-        return bool(verdict and verdict.may_pass and round(verdict.confidence, 3) >= TRANSIENT_THRESHOLD)
+        return verdict.may_pass if verdict and round(verdict.confidence, 3) >= TRANSIENT_THRESHOLD else None
 
     @cached_property
     def _permanence(self) -> dict[int, str]:

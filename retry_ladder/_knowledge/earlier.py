@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from .._failure import Error, JobError, with_all_behind, without
+from .._failure import Error, with_all_behind, without
+from .._failure.job_errors import JobError
 from .assessment import is_known_transient
 from .table import RETRYABLE
 

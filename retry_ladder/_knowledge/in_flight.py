@@ -1,6 +1,6 @@
 """Whether the work of a failed try may still be going on somewhere."""
 
-from .._failure import JobError
+from .._failure.job_errors import JobError
 from .assessed_error import AssessedError
 from .table import nameless, phrases
 

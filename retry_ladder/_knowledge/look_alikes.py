@@ -3,7 +3,8 @@
 import hashlib
 import re
 
-from .._failure import Error, WrapperError, root_positions
+from .._failure import Error, root_positions
+from .._failure.job_errors import WrapperError
 from .._redaction import excerpt, redact
 from .._support import lookup
 

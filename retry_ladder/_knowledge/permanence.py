@@ -5,7 +5,7 @@ What is looked up comes first, and the model has the rest.
 
 from collections.abc import Sequence
 
-from .._failure import JobError
+from .._failure.job_errors import JobError
 from .assessed_error import AssessedError, is_transient
 from .model import PERMANENCE, load_weights
 from .names import DATED

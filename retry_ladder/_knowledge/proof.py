@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from .._failure import Error, JobError, WrapperError, root_positions
+from .._failure import Error, root_positions
+from .._failure.job_errors import JobError, WrapperError
 from .assessed_error import AssessedError
 from .model import PERMANENCE, load_weights
 from .proofs import DBT_PROOFS, Proof, is_excused, never_passes, says_call_is_refused

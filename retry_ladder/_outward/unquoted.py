@@ -1,6 +1,7 @@
 """A reason that was given for one failure, made fit for its look-alikes."""
 
-from .._failure import MOST_READ, JobError
+from .._failure import MOST_READ
+from .._failure.job_errors import JobError
 from .._redaction import redact_line
 from .._task_failure import TaskFailure
 

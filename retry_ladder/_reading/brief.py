@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from .._failure import Error, JobError, Place
+from .._failure import Error, Place
+from .._failure.job_errors import JobError
 from .._redaction import CUT
 from .._support import utc_now
 from .adapters import job_behind

@@ -7,7 +7,8 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple, TypeAlias
 
-from .._failure import UNCLEAR, Error, Link, Place, WrapperError, walk_errors
+from .._failure import UNCLEAR, Error, Link, Place, walk_errors
+from .._failure.job_errors import WrapperError
 from .._redaction import bounded
 from .adapters import job_behind
 from .failed_job import Adapter, FailedJob

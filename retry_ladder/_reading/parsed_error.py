@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, TypeAlias
 
-from .._failure import JobError, Link, Nearby, Place, Source
+from .._failure import Link, Place
+from .._failure.job_errors import JobError, Nearby, Source
 
 
 class ParsedError(NamedTuple):

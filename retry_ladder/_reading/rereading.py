@@ -4,7 +4,8 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from .._failure import Error, Evidence, WrapperError
+from .._failure import Error, Evidence
+from .._failure.job_errors import WrapperError
 from .adapters import job_behind
 from .diagnosis import diagnose
 from .printed_evidence import evidence_in, new_evidence, with_evidence

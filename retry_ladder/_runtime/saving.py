@@ -1,6 +1,9 @@
-"""Keeping what a later try or a callback will read, and nothing else."""
+"""Keeping what a later try, a later run or a callback will read, and nothing else."""
+
+from __future__ import annotations
 
 import sys
+from typing import TYPE_CHECKING
 
 from .._outward import Outward
 from .._stores.task_memory import TaskMemory
@@ -13,11 +16,14 @@ from ..combinators import (
     Trace,
     as_json,
     scope,
-    start_clock,
+    start_keeping,
     verdict,
     with_memory,
     within,
 )
+
+if TYPE_CHECKING:
+    from .._stores.task_runs import TaskRuns
 
 # Callbacks run in the process that decided, so theirs does not depend on the state store.
 kept_for_callbacks: list[tuple[object, object, Decision | None]] = []
@@ -31,11 +37,29 @@ def decide_and_save(ladder: Layer, failure: TaskFailure) -> Trace:
     """The only way into a task's state: for `evaluate`, and for simulations and replays with their own."""
     with within(opened := with_memory(scope(), ladder, failure)):
         trace = ladder.explain(failure)
-    decision = trace._applied()
-    # A replay goes on past a FAIL, as the real task did.
-    if opened.memory and (opened.stand_in or _runs_again(failure, decision)):
-        _save(ladder, opened.memory, failure, decision)
+    if opened.memory:
+        decision = trace._applied()
+        runs_again = _runs_again(failure, decision)
+        start_keeping(ladder, opened.memory)
+        if runs_again or opened.stand_in:  # a replay goes on past a FAIL, as the real task did
+            _save(ladder, opened.memory, failure, decision)
+        if failure._runs and opened.memory.keeps_runs:
+            _note_run(failure._runs, failure, runs_again)
     return trace
+
+
+def _note_run(runs: TaskRuns, failure: TaskFailure, runs_again: bool) -> None:
+    try:
+        assessment = failure._assessment
+        if not runs_again:
+            runs.note_ending(failure.try_number > failure.max_tries, assessment.is_transient)
+        elif not assessment.is_transient:
+            runs.note_retry(assessment.may_be_late)
+        trouble = runs.trouble
+    except Exception as error:  # the decision stands
+        trouble = type(error).__name__
+    if trouble:
+        log.warning("Later runs will not know how this one went: %s", trouble)
 
 
 def _runs_again(failure: TaskFailure, decision: Decision | None) -> bool:
@@ -44,7 +68,6 @@ def _runs_again(failure: TaskFailure, decision: Decision | None) -> bool:
 
 
 def _save(ladder: Layer, memory: TaskMemory, failure: TaskFailure, decision: Decision | None) -> None:
-    start_clock(ladder, memory)
     if not (memory.has_news or (decision and _is_decision_of_imported())):
         return
     kept = decision and as_json(Outward(ladder, failure).decision(decision))

@@ -6,17 +6,16 @@ Format 1 held one count of repeats.
 """
 
 import threading
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, NamedTuple, TypeAlias
 
-from .._support import Deadline, run_until
+from .._support import Deadline
+from .patience import Patience
 
 LONGEST_STATE_WAIT = timedelta(seconds=5)  # for the read and the write together
 
 _KEY = "retry_ladder.repeats.1"  # as format 1 named it, so that one read finds either
-_SLOW = "the task state store gave no answer in time"
 _Notes: TypeAlias = dict[str, Any]
 
 
@@ -51,24 +50,29 @@ def _opened(stored: object, run: Execution) -> tuple[_Notes, _Notes]:
 class TaskMemory:
     """One evaluation's use of the record: a read if it is needed, and a write if there is news.
 
-    A call that gets no answer also holds up Airflow's own report of the failure, so none is made idly.
     Where the state cannot be read, nothing is remembered, and `trouble` says why.
     """
 
     def __init__(
         self, state: Any, run: Execution, failed_at: float, is_first: bool = False, can_hang: bool = True
     ) -> None:
-        self.trouble = None if state is not None else "there is no task state store here"
         self.is_first = is_first  # since the last clear, so there is nothing to read
-        self._state, self._run, self._failed_at, self._can_hang = state, run, failed_at, can_hang
-        self._patience = LONGEST_STATE_WAIT.total_seconds()
+        self.keeps_runs = False  # a layer that may be asked goes by the task's earlier runs
+        self._state, self._run, self._failed_at = state, run, failed_at
+        self._patience = Patience("the task state store", LONGEST_STATE_WAIT, can_hang)
+        if state is None:
+            self._patience.trouble = "there is no task state store here"
         self._lock = threading.Lock()
         self._stored: tuple[_Notes, _Notes] | None = ({}, {}) if is_first else None
         self._news: _Notes = {}
 
     @property
     def is_slow(self) -> bool:
-        return self.trouble == _SLOW
+        return self._patience.is_slow
+
+    @property
+    def trouble(self) -> str | None:
+        return self._patience.trouble
 
     @property
     def has_news(self) -> bool:
@@ -98,25 +102,12 @@ class TaskMemory:
     def save(self, deadline: Deadline | None, keep_other_notes: bool = True) -> None:
         before, after = self._open(deadline) if keep_other_notes else self._stored or ({}, {})
         record = {"version": 2, "run": [*self._run], "before": before, "after": after | self._news}
-        self._visit(lambda: self._state.set(_KEY, record), deadline)
+        self._patience.call(lambda: self._state.set(_KEY, record), deadline)
 
     def _open(self, deadline: Deadline | None) -> tuple[_Notes, _Notes]:
         with self._lock:
             if self._stored is None:
-                self._stored = _opened(self._visit(lambda: self._state.get(_KEY), deadline), self._run)
+                self._stored = _opened(
+                    self._patience.call(lambda: self._state.get(_KEY), deadline), self._run
+                )
             return self._stored
-
-    def _visit(self, work: Callable[[], object], within: Deadline | None) -> object:
-        """After its first trouble, the store is not tried again."""
-        if self.trouble:
-            return None
-        start = time.monotonic()
-        try:
-            deadline = Deadline(timedelta(seconds=max(self._patience, 0)), within)
-            result, on_time = run_until(deadline, work) if self._can_hang else (work(), True)
-        except (Exception, SystemExit) as error:
-            self.trouble = f"the task state store failed with {type(error).__name__}"
-            return None
-        self._patience -= time.monotonic() - start
-        self.trouble = None if on_time else _SLOW
-        return result if on_time else None

@@ -13,6 +13,7 @@ from .._task_failure import TaskFailure
 from ._behaviours import Behaviour, answers, errs, hangs
 from ._failures import ODD_TEXTS, PLANTED_SECRET, Context, chained, instance, planted, snapshot
 from ._hints import Hints
+from ._histories import CHOSEN, after
 
 # A Sunday, with every field about to roll over.
 _AWKWARD_MOMENT = datetime(2028, 12, 31, 23, 59, 59, tzinfo=UTC)
@@ -42,6 +43,8 @@ def chosen_cases(
         yield case(RuntimeError("boom"), 1, behaviour)
         yield case(RuntimeError("boom"), 1, errs(), behaviour)
     plain, script = case(RuntimeError(f"boom (with {PLANTED_SECRET})"))
+    for error in islice(_errors(hints), 0, None, 4):
+        yield from (Case(after(case(error).failure, endings), script) for endings in CHOSEN)
     yield from (Case(replace(plain, dag_id=word, task_id=word), script) for word in hints.words)
     for error, operator, output in _jobs(hints, secrets):
         yield Case(replace(case(error).failure, operator=operator, output=output), script)

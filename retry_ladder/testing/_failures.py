@@ -12,6 +12,7 @@ from .._airflow import register_secret
 from .._stand_ins import START, task_context
 from .._support import positive_int
 from .._task_failure import TaskFailure
+from ._histories import with_histories
 
 T = TypeVar("T")
 Errors = st.SearchStrategy[BaseException]
@@ -31,10 +32,12 @@ def failures(
     try_number: int | Iterable[int] | None = None,
     max_tries: int | None = None,
     context: Mapping[str, Any] | None = None,
+    earlier_runs: bool = False,
 ) -> st.SearchStrategy[TaskFailure]:
     """Failed tries, each with a live exception and a task's context, to which `context` is added.
 
     `category` is one of the default seven or "unclear". `exception_type` is that of the outermost error.
+    With `earlier_runs`, their tasks have histories.
     """
     tries = _several(try_number, int, "try_number")
     for number in tries:
@@ -53,7 +56,7 @@ def failures(
         failure = snapshot(error, number, last, draw(st.sampled_from([-1, 0, 7])), context)
         return replace(failure, failed_at=START + timedelta(minutes=draw(st.integers(0, 366 * 24 * 60))))
 
-    return failed_tries()
+    return with_histories(failed_tries()) if earlier_runs else failed_tries()
 
 
 def snapshot(

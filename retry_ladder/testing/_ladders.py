@@ -9,7 +9,16 @@ from hypothesis import strategies as st
 from .. import combinators, layers
 from .._task_failure import TaskFailure
 from ..combinators import Decision, Layer, Option, abstain, always, lift, or_else
-from ..layers import classifier, fail_on, fail_on_repeat, redactor, retry_on, signals, truncator
+from ..layers import (
+    classifier,
+    fail_on,
+    fail_on_history,
+    fail_on_repeat,
+    redactor,
+    retry_on,
+    signals,
+    truncator,
+)
 
 _CONFIDENCES = st.sampled_from([0.5, 0.0, 0.3, 0.7, 0.9, 1.0])
 _DELAYS = st.none() | st.integers(0, 3600)
@@ -68,7 +77,7 @@ def ladders(*rungs: Layer | st.SearchStrategy[Layer]) -> st.SearchStrategy[Layer
         st.builds(always, decisions()),
         st.builds(retry_on, _TYPES, delay=_DELAYS),
         st.builds(fail_on, _TYPES),
-        st.sampled_from([signals(), classifier(), fail_on_repeat(), lift(by_signals)]),
+        st.sampled_from([signals(), classifier(), fail_on_repeat(), fail_on_history(), lift(by_signals)]),
     )
     given = (rung if isinstance(rung, st.SearchStrategy) else st.just(or_else(rung)) for rung in rungs)
     # Only the kit's own rungs are prepared: a user's may not be allowed beneath a redactor.

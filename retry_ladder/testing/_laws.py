@@ -20,7 +20,7 @@ from ._ladders import ladders
 from ._models import scripted
 from ._run import run
 from ._search import search
-from ._stand_in import Record, Script
+from ._stand_in import Observations, Script
 
 T = TypeVar("T")
 Combinator: TypeAlias = Callable[[Layer], Liftable]
@@ -49,8 +49,8 @@ def check_laws(subject: Liftable | Combinator | st.SearchStrategy[Layer], *, exa
         subjects = ladders().map(combinator)
     else:
         subjects = st.just(subject)
-    layers = subjects.map(lambda one: one if isinstance(one, Layer) else lift(one))
-    cases = st.builds(Case, layers, ladders(), ladders(), failures(), model_behaviours())
+    layers = subjects.map(lambda given: given if isinstance(given, Layer) else lift(given))
+    cases = st.builds(Case, layers, ladders(), ladders(), failures(earlier_runs=True), model_behaviours())
     if problem := search(_problem_in, cases, examples):
         raise problem
 
@@ -87,7 +87,7 @@ def _equations(case: Case) -> Iterator[tuple[str, object, object]]:
     a, b, c = case[:3]
 
     def on(layer: Callable[[TaskFailure], T]) -> T:
-        with Script(lambda model, prompt: case.behaviour, Record(), is_live=True).playing(
+        with Script(lambda model, prompt: case.behaviour, Observations(), is_live=True).playing(
             case.failure
         ) as failure:
             return layer(failure)

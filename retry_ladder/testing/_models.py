@@ -12,7 +12,7 @@ from .._task_failure import TaskFailure
 from ..combinators import Answer, Facts, Kind, Layer, Liftable, Trace, Wrapper, lift, scope
 from ..layers._models import ModelLayer
 from ._behaviours import Behaviour, answers, errs, hangs
-from ._stand_in import Record, Script
+from ._stand_in import Observations, Script
 
 Part: TypeAlias = Behaviour | Callable[[str], Behaviour]
 
@@ -26,7 +26,7 @@ class Scripted(Wrapper):
 
     def _decide(self, failure: TaskFailure) -> Answer:
         outer = scope().stand_in
-        script = outer if isinstance(outer, Script) else Script(self._behaviour, Record(), self._store)
+        script = outer if isinstance(outer, Script) else Script(self._behaviour, Observations(), self._store)
         with replace(script, behaviour=self._behaviour).playing(failure) as played:
             return self.layer(played)
 

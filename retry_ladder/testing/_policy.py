@@ -21,7 +21,7 @@ from ._cases import Case, chosen_cases
 from ._failures import PLANTED_SECRET, planted, snapshot
 from ._hints import hints
 from ._models import remote_models, scripted
-from ._run import Run, as_failure, as_layer, run
+from ._run import Evaluation, as_failure, as_layer, run
 from ._search import search
 
 _TELLTALE = 8  # this much of the planted secret counts as a leak: a cut can hide it from the masker
@@ -57,7 +57,7 @@ def check_policy(
         raise AssertionError(f"{headline}: {error}") from error
 
     def problem_in(case: Case) -> AssertionError | None:
-        def once(subject: Layer) -> Run:
+        def once(subject: Layer) -> Evaluation:
             return run(scripted(subject, *case.behaviours), case.failure, is_live=True)
 
         first, again = once(layer), once(layer)
@@ -70,7 +70,7 @@ def check_policy(
     categories = list(dict.fromkeys(name for table in (*tables, DEFAULT_CATEGORIES) for name in table))
     scripts = st.tuples(*[model_behaviours(categories)] * max(len(models), 1))
     if failures is None:
-        source = _failures.failures(max_tries=retries, context=context)
+        source = _failures.failures(max_tries=retries, context=context, earlier_runs=True)
     else:
         source = failures.map(as_failure)
     if own:
@@ -80,9 +80,9 @@ def check_policy(
         raise problem
 
 
-def _broken(first: Run, again: Run, copied: Run, bound: timedelta) -> Iterator[str]:
+def _broken(first: Evaluation, again: Evaluation, copied: Evaluation, bound: timedelta) -> Iterator[str]:
     if crash := first.crash() or again.crash():
-        _, error = (first.record.crashes or again.record.crashes)[0]
+        _, error = (first.observed.crashes or again.observed.crashes)[0]
         hint = "\nIf it reads a part of Airflow's context that the kit lacks, pass context={...}."
         yield crash + hint if isinstance(error, KeyError) or "Namespace" in crash else crash
     if first.decision != again.decision:
@@ -93,7 +93,7 @@ def _broken(first: Run, again: Run, copied: Run, bound: timedelta) -> Iterator[s
         yield f"A delay of {first.decision.delay} exceeds the bound of {bound}; cap it, or pass max_delay"
 
 
-def _leaks(outcome: Run, layer: Layer, own: list[str]) -> Iterator[str]:
+def _leaks(outcome: Evaluation, layer: Layer, own: list[str]) -> Iterator[str]:
     sizes = {PLANTED_SECRET: _TELLTALE} | {secret: len(secret) - len(secret) // 4 for secret in own}
     pieces = [secret[i : i + size] for secret, size in sizes.items() for i in range(len(secret) - size + 1)]
 
@@ -101,13 +101,13 @@ def _leaks(outcome: Run, layer: Layer, own: list[str]) -> Iterator[str]:
         start = next((i for piece in pieces if (i := text.lower().find(piece.lower())) >= 0), None)
         return None if start is None else repr(clip(text[max(start - 60, 0) :], 140))
 
-    for call in outcome.record.calls:
+    for call in outcome.observed.calls:
         rules = call.preparation.rules if call.preparation else ()
         opted_out = rules and not any(rule.builtin or rule.function for rule in rules)
         if not opted_out and (shown := leak(call.prompt)):
             above = " >> ".join(repr(Redactor(*rule)) for rule in rules) or "only the default redactor"
             yield f"A secret reached the prompt of {call.model._label}, beneath {above}: {shown}"
-    reason = outcome.record.unmasked_reason or layer._reason(outcome.trace)
+    reason = outcome.observed.unmasked_reason or layer._reason(outcome.trace)
     if shown := leak(reason or "") or leak(getattr(outcome.decision, "reason", None) or ""):
         yield f"A secret reached the reason: {shown}"
 

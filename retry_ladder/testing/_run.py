@@ -14,7 +14,7 @@ from .._stand_ins import task_context
 from .._stores.store import MemoryStore
 from .._task_failure import TaskFailure
 from ..combinators import Decision, Foreign, Layer, Liftable, Trace, lift, scope
-from ._stand_in import Record, Script
+from ._stand_in import Observations, Script
 
 if TYPE_CHECKING:
     from airflow.sdk import RetryDecision
@@ -31,7 +31,7 @@ class Plain(Foreign):
         if not isinstance(answer.retry_delay, timedelta | None):
             raise TypeError("retry_delay must be a timedelta; Airflow fails the task on anything else")
         if isinstance(script := scope().stand_in, Script):
-            script.record.unmasked_reason = answer.reason
+            script.observed.unmasked_reason = answer.reason
         return answer
 
     @property
@@ -39,10 +39,10 @@ class Plain(Foreign):
         return type(self.policy).__name__
 
 
-class Run(NamedTuple):
+class Evaluation(NamedTuple):
     failure: TaskFailure
     trace: Trace
-    record: Record
+    observed: Observations
 
     @property
     def decision(self) -> Decision | None:
@@ -50,23 +50,24 @@ class Run(NamedTuple):
 
     def problem(self, headline: str) -> AssertionError:
         """The headline, the case and its trace. A crash is its cause, so that its traceback is shown."""
-        scripted = (f"{c.model._label} {c.behaviour!r}" for c in self.record.calls if c.behaviour)
+        scripted = (f"{c.model._label} {c.behaviour!r}" for c in self.observed.calls if c.behaviour)
         heading = f"Failure, on try {self.failure.try_number} of {self.failure.max_tries + 1}"
         printed = [clip(line, 200) for line in self.failure.output.splitlines()[-10:]]
         sections = {
             heading: _errors(self.failure),
             "Output": printed,
+            "Earlier runs": [repr(self.failure.earlier_runs)] if self.failure._runs else [],
             "Models": scripted,
             "Trace": [str(self.trace)],
         }
         texts = {name: "\n".join(lines) for name, lines in sections.items()}
         told = (f"{name}:\n{indent(text, '  ')}" for name, text in texts.items() if text)
         problem = AssertionError("\n\n".join([headline, *told]))
-        problem.__cause__ = self.record.crashes[0][1] if self.record.crashes else None
+        problem.__cause__ = self.observed.crashes[0][1] if self.observed.crashes else None
         return problem
 
     def crash(self) -> str | None:
-        return next((f"{trace.layer} crashed with {trace.why}" for trace, _ in self.record.crashes), None)
+        return next((f"{trace.layer} crashed with {trace.why}" for trace, _ in self.observed.crashes), None)
 
 
 def as_layer(policy: Liftable) -> Layer:
@@ -94,10 +95,10 @@ def run(
     store: MemoryStore | None = None,
     is_live: bool = False,
     decide: Callable[[Layer, TaskFailure], Trace] = Layer.explain,
-) -> Run:
-    script = Script(lambda model, prompt: None, Record(), store or MemoryStore(), is_live)
+) -> Evaluation:
+    script = Script(lambda model, prompt: None, Observations(), store or MemoryStore(), is_live)
     with script.playing(failure) as played:
-        return Run(failure, decide(layer, played), script.record)
+        return Evaluation(failure, decide(layer, played), script.observed)
 
 
 def _errors(failure: TaskFailure) -> Iterator[str]:

@@ -28,7 +28,7 @@ class ModelCall(NamedTuple):
 
 
 @dataclass
-class Record:
+class Observations:
     calls: list[ModelCall] = field(default_factory=list)
     crashes: list[tuple[Trace, BaseException]] = field(default_factory=list)
     hung_for: float = 0
@@ -38,7 +38,7 @@ class Record:
 @dataclass(frozen=True)
 class Script:
     behaviour: Callable[[ModelLayer, str], Behaviour | None]
-    record: Record
+    observed: Observations
     store: MemoryStore = field(default_factory=MemoryStore)
     is_live: bool = False
 
@@ -51,7 +51,7 @@ class Script:
 
     def ask(self, model: ModelLayer, failure: TaskFailure, deadline: Deadline) -> Reply | None:
         behaviour = self.behaviour(model, prompt := model._prompt(failure))
-        self.record.calls.append(ModelCall(model, scope().preparation, prompt, behaviour))
+        self.observed.calls.append(ModelCall(model, scope().preparation, prompt, behaviour))
         match behaviour:
             case None if is_model(model.model) and model.model.system in ("test", "function"):
                 return model._ask(failure, deadline)  # pydantic-ai's own stand-ins need no network
@@ -61,12 +61,12 @@ class Script:
                 raise CallFailed(behaviour.message or "as scripted by errs()")
             case Answers():
                 return _reply(model, behaviour)
-        self.record.hung_for += (left := deadline.seconds_left())
+        self.observed.hung_for += (left := deadline.seconds_left())
         deadline.skip(left)
         return None
 
     def report(self, trace: Trace, crash: BaseException) -> None:
-        self.record.crashes.append((trace, crash))
+        self.observed.crashes.append((trace, crash))
 
 
 def _reply(model: ModelLayer, answer: Answers) -> Reply:

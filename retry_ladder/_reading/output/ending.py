@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..._failure import Source
+from ..._failure.job_errors import Source
 from ..lines import Line
 from ..parsed_error import Linked
 from ..tracebacks import continues, is_frame

@@ -6,7 +6,8 @@ All that the job did not get past are reported. Which of them could explain a fa
 import re
 from collections.abc import Iterable, Sequence
 
-from ..._failure import UNCLEAR, Nearby
+from ..._failure import UNCLEAR
+from ..._failure.job_errors import Nearby
 from ..lines import Line
 from ..parsed_error import Linked
 from ..wording import is_fallout, needs_a_step, stands_alone
