@@ -2,7 +2,6 @@
 
 import json
 import threading
-from dataclasses import replace
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -10,13 +9,13 @@ import pytest
 import requests
 from hypothesis import given
 from hypothesis import strategies as st
+from many_runs import MISSING, STRANGE, Task
 from support import error_from
 from timelines import OPAQUE, REFUSED
 from web_server import web_server
 
 from retry_ladder import (
     Decision,
-    TaskFailure,
     always,
     default_ladder,
     fail_on,
@@ -26,14 +25,11 @@ from retry_ladder import (
     switchable,
     when,
 )
-from retry_ladder._airflow.runs import VariableLedger, this_run
-from retry_ladder._runtime import decide_and_save
-from retry_ladder._stand_ins import START, MemoryLedger, task_context
+from retry_ladder._airflow.runs import VariableLedger
+from retry_ladder._stand_ins import START, MemoryLedger
 from retry_ladder.testing import check_policy, failures, simulate
 
 BROKEN, OTHER = KeyError("customer_id"), ValueError("could not convert string to float: 'n/a'")
-STRANGE = RuntimeError("the frobnicator sulked")
-MISSING = FileNotFoundError(2, "No such file or directory", "/data/in/orders_2026-01-01.csv")
 
 
 def tries(*runs, ladder=None, **settings):
@@ -144,34 +140,6 @@ def hiding(failure):
 def test_runs_are_noted_for_a_function_that_looks_only_on_the_first_try_or_hides_the_layer():
     assert tries(*[STRANGE] * 3, ladder=when(on_a_bad_day, always(Decision.fail()))) == [4, 4, 1]
     assert tries(*[STRANGE] * 2, ladder=hiding) == [4, 1]
-
-
-class Task:
-    """One that Airflow runs, whose runs may overlap."""
-
-    def __init__(self, ladder=None, ledger=None):
-        self.ladder, self.ledger, self.now = ladder or default_ladder(), ledger or MemoryLedger(), START
-
-    def fails(self, run_id, number=1, max_tries=1, began=None, error=STRANGE, **changes):
-        self.now += timedelta(minutes=1)
-        context = task_context(
-            number, max_tries, run_id=run_id, start=began or self.now, run_start=began or self.now
-        )
-        context["task"].retries = 1
-        for path, value in changes.items():
-            owner, _, name = path.partition("__")
-            setattr(context[owner], name, value)
-        failure = replace(TaskFailure.of(error, number, max_tries, context), failed_at=self.now)
-        failure = failure._in_run(this_run(context, number, max_tries), self.ledger)
-        decision = decide_and_save(self.ladder, failure).decision.value_or(Decision.retry())
-        is_over = not decision.should_retry or number > max_tries
-        self.ledger.set_state(run_id, "failed" if is_over else "up_for_retry")
-        return not decision.should_retry
-
-    def breaks(self, run_id="first", **changes):
-        self.fails(run_id, 1, **changes)
-        self.fails(run_id, 2, **changes)
-        return self
 
 
 def test_a_clear_gets_all_its_retries_and_is_not_another_run():

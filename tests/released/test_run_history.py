@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from limits.test_earlier_runs import MISSING, Task
+from many_runs import MISSING, Task
 
 from retry_ladder import default_ladder
 
