@@ -12,7 +12,7 @@ from retry_ladder._failure.job_errors import JobError
 from retry_ladder._knowledge.model import features
 from retry_ladder._redaction import without_colours
 from retry_ladder._training.examples import Example, read_outputs
-from retry_ladder.layers import should_retry
+from retry_ladder.layers._categories import should_retry
 
 from .tools import HELD_OUT, TAUGHT
 

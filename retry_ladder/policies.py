@@ -26,8 +26,7 @@ from .layers._redactor import Redactor
 if TYPE_CHECKING:
     from airflow.sdk import RetryPolicy, RetryRule
 
-    from .layers._categories import checked_categories
-from .layers._models.classification import ErrorClassification
+    from .layers._models.classification import ErrorClassification
 
 __all__ = [
     "CLASSIFIER_INSTRUCTIONS",

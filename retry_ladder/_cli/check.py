@@ -11,6 +11,7 @@ from .._redaction import redact_line
 from .._review import mistakes
 from .._runtime import time_allowed
 from .._stores.task_memory import LONGEST_STATE_WAIT
+from .._stores.task_runs import LONGEST_HISTORY_WAIT
 from .loading import POLICY_FORM, load_policy
 
 
@@ -23,10 +24,10 @@ def check(policy: Annotated[str, typer.Argument(metavar=POLICY_FORM, help="The l
     own, delay = ", ".join(rung._label for rung in facts.untimed), facts.longest_delay
     delays = {0: "the task's own", math.inf: "unknown, as your own code sets it; with_backoff would cap it"}
     print(f"{ladder._outline()}\n")
-    allowed, saving = (
-        time_allowed(ladder).total_seconds(),
-        LONGEST_STATE_WAIT.total_seconds() * facts.keeps_state,
-    )
+    allowed = time_allowed(ladder).total_seconds()
+    saving = (
+        LONGEST_STATE_WAIT * facts.keeps_state + LONGEST_HISTORY_WAIT * facts.keeps_runs
+    ).total_seconds()
     wait = f"Worst-case wait for a decision: {min(facts.longest_wait, allowed) + saving:g} s"
     print(redact_line(wait + (own and f", plus {own}, within {allowed:g} s in all")))
     more = ", or what is left of the task's own retry window" * (facts.keeps_window and delay < math.inf)

@@ -140,11 +140,6 @@ def our_findings(subject: Subject) -> list[Finding]:
     return found + [Finding("network", GENERAL, error.exception_type)] * bool(is_network)
 
 
-def vendor_findings(error: Error, text: str) -> list[Finding]:
-    found = our_findings(Subject.of(error, text, nameless(text)))
-    return [finding for finding in found if finding.weight > HINT]
-
-
 def vendor_wording() -> list[str]:
     """All that a finding's evidence can say."""
     from .codes import TABLES

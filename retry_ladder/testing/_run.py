@@ -9,6 +9,7 @@ from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from .._airflow import task_facts
+from .._failure.earlier_runs import EarlierRuns
 from .._redaction import clip
 from .._stand_ins import task_context
 from .._stores.store import MemoryStore
@@ -56,7 +57,9 @@ class Evaluation(NamedTuple):
         sections = {
             heading: _errors(self.failure),
             "Output": printed,
-            "Earlier runs": [repr(self.failure.earlier_runs)] if self.failure._runs else [],
+            "Earlier runs": [repr(earlier)]
+            if (earlier := self.failure.earlier_runs) != EarlierRuns()
+            else [],
             "Models": scripted,
             "Trace": [str(self.trace)],
         }

@@ -18,7 +18,7 @@ from retry_ladder import Decision, TaskFailure, always, at_most, default_ladder,
 from retry_ladder._airflow import own_delays
 from retry_ladder._stand_ins import START, TaskState, task_context
 from retry_ladder._training.examples import corpus
-from retry_ladder.layers import should_retry
+from retry_ladder.layers._categories import should_retry
 from retry_ladder.testing import answers, failures, simulate, with_models
 
 CAN_RESCHEDULE = hasattr(RetryAction, "RESCHEDULE")
