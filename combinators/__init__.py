@@ -26,6 +26,7 @@ from ._layer import Layer, Liftable, Wrapper
 from ._lift import Foreign, lift
 from ._or_else import Always, abstain, always, or_else, rungs_of
 from ._plain_words import evidence
+from ._prepare import as_taught
 from ._remembering import count_repeats, memory, start_keeping, with_its_context
 from ._scope import in_time, is_asked_by_a_layer, scope, with_memory, within
 from ._summary import summarize

@@ -16,6 +16,7 @@ from ._decision import Answer, Decision, as_json, from_json
 from ._facts import Facts
 from ._layer import Layer, Liftable
 from ._lift import lift
+from ._prepare import as_taught
 from ._scope import scope
 from ._shared import Ask, Shared
 from ._trace import ANSWERS, Abstention, Cause, Kind, Trace
@@ -33,7 +34,7 @@ class Cached(Shared):
         is_last_try = failure.try_number > failure.max_tries
         setting = failure.operator, failure._vendor_codes
         facts = failure.try_number, is_last_try, failure.max_retry_delay, *filter(None, setting)
-        key = self._digest(failure._fingerprint, *facts)
+        key = self._digest(as_taught(self.layer, failure)._fingerprint, *facts)
 
         def recall() -> Decision | Abstention | None:
             return _recalled(session.update("answer", key, lambda entry, now: (entry, None)), failure)

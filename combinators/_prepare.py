@@ -49,6 +49,9 @@ class Preparer(Built):
     def _check(self, *beneath: Preparer | Layer) -> None:
         """Raise if it would be unsafe for any of these to run after this preparer."""
 
+    def _taught(self, failure: TaskFailure) -> TaskFailure:
+        return failure
+
     @property
     def _stages(self) -> tuple[Preparer, ...]:
         return (self,)
@@ -109,3 +112,11 @@ class Prepared(Wrapper):
 
     def __repr__(self) -> str:
         return self._around(repr(self.layer))
+
+
+def as_taught(ladder: Layer, failure: TaskFailure) -> TaskFailure:
+    """Known as the layers beneath each `knowing` in the ladder will know it."""
+    stages = (
+        stage for part in ladder._walk() if isinstance(part, Prepared) for stage in part.preparer._stages
+    )
+    return reduce(lambda so_far, stage: stage._taught(so_far), stages, failure)

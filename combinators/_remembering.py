@@ -7,6 +7,7 @@ from .._stores.task_memory import Execution, TaskMemory
 from .._task_failure import TaskFailure
 from ._facts import Facts
 from ._layer import Layer, Wrapper
+from ._prepare import as_taught
 from ._scope import scope
 from ._trace import Kind
 
@@ -49,7 +50,8 @@ def count_repeats(failure: TaskFailure) -> Repeats:
     last, repeats = recall("repeats", likeness=str, try_number=int, tries=int, runs=int), Repeats(1, 1)
     if memory().trouble:
         return repeats
-    likeness = with_its_context(failure)._fingerprint
+    whole, ladder = with_its_context(failure), scope().ladder
+    likeness = (as_taught(ladder, whole) if ladder else whole)._fingerprint
     if last and last["likeness"] == likeness and (since := failure.try_number - last["try_number"]) in (0, 1):
         repeats = Repeats(last["tries"] + since, last["runs"] + 1)
     memory().note("repeats", likeness=likeness, try_number=failure.try_number, **repeats._asdict())

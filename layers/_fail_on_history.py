@@ -25,7 +25,7 @@ class FailOnHistory(Frozen, Layer):
         memory().keeps_runs = True  # for where a function or another policy hides this layer
         if failure._runs is None or failure.try_number > failure.max_tries or failure._recovers_by_retry:
             return None
-        if failure._assessment.is_transient:
+        if failure._sighting.may_pass:
             return None
         runs = failure.earlier_runs
         if trouble := failure._runs.trouble:
@@ -49,9 +49,8 @@ def _proof(failure: TaskFailure, runs: EarlierRuns) -> str | None:
         return f"{ended} ended on this same error, and retries did not help"
     # A task that is being mended fails in a new way each time. What it lacks may yet arrive, though.
     is_broken = runs.failed >= (1 if runs.never_succeeded else 2)
-    statuses = [cause.http_status for cause in failure.root_causes]
-    is_missing = failure._assessment.may_be_late or 404 in statuses
-    if is_broken and failure._assessment.is_permanent and not is_missing:
+    is_doubtful = failure._sighting.may_lack_input or runs._recovered_from_its_class
+    if is_broken and failure._assessment.is_permanent and not is_doubtful:
         never = " it has never succeeded," * runs.never_succeeded
         return f"{_last(runs.failed, runs.failed_since)} failed too,{never} and this error looks permanent"
     return None
@@ -62,7 +61,7 @@ def _doubt(failure: TaskFailure, runs: EarlierRuns) -> str:
         return runs._why_this_run_is_retried
     if runs.recovered_from_it:
         return "the task has recovered from this error before"
-    if failure._assessment.may_be_late and (
+    if failure._sighting.may_lack_input and (
         runs.recovered_from_missing_input
         or not (runs.never_succeeded or runs.same_error >= _RUNS_WITHOUT_INPUT)
     ):

@@ -1,11 +1,11 @@
 """The ladder to start with."""
 
+from ._knowledge import RETRY_THRESHOLD
 from ._stores.store import Store, checked_store
 from ._task_failure import TaskFailure
 from .combinators import Layer, gated_by, keep_schedule, needs_proof, with_early_try
 from .layers import classifier, confidence_gate, fail_on_history, signals
 
-RETRY_THRESHOLD = 0.7
 FAIL_THRESHOLD = 0.9  # for a ladder that acts on the classifier's FAIL with no proof
 _MODEL_SECONDS, _WITH_WAITING_SECONDS = 30, 35  # the second includes waiting for another task's answer
 

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from ._airflow import is_running_task, task_facts, task_state
+from ._airflow import is_running_task, of_this_try, task_facts, task_state
 from ._failure import MOST_READ, Error, root_positions, walk_errors
 from ._reading.exceptions import formatted, read_exception
 from ._reading.own_log import own_output
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ._airflow.runs import ThisRun
     from ._failure.earlier_runs import EarlierRuns
     from ._knowledge.assessment import Assessment
+    from ._knowledge.sighting import Sighting
     from ._reading.logs import Reading
     from ._stores.task_runs import Ledger, TaskRuns
 
@@ -83,15 +84,20 @@ class TaskFailure(Error):
     def of(
         cls,
         exception: BaseException,
-        try_number: int = 1,
-        max_tries: int = 3,
+        try_number: int | None = None,
+        max_tries: int | None = None,
         context: Mapping[str, Any] | None = None,
     ) -> Self:
-        """Snapshot a live exception. With the context of a running task, its output is read too."""
+        """Snapshot a live exception. With the context of a running task, its output is read too.
+
+        `try_number` and `max_tries` are the context's, or else 1 and 3.
+        """
         if not isinstance(exception, BaseException):
             raise TypeError(
                 f"expected an exception instance, not {type(exception).__name__}; for text, use from_text"
             )
+        try_number = of_this_try(context, "try_number", 1) if try_number is None else try_number
+        max_tries = of_this_try(context, "max_tries", 3) if max_tries is None else max_tries
         now = utc_now()
         errors = tuple(Error(**found) for found in read_exception(exception, now))
         facts: dict[str, Any] = task_facts(context) | own_output(context)
@@ -159,7 +165,7 @@ class TaskFailure(Error):
         """With the way to the task's earlier runs. They are compared with this error, not with a copy's."""
         from ._stores.task_runs import TaskRuns
 
-        return replace(self, _runs=run and TaskRuns(ledger, run, lambda: self._signature, self.failed_at))
+        return replace(self, _runs=run and TaskRuns(ledger, run, lambda: self._sighting, self.failed_at))
 
     @property
     def traceback(self) -> str:
@@ -193,7 +199,7 @@ class TaskFailure(Error):
     @cached_property
     def _diagnosis(self) -> tuple[Error, ...]:
         """Its errors, with each operator's replaced by what that stands for."""
-        from ._knowledge.earlier import without_idle_trouble
+        from ._knowledge.nearby_trouble import without_idle_trouble
         from ._reading.diagnosis import diagnose
 
         read = partial(diagnose, (Error(**self._fields()), *self.causes), self.output, self.failed_at)
@@ -210,26 +216,31 @@ class TaskFailure(Error):
 
         return self._adapters + installed().adapters
 
+    @property
+    def _all_vendor_codes(self) -> tuple[Any, ...]:
+        from ._installed import installed
+
+        return self._vendor_codes + installed().vendor_codes
+
     @cached_property
     def _assessment(self) -> Assessment:
-        from ._installed import installed
         from ._knowledge.assessment import assess
 
-        return assess(self._diagnosis, self._vendor_codes + installed().vendor_codes)
+        return assess(self._diagnosis, self._all_vendor_codes)
 
     @cached_property
     def _fingerprint(self) -> str:
         """A digest that look-alike failures share."""
         from ._knowledge.look_alikes import fingerprint
 
-        return fingerprint(self._diagnosis, self._any_output)
+        taught = self._assessment.taught_codes if self._all_vendor_codes else []
+        return fingerprint(self._diagnosis, self._any_output, taught)
 
     @cached_property
-    def _signature(self) -> str:
-        """What the same error has in every run. Unlike a fingerprint, it tells hosts and paths apart."""
-        from ._knowledge.addresses_named import addresses_in
+    def _sighting(self) -> Sighting:
+        from ._knowledge.sighting import sighting
 
-        return ascii((self._fingerprint, addresses_in(self._diagnosis)))
+        return sighting(self._assessment, self._fingerprint, self._any_output)
 
     @property
     def _text(self) -> str:
@@ -249,9 +260,7 @@ class TaskFailure(Error):
         in_full = {f"{error.module}.{error.exception_type}" for error in errors if error._live_class}
         known = Known(frozenset(names), frozenset(classes | in_full))
         with suppress(OSError):  # no file handle is left
-            from ._installed import installed
-
-            known = known.with_names(codes.name for codes in installed().vendor_codes)
+            known = known.with_names(codes.name for codes in self._all_vendor_codes)
         return known
 
     @property

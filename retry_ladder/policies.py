@@ -67,8 +67,8 @@ class _Prebuilt(Layer):
         positive_duration(self.timeout, "timeout")
         for name, default in self._defaults().items():
             object.__setattr__(self, name, getattr(self, name) or default)
-        floor = layers.rules(*self.fallback_rules) if self.fallback_rules else abstain
-        object.__setattr__(self, "ladder", self._above_the_rules() | floor)
+        last_rung = layers.rules(*self.fallback_rules) if self.fallback_rules else abstain
+        object.__setattr__(self, "ladder", self._above_the_rules() | last_rung)
 
     @abstractmethod
     def _above_the_rules(self) -> Layer: ...

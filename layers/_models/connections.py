@@ -62,9 +62,9 @@ def _chain(conn_id: str, model_id: str | None) -> Source:
         raise ValueError(
             f"its fallback {nested.conn_id!r} has fallback_conn_ids too; list them all on the first"
         )
-    models = (*_models(first, model_id), *(model for one in rest for model in _models(one, None)))
+    models = (*_models(first, model_id), *(model for other in rest for model in _models(other, None)))
     # Reading a connection registers its secrets: those in its extras, and those that a hook reads, too.
-    keys = {one.password or "" for one in (first, *rest)} | (registered_secrets() - known)
+    keys = {given.password or "" for given in (first, *rest)} | (registered_secrets() - known)
     return Source(models, tuple(key for key in keys if len(key) >= SHORTEST_SECRET))
 
 

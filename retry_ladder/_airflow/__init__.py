@@ -5,6 +5,7 @@ from .context import (
     in_plain_sight,
     is_after_a_failure,
     is_running_task,
+    of_this_try,
     reschedules,
     task_facts,
     task_settings,

@@ -26,6 +26,11 @@ def task_facts(context: Mapping[str, Any] | None) -> dict[str, Any]:
     return {name: value for name, value in facts.items() if value is not None}
 
 
+def of_this_try(context: Mapping[str, Any] | None, name: str, default: int) -> int:
+    number = attribute(lookup(context, "ti"), name, int)
+    return default if number is None else number
+
+
 def is_running_task(context: Mapping[str, Any]) -> bool:
     """A test's or a replay's context is not."""
     runner = sys.modules.get("airflow.sdk.execution_time.task_runner")

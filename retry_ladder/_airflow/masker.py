@@ -19,5 +19,5 @@ def registered_secrets() -> frozenset[str]:
     """Airflow has no public way to list them. If it moves its masker this raises, and nothing is sent."""
     sdk = sys.modules.get(_MASKER) or ("airflow.sdk" in sys.modules and import_module(_MASKER))
     core = sys.modules.get("airflow._shared.secrets_masker")  # a second copy, used under dag.test()
-    patterns = [one for module in (sdk, core) if module for one in tuple(module._secrets_masker().patterns)]
+    patterns = [held for module in (sdk, core) if module for held in tuple(module._secrets_masker().patterns)]
     return frozenset(_ESCAPE.sub(itemgetter(1), pattern) for pattern in set(patterns))

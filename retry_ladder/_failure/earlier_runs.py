@@ -17,6 +17,7 @@ class EarlierRuns:
     recovered_from_missing_input: bool = False
     never_succeeded: bool = False
 
+    _recovered_from_its_class: bool = field(default=False, repr=False)
     # The place in each count of the last run that was given its retries.
     _last_retried: int = field(default=0, repr=False)
     _last_retried_on_it: int = field(default=0, repr=False)

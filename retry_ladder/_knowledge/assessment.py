@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .._failure import MOST_READ, UNCLEAR, Error, Link, root_positions, walk_errors, wrappers_of
 from .._failure.job_errors import JobError, WrapperError
+from . import RETRY_THRESHOLD
 from .assessed_error import AssessedError, is_permanent, is_transient
 from .table import FINAL, GENERAL, RETRYABLE, TAUGHT
 from .vendor_codes import VendorCodes
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 # Whether each of the default categories is retried.
 ACTIONS = {name: name in RETRYABLE for name in (*sorted(RETRYABLE), "auth", "resource", "data", "permanent")}
 LIKELY = 0.5
-TRANSIENT_THRESHOLD = 0.7  # the default ladder's
 _BY_DELAY = {"rate_limit": 2, "transient": 1}
 # Code catches these as control flow, so one that was being handled says nothing about the failure.
 _ROUTINE = (LookupError, AttributeError, StopIteration)
@@ -87,6 +87,10 @@ class Assessment:
         return (
             None if is_weak and any("transient" in assessed.hints for assessed in self.assessed) else verdict
         )
+
+    @property
+    def taught_codes(self) -> list[str]:
+        return [error.finding.evidence for error in self.assessed if error.finding and error.weight == TAUGHT]
 
     @property
     def has_permanent_code(self) -> bool:
@@ -160,7 +164,7 @@ class Assessment:
     @property
     def _may_pass(self) -> bool | None:
         verdict = self.by_codes or self.by_classifier
-        return verdict.may_pass if verdict and round(verdict.confidence, 3) >= TRANSIENT_THRESHOLD else None
+        return verdict.may_pass if verdict and round(verdict.confidence, 3) >= RETRY_THRESHOLD else None
 
     @cached_property
     def _permanence(self) -> dict[int, str]:

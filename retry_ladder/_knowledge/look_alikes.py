@@ -40,7 +40,7 @@ _VARYING = rf"""(?x)
 """
 
 
-def fingerprint(errors: tuple[Error, ...], output: str) -> str:
+def fingerprint(errors: tuple[Error, ...], output: str, taught_codes: list[str]) -> str:
     """A digest that look-alikes share."""
     described = [*map(_describe, errors[:_MOST_COMPARED]), [error.exception_type for error in errors]]
     if all(isinstance(errors[root], WrapperError) for root in root_positions(errors)):
@@ -51,12 +51,14 @@ def fingerprint(errors: tuple[Error, ...], output: str) -> str:
         )
         last = output.splitlines()[-_LAST_LINES:]
         described.append(_describe(Error(exception_type="", message="\n".join([*said, *last]))))
-    return hashlib.sha256(ascii(described).encode()).hexdigest()[:32]
+    return hashlib.sha256(ascii([*described, *taught_codes]).encode()).hexdigest()[:32]
 
 
 def _describe(error: Error) -> object:
     held = (lookup(error.exception, path) for path in _CODE_ATTRIBUTES)
-    carried = [one for one in held if isinstance(one, str) or (isinstance(one, int) and abs(one) < 2**64)]
+    carried = [
+        code for code in held if isinstance(code, str) or (isinstance(code, int) and abs(code) < 2**64)
+    ]
     texts = [text for text in (error.message, error._output, error._body) if text]
     printed = ["".join(groups) for text in texts for groups in re.findall(_CODES, text) if any(groups)]
     words = [re.sub(_VARYING, _generalized, redact(excerpt(text))) for text in texts]

@@ -94,7 +94,9 @@ PROOFS = (
         near "...": syntax error | SQL compilation error:...syntax error line | (42601): SQL compil
         SQL compilation error:...invalid identifier | SQL compilation error:...Unknown func
         Syntax error: ... at [ | mismatched input ' | extraneous input ' | no viable alternative at
-        Parser Error: | Binder Error: | COLUMN_NOT_FOUND | FUNCTION_NOT_FOUND | Column 'x' cannot be resolved
+        Parser Error: | Binder Error: Referenced | Binder Error: No function | Binder Error: Ambiguous
+        Binder Error: ... does not have a column | Binder Error: ... columns but
+        COLUMN_NOT_FOUND | FUNCTION_NOT_FOUND | Column 'x' cannot be resolved
         column "x" does not exist | column x does not exist | column "x" of relation "x" does not exist
         function x(...) does not exist | operator does not exist: | must appear in the GROUP BY clause
         missing FROM-clause entry for | column reference "x" is ambiguous | INSERT has more ... than
@@ -174,12 +176,17 @@ _WORDS_AS_A_NAME = r"No module named '\w+ "  # as when an error page is unpickle
 _OF_DATA = """in () | IN () | in ( ) | =[] | near ') | near ") | at end of input | column "none" | <html
     <!DOCTYPE | <!doctype | Invalid length for | unexpected token `<' | unexpected token `newline'
     null bytes | ^SyntaxError: ...JSON | ^SyntaxError: ...(<string> | (<unknown> | WITHOUT_SUGGESTION
+    ^SyntaxError: ... file$ | ^SyntaxError: ... file ( | ^UndefinedVariableError: | Request URL is missing
+    (MalformedXML) when calling the DeleteObjects
     keyword argument 'error | keyword argument 'message | keyword argument 'detail"""
 _OF_A_FAILED_STEP = """partially initialized | deadlock | failed to map segment | at least one
     Too few elements | __init__() missing | Error() | Exception() | Error' object | Exception' object
-    Error is not | ^NameError: cannot access | ^NameError: free variable"""
-# These names are the tools' own: Spark's for rows that it could not read, and those of dbt's packages.
-_TOOLS_NAMES = r"_corrupt_record|`_c\d+`|'dbt_\w+' is undefined"
+    Error is not | Exception is not | Timeout is not | Timeout' object
+    ^NameError: cannot access | ^NameError: free variable"""
+# These names are the tools' own: for columns that they could not read, for dbt's packages, for a library's
+# private state, and for code that is written while the task runs, which another task may be writing too.
+_TOOLS_NAMES = r"""(?x)_corrupt_record | `_c\d+` | "column0+" | 'dbt_\w+'\ is\ undefined
+    | has\ no\ attribute\ '_[a-z] | /\.cache/ | \btransformers_modules\b | \.gen_py\. | \bunusual_prefix_"""
 
 
 def may_come_of_data(text: str) -> bool:

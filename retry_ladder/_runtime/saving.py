@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .._outward import Outward
@@ -15,6 +16,7 @@ from ..combinators import (
     Layer,
     Trace,
     as_json,
+    as_taught,
     scope,
     start_keeping,
     verdict,
@@ -35,6 +37,8 @@ def keep_for_callbacks(context: object, try_number: int, decision: Decision | No
 
 def decide_and_save(ladder: Layer, failure: TaskFailure) -> Trace:
     """The only way into a task's state: for `evaluate`, and for simulations and replays with their own."""
+    if failure._runs and (taught := as_taught(ladder, failure)) is not failure:
+        failure = replace(failure, _runs=failure._runs.about(lambda: taught._sighting))
     with within(opened := with_memory(scope(), ladder, failure)):
         trace = ladder.explain(failure)
     if opened.memory:
@@ -50,11 +54,10 @@ def decide_and_save(ladder: Layer, failure: TaskFailure) -> Trace:
 
 def _note_run(runs: TaskRuns, failure: TaskFailure, runs_again: bool) -> None:
     try:
-        assessment = failure._assessment
-        if not runs_again:
-            runs.note_ending(failure.try_number > failure.max_tries, assessment.is_transient)
-        elif not assessment.is_transient:
-            runs.note_retry(assessment.may_be_late)
+        if runs_again:
+            runs.note_retry()
+        else:
+            runs.note_ending(used_retries=failure.try_number > failure.max_tries)
         trouble = runs.trouble
     except Exception as error:  # the decision stands
         trouble = type(error).__name__

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, 
 from .._failure.earlier_runs import EarlierRuns
 
 _LONGEST_PAUSE = 35 * 86400  # so that a monthly task still has a last run
-_MOST_KEPT = 32  # of runs that are being retried, and of errors
+_MOST_KEPT = 64  # of runs that are being retried, and of errors
 _MISSING_INPUT = "missing input"  # stands among the digests for any such error
 
 _Time = Annotated[float, Field(ge=0, lt=2**37)]
@@ -24,9 +24,11 @@ class Counts(NamedTuple):
     failed: int
 
 
-class FailedTry(NamedTuple):
+class NotedTry(NamedTuple):
     run: str
     error: str
+    classes: str  # of the error, and of the others like it
+    may_lack_input: bool
     at: float
 
 
@@ -84,9 +86,9 @@ class RunHistory(_Stored):
             recovered_from=_latest(recovered),
         )
 
-    def as_seen_by(self, tried: FailedTry, started_at: float, counts: Counts) -> EarlierRuns:
+    def as_seen_by(self, tried: NotedTry, started_at: float, counts: Counts) -> EarlierRuns:
         """A stretch that began after this run did proves nothing about it."""
-        streak, (run, error, _) = self.streak, tried
+        streak, run, error = self.streak, tried.run, tried.error
         any_error = streak.on_any_error if streak and streak.on_any_error.since <= started_at else None
         is_same = streak and streak.error == error and streak.on_that_error.since <= started_at
         same = streak.on_that_error if streak and is_same else None
@@ -99,12 +101,13 @@ class RunHistory(_Stored):
             recovered_from_it=error in self.recovered_from,
             recovered_from_missing_input=_MISSING_INPUT in self.recovered_from,
             never_succeeded=not counts.succeeded,
+            _recovered_from_its_class=tried.classes in self.recovered_from,
             _last_retried=any_error.last_retried if any_error else 0,
             _last_retried_on_it=same.last_retried if same else 0,
             _why_this_run_is_retried="this run has been given its retries" * (run in self.retrying),
         )
 
-    def with_retry(self, tried: FailedTry, counts: Counts, is_missing_input: bool) -> Self:
+    def with_retry(self, tried: NotedTry, counts: Counts) -> Self:
         """The run goes on. That is noted now, so that the runs beside it need not all be given theirs too."""
         streak, noted = self.streak, self.retrying.get(tried.run)
         if streak and not noted:
@@ -112,19 +115,23 @@ class RunHistory(_Stored):
             on_that_error = _next_is_retried(streak.on_that_error) if is_proved else streak.on_that_error
             changes = {"on_any_error": _next_is_retried(streak.on_any_error), "on_that_error": on_that_error}
             streak = streak.model_copy(update=changes)
-        errors = (*(noted.errors if noted else ()), *[_MISSING_INPUT] * is_missing_input, tried.error)
+        kinds = (tried.classes, *[_MISSING_INPUT] * tried.may_lack_input)
+        errors = (*(noted.errors if noted else ()), *kinds, tried.error)
         retrying = self.retrying | {tried.run: Retrying(succeeded=counts.succeeded, errors=_latest(errors))}
         return self._with(streak=streak, retrying=dict(list(retrying.items())[-_MOST_KEPT:]))
 
-    def with_ending(self, tried: FailedTry, counts: Counts, used_retries: bool) -> Self:
+    def with_ending(self, tried: NotedTry, counts: Counts, used_retries: bool) -> Self:
         before = self.streak
         is_new_run = not (before and before.last_run == tried.run)  # a clear lets a run end again
 
-        def longer(stretch: Stretch | None) -> Stretch:
+        noted = self.retrying.get(tried.run)
+        came_back = used_retries and noted is not None and tried.error in noted.errors
+
+        def longer(stretch: Stretch | None, was_retried: bool) -> Stretch:
             runs = stretch.runs + is_new_run if stretch else 1
             last_retried = stretch.last_retried if stretch else 0
             since = stretch.since if stretch else tried.at
-            return Stretch(runs=runs, since=since, last_retried=max(last_retried, runs * used_retries))
+            return Stretch(runs=runs, since=since, last_retried=max(last_retried, runs * was_retried))
 
         streak = Streak(
             succeeded=counts.succeeded,
@@ -133,11 +140,16 @@ class RunHistory(_Stored):
             last_run=tried.run,
             ended_at=tried.at,
             error=tried.error,
-            on_any_error=longer(before.on_any_error if before else None),
-            on_that_error=longer(before.on_that_error if before and before.error == tried.error else None),
+            on_any_error=longer(before.on_any_error if before else None, used_retries),
+            on_that_error=longer(
+                before.on_that_error if before and before.error == tried.error else None, came_back
+            ),
         )
-        retrying = {name: noted for name, noted in self.retrying.items() if name != tried.run}
-        return self._with(streak=streak, retrying=retrying)
+        return self.without_streak(tried.run)._with(streak=streak)
+
+    def without_streak(self, ended_run: str) -> Self:
+        retrying = {name: noted for name, noted in self.retrying.items() if name != ended_run}
+        return self._with(streak=None, retrying=retrying)
 
     def _with(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

@@ -14,7 +14,8 @@ from .patience import Patience
 if TYPE_CHECKING:
     from .._airflow.runs import ThisRun
     from .._failure.earlier_runs import EarlierRuns
-    from .run_history import Counts, FailedTry, RunHistory
+    from .._knowledge.sighting import Sighting
+    from .run_history import Counts, NotedTry, RunHistory
 
 LONGEST_HISTORY_WAIT = timedelta(seconds=5)  # for all of its calls together
 
@@ -35,13 +36,16 @@ class Ledger(Protocol):
 class TaskRuns:
     """Where the history cannot be read, nothing is known and nothing is written, and `trouble` says why."""
 
-    def __init__(self, ledger: Ledger, run: ThisRun, signature: Callable[[], str], now: datetime) -> None:
+    def __init__(self, ledger: Ledger, run: ThisRun, sighting: Callable[[], Sighting], now: datetime) -> None:
         self._was_read = False
-        self._ledger, self._run, self._signature, self._now = ledger, run, signature, now.timestamp()
+        self._ledger, self._run, self._sighting, self._now = ledger, run, sighting, now
         self._id, self._lock = _digest(run.run_id), threading.Lock()
         self._patience = Patience("the task's run history", LONGEST_HISTORY_WAIT, ledger.can_hang)
         self._stored: RunHistory | None = None
         self._counts: Counts | None = None
+
+    def about(self, sighting: Callable[[], Sighting]) -> TaskRuns:
+        return TaskRuns(self._ledger, self._run, sighting, self._now)
 
     @property
     def trouble(self) -> str | None:
@@ -56,21 +60,25 @@ class TaskRuns:
         seen = history.as_seen_by(self._tried(), self._run.started_at.timestamp(), counts)
         return replace(seen, _why_this_run_is_retried="it was cleared") if self._run.was_cleared else seen
 
-    def note_retry(self, is_missing_input: bool) -> None:
-        if current := self._current():
+    def note_retry(self) -> None:
+        if not self._sighting().may_pass and (current := self._current()):
             history, counts = current
-            self._save(history.with_retry(self._tried(), counts, is_missing_input))
+            self._save(history.with_retry(self._tried(), counts))
 
-    def note_ending(self, used_retries: bool, is_transient: bool) -> None:
-        # An outage would leave a history behind for every task, of an error that proves nothing.
-        if not (is_transient and self._load() is None) and (current := self._current()):
+    def note_ending(self, used_retries: bool) -> None:
+        if self._sighting().may_pass:  # an outage shows nothing about the task, and starts no history
+            if stored := self._load():
+                self._save(stored.without_streak(self._id))
+        elif current := self._current():
             history, counts = current
             self._save(history.with_ending(self._tried(), counts, used_retries))
 
-    def _tried(self) -> FailedTry:
-        from .run_history import FailedTry
+    def _tried(self) -> NotedTry:
+        from .run_history import NotedTry
 
-        return FailedTry(self._id, _digest(self._signature(), self._run.conf), self._now)
+        seen = self._sighting()
+        error, classes = _digest(seen.signature, self._run.conf), _digest(seen.classes)
+        return NotedTry(self._id, error, classes, seen.may_lack_input, self._now.timestamp())
 
     def _load(self) -> RunHistory | None:
         with self._lock:
@@ -91,7 +99,7 @@ class TaskRuns:
         history = self._load() or RunHistory()
         with self._lock:
             counts = self._counts = self._counts or self._patience.call(count)
-        return counts and (history.brought_up_to_date(counts, self._id, self._now), counts)
+        return counts and (history.brought_up_to_date(counts, self._id, self._now.timestamp()), counts)
 
     def _save(self, history: RunHistory) -> None:
         if history != self._stored:

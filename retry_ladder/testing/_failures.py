@@ -128,6 +128,6 @@ def _several(value: Any, kind: type[T], name: str) -> list[T]:
     if value is None:
         return []
     values = list(value) if isinstance(value, Iterable) and not isinstance(value, kind) else [value]
-    if all(isinstance(one, kind) for one in values):
+    if all(isinstance(value, kind) for value in values):
         return values
     raise TypeError(f"{name} must be one {kind.__name__} or several, not {value!r}")
