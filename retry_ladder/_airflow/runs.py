@@ -11,6 +11,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from .._support import attribute, lookup
+from .context import is_after_a_failure
 from .delays import own_delays
 from .variables import variable
 
@@ -57,8 +58,10 @@ def this_run(context: Mapping[str, Any], try_number: int, max_tries: int) -> Thi
     """None where runs cannot be compared.
 
     A map index or a loop's pass may be other work in each run, a backfill's dates are not today's, and a task
-    with no retries proves nothing.
+    with no retries proves nothing. A callback would find its own run among the earlier ones.
     """
+    if is_after_a_failure(context):
+        return None
     instance, run, own = lookup(context, "ti"), lookup(context, "dag_run"), own_delays(context)
     positions = (attribute(instance, name, int) for name in ("map_index", "region_index"))
     is_one_of_many = any(position is not None and position >= 0 for position in positions)

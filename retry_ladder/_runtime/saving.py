@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from .._airflow import is_after_a_failure
 from .._outward import Outward
 from .._stores.task_memory import TaskMemory
 from .._support import log, lookup
@@ -30,14 +32,15 @@ kept_for_callbacks: list[tuple[object, object, Decision | None]] = []
 
 
 def keep_for_callbacks(context: object, try_number: int, decision: Decision | None) -> None:
-    kept_for_callbacks[:] = [(lookup(context, "ti") or context, try_number, decision)]
+    if not _is_in_a_callback(context):
+        kept_for_callbacks[:] = [(lookup(context, "ti") or context, try_number, decision)]
 
 
 def decide_and_save(ladder: Layer, failure: TaskFailure) -> Trace:
     """The only way into a task's state: for `evaluate`, and for simulations and replays with their own."""
     with within(opened := with_memory(scope(), ladder, failure)):
         trace = ladder.explain(failure)
-    if opened.memory:
+    if opened.memory and not _is_in_a_callback(failure.context):
         decision = trace._applied()
         runs_again = _runs_again(failure, decision)
         start_keeping(ladder, opened.memory)
@@ -46,6 +49,11 @@ def decide_and_save(ladder: Layer, failure: TaskFailure) -> Trace:
         if failure._runs and opened.memory.keeps_runs:
             _note_run(failure._runs, failure, runs_again)
     return trace
+
+
+def _is_in_a_callback(context: object) -> bool:
+    """There the try is over, and Airflow applies no answer."""
+    return isinstance(context, Mapping) and is_after_a_failure(context)
 
 
 def _note_run(runs: TaskRuns, failure: TaskFailure, runs_again: bool) -> None:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, 
 from .._failure.earlier_runs import EarlierRuns
 
 _LONGEST_PAUSE = 35 * 86400  # so that a monthly task still has a last run
+_TIME_TO_BE_COUNTED = 300  # Airflow marks a task failed only after its callbacks
 _MOST_KEPT = 32  # of runs that are being retried, and of errors
 _MISSING_INPUT = "missing input"  # stands among the digests for any such error
 
@@ -144,8 +145,12 @@ class RunHistory(_Stored):
 
 
 def _goes_on(streak: Streak, counts: Counts, run: str, now: float) -> bool:
-    """No run has succeeded or failed unseen, the failed ones have not all been deleted, and it is recent."""
-    fewest = 0 if run == streak.last_run else 1
+    """No run has succeeded or failed unseen, none has been deleted, and it is recent.
+
+    Where old runs are cleaned away, as many successes may have gone as have come.
+    """
+    is_counted = now - streak.ended_at > _TIME_TO_BE_COUNTED
+    fewest = 0 if run == streak.last_run else streak.failed if is_counted else 1
     is_whole = counts.succeeded == streak.succeeded and fewest <= counts.failed <= streak.failed
     return is_whole and now - streak.ended_at <= _LONGEST_PAUSE
 

@@ -186,6 +186,18 @@ def test_a_long_pause_or_deleted_runs_end_the_streak():
     assert (paused.fails("second"), wiped.fails("second")) == (False, False)
 
 
+def test_a_success_ends_the_streak_though_a_cleanup_has_evened_the_count():
+    task = Task()
+    task.ledger.set_state("old success", "success")
+    task.ledger.set_state("old failure", "failed")
+    task.breaks()
+    task.ledger.set_state("second", "success")
+    for run_id in ("old success", "old failure"):
+        task.ledger.set_state(run_id, "deleted")
+    task.now += timedelta(days=2)
+    assert not task.fails("third")
+
+
 class Counting(MemoryLedger):
     def __init__(self):
         super().__init__()
