@@ -41,7 +41,8 @@ NEXT_TASK_SDK ?= 1.4.1
 NEXT_TESTS ?= tests/test_reschedule.py tests/limits tests/test_protocol.py tests/test_laws.py tests/test_combinators.py \
 	tests/test_rules.py tests/test_pickles.py tests/test_metrics.py tests/released \
 	tests/output/test_log_paths.py tests/services/test_own_logs.py tests/services/test_log_template.py \
-	tests/services/test_rescheduling.py tests/storms/test_redis_connections.py
+	tests/services/test_rescheduling.py tests/services/test_earlier_runs_on_next.py \
+	tests/storms/test_redis_connections.py
 test-next: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/next
 	grep -vE '^(apache-airflow(-core|-task-sdk)?|cadwyn|fastapi|starlette|redis)==' constraints.txt \

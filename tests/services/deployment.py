@@ -16,6 +16,7 @@ from processes import free_port, postgres_server, running, wait_for
 
 AIRFLOW = [sys.executable, "-m", "airflow"]
 COLUMNS = "try_number, state, retry_delay_override, retry_reason, start_date, end_date, hostname"
+FINISHED_RUNS = "dag_run WHERE state IN ('success', 'failed')"
 
 
 def importable():
@@ -42,9 +43,15 @@ class Deployment:
         every = " UNION ALL ".join(map(select.format, tables))
         return self.query(f"{every} ORDER BY 1", dag=dag_id, task=task_id, index=map_index)
 
-    def log(self, task_id, dag_id="ladders"):
+    def tries_in_each_run(self, task_id, dag_id):
+        # Airflow 3.4 has a row for every try.
+        select = "SELECT MAX(try_number) FROM task_instance JOIN dag_run USING (dag_id, run_id)"
+        each = f"{select} WHERE dag_id = :dag AND task_id = :task GROUP BY dag_run.id ORDER BY dag_run.id"
+        return [tries for (tries,) in self.query(each, dag=dag_id, task=task_id)]
+
+    def log(self, task_id, dag_id="ladders", run_id="*"):
         """The first try's, of every mapped instance."""
-        paths = self.home.glob(f"logs/dag_id={dag_id}/*/task_id={task_id}/**/attempt=1.log")
+        paths = self.home.glob(f"logs/dag_id={dag_id}/run_id={run_id}/task_id={task_id}/**/attempt=1.log")
         return "\n".join(
             json.loads(line)["event"] for path in paths for line in path.read_text().splitlines()
         )
@@ -59,13 +66,24 @@ class Deployment:
         request = urllib.request.Request(url, data, headers, method=method)
         return urllib.request.urlopen(request, timeout=patience.AGES).read()
 
+    def trigger(self, dag_id, run_id, logical_date=None):
+        parsed = "dag WHERE dag_id = :dag AND dag_id IN (SELECT dag_id FROM serialized_dag)"
+        self._wait_for_rows(1, f"the DAG {dag_id}", parsed, dag=dag_id)
+        self.post(f"dags/{dag_id}/dagRuns", {"logical_date": logical_date, "dag_run_id": run_id})
+
     def wait_for_runs(self, count):
-        def finished():
+        self._wait_for_rows(count, "the DAG runs", FINISHED_RUNS)
+
+    def wait_for_dag(self, dag_id, runs):
+        self._wait_for_rows(runs, f"the runs of {dag_id}", f"{FINISHED_RUNS} AND dag_id = :dag", dag=dag_id)
+
+    def _wait_for_rows(self, count, what, rows, **values):
+        def are_there():
             broken = self.query("SELECT stacktrace FROM import_error")
             assert not broken, broken[0].stacktrace
-            return len(self.query("SELECT 1 FROM dag_run WHERE state IN ('success', 'failed')")) == count
+            return len(self.query(f"SELECT 1 FROM {rows}", **values)) == count
 
-        wait_for(finished, "the DAG runs", self.home, seconds=1200)
+        wait_for(are_there, what, self.home, seconds=1200)
 
 
 @contextmanager
@@ -100,7 +118,8 @@ def deployed(home, connections, workers=(), triggerer=False, **settings):
         if triggerer:
             start_triggerer()
         for name in workers:
-            start(name, "celery", "worker", "--skip-serve-logs", "-H", name, "--pid", home / f"{name}.pid")
+            own = ["-H", name, "--queues", f"default,{name}", "--pid", home / f"{name}.pid"]
+            start(name, "celery", "worker", "--skip-serve-logs", *own)
         yield Deployment(home, url, database, start_triggerer)
 
 
