@@ -26,7 +26,7 @@ _CALENDAR = r"""(?ix)
 """
 _NOTHING_THERE = (
     r"(?i)\b(?:empty|emptydata\w*|not (?:yet|ready)|still being"
-    r"|(?:no|0|zero) (?:\w+ )?(?:data|rows?|records?|files?|results?|objects?|partitions?))\b"
+    r"|(?:no|0|zero) (?!such)(?:\w+ )?(?:data|rows?|records?|files?|results?|objects?|partitions?))\b"
 )
 
 
