@@ -1,5 +1,6 @@
 """A deployment's past failures: reading them, and what a policy would have made of them."""
 
+from .attempts import TaskFacts
 from .calibration import Share, TradeOff, choose, fewest_recoveries, observe, trade_off
 from .cautions import unknown_in_words
 from .columns import COLUMNS
@@ -13,7 +14,6 @@ from .records import (
     PastFailure,
     Problems,
     SourceError,
-    TaskFacts,
     TaskHistory,
     Waste,
     histories_of,

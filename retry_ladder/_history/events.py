@@ -10,9 +10,9 @@ from .._airflow import PRE_EXECUTE, RUN_MARKS, RunStarts
 from .._runtime import EVENT
 from .._support import lookup
 from .._task_failure import TaskFailure
+from .attempts import NO_FACTS, Logged, State, TaskFacts
 from .logged import read_decision
 from .moments import moment
-from .records import NO_FACTS, Logged, State, TaskFacts
 
 Event: TypeAlias = Mapping[str, Any]
 

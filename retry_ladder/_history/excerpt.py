@@ -12,8 +12,9 @@ from .long_lines import blocks_of, shortened
 _READ_WHOLE = 10  # blocks
 _WINDOW = 7  # blocks: one with a cue, five before it for the job's output, and one after
 _FAILED = "Task failed with exception"
-_CUES = (_FAILED, "Task exited", "Traceback (most recent call last)", "Starting attempt")
-_MARKS = (*MARKS, "Marking task as", "externally set to", "airflow.task.operators.")
+_EXITED = "Task failed due to SystemExit"
+_CUES = (_FAILED, _EXITED, "Task exited", "Traceback (most recent call last)", "Starting attempt")
+_MARKS = (*MARKS, "arking task as", _EXITED, "externally set to", "airflow.task.operators.")
 _MOST_MARKS = 200  # of each wording
 _LONGEST_MARK = 2500
 

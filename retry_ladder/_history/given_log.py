@@ -5,10 +5,10 @@ from itertools import chain
 from typing import NamedTuple, TextIO
 
 from .._task_failure import TaskFailure
+from .attempts import TaskFacts
 from .excerpt import excerpt
 from .log_reply import OPENING, lines_in_reply
 from .long_lines import BLOCK, chunks_of, regrouped
-from .records import TaskFacts
 from .try_logs import read_try
 
 

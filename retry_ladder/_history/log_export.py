@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from .excerpt import excerpt
 from .locations import LAYOUT, instance_at, loop_position, try_number_of
 from .long_lines import regrouped
 from .moments import is_day_first, moment_in_cell
-from .records import Filter, Instance, Layout, Problems, SourceError, TaskHistory
+from .records import Filter, Instance, Layout, Problems, SourceError, TaskHistory, by_task
 from .try_logs import TryLog, history_of
 
 _CHATTER = re.compile(
@@ -53,8 +54,10 @@ def histories(rows: Sequence[Mapping[str, str]], wanted: Filter, problems: Probl
             problems.add(name or "rows with no log stream", "not a task's log")
     if not tasks:
         raise SourceError(_WAYS_OUT)
-    for (instance, _), logs in tasks.items():
-        yield from history_of(instance, [logs[number] for number in sorted(logs)], wanted, problems)
+    for runs in by_task(tasks, itemgetter(0)):
+        for position, key in runs:
+            logs = [log for _, log in sorted(tasks[key].items())]
+            yield from history_of(key[0], logs, position, wanted, problems)
 
 
 def _in_order(rows: list[Mapping[str, str]]) -> list[str]:

@@ -6,16 +6,17 @@ import re
 import zlib
 from collections.abc import Iterator
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import TextIO, TypeAlias
 
 from .excerpt import excerpt
 from .locations import LAYOUT, instance_at, try_number_of
 from .long_lines import chunks_of
-from .records import Filter, Instance, Part, Problems, SourceError, TaskHistory
+from .records import Filter, Instance, Part, Problems, SourceError, TaskHistory, by_task
 from .try_logs import TryLog, history_of
 
-BATCH = 500  # task instances in a part
+BATCH = 500  # task instances in a part, and then the rest of the last task's
 _NOT_TASKS = ("dag_processor", "dag_processor_manager", "scheduler")
 _BESIDE_A_LOG = re.compile(r"\.log\.(?:trigger|SchedulerJob)\.")
 
@@ -27,7 +28,11 @@ def parts(root: Path, wanted: Filter, problems: Problems) -> list[Part]:
     if not (tasks := list(_tasks(root, wanted, problems))):
         which = " for that DAG" if wanted.dags else ""
         raise SourceError(f"{root} holds no task logs{which}, laid out as {LAYOUT}")
-    batches = (tasks[start : start + BATCH] for start in range(0, len(tasks), BATCH))
+    batches: list[list[tuple[int, _TaskLogs]]] = [[]]
+    for runs in by_task(tasks, itemgetter(0)):
+        if len(batches[-1]) >= BATCH:
+            batches.append([])
+        batches[-1] += runs
     return [partial(_histories, root, batch, wanted) for batch in batches]
 
 
@@ -66,14 +71,14 @@ def _is_entered(parent: str, name: str, wanted: Filter) -> bool:
 
 
 def _histories(
-    root: Path, tasks: list[_TaskLogs], wanted: Filter, problems: Problems
+    root: Path, tasks: list[tuple[int, _TaskLogs]], wanted: Filter, problems: Problems
 ) -> Iterator[TaskHistory]:
-    for instance, paths in tasks:
+    for position, (instance, paths) in tasks:
         logs = [
             TryLog(number, path[len(str(root)) :].lstrip("/"), _lines(path), path)
             for number, path in sorted(paths.items())
         ]
-        yield from history_of(instance, logs, wanted, problems)
+        yield from history_of(instance, logs, position, wanted, problems)
 
 
 def _lines(path: str) -> Iterator[str]:

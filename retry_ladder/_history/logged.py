@@ -5,7 +5,7 @@ from typing import Any
 
 from .._redaction import redact_line
 from .._runtime import EVENT, EVENT_VERSION
-from .records import Logged, TaskFacts
+from .attempts import Logged, TaskFacts
 
 _NUMBER = (int, float)
 _TYPES: dict[str, Any] = {

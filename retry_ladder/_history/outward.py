@@ -29,7 +29,10 @@ def outward(report: _Row, policies: Iterable[Layer], most: int) -> _Row:
         return [_task(task, shown) if at < most else task | _NO_TEXT for at, task in enumerate(tasks)]
 
     def policy(tally: _Row) -> _Row:
-        listed = {name: rows(tally[name]) for name in ("wrongly_failed", "lost_to_shorter_delay")}
+        listed = {
+            "wrongly_failed": rows(automatic_first(tally["wrongly_failed"])),
+            "lost_to_shorter_delay": rows(tally["lost_to_shorter_delay"]),
+        }
         listed["rungs"] = [row | {"rung": shown(row["rung"], Known())} for row in tally["rungs"]]
         return tally | listed | {"undecided": [_undecided(alike, shown) for alike in tally["undecided"]]}
 
@@ -41,6 +44,11 @@ def outward(report: _Row, policies: Iterable[Layer], most: int) -> _Row:
         "unreadable": summary["unreadable"] | {"named": named},
     }
     return report | {"summary": summary | changed}
+
+
+def automatic_first(wrongly_failed: list[_Row]) -> list[_Row]:
+    """A list may be cut short, and those are the policy's real cost."""
+    return sorted(wrongly_failed, key=lambda task: task["recovered_after_clear"])
 
 
 def _task(task: _Row, shown: _Shown) -> _Row:

@@ -6,7 +6,8 @@ from typing import Any
 
 from .._stand_ins import TaskState
 from .._task_failure import TaskFailure
-from .records import Instance, PastFailure, TaskFacts
+from .attempts import TaskFacts
+from .records import Instance, PastFailure
 from .unknown import PartlyKnown, Unknown
 
 _NEVER_KNOWN = (

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .calibration import Share
+from .clears import rounds
 from .records import PastFailure, TaskHistory
 
 CHECKS = ("spot_check", "shadow", "clear")  # the ways in which a FAIL's outcome comes to light
@@ -24,8 +25,8 @@ def fail_outcomes(history: TaskHistory) -> list[dict[str, Any] | None]:
 
 def _retries_helped(history: TaskHistory, past: PastFailure) -> bool | None:
     """Only those that the FAIL would have skipped. A success after them is a person's doing."""
-    last = past.facts.get("max_tries", history.max_tries) + 1
-    retries = [attempt for attempt in past.tries[1:] if attempt.number <= last]
+    last = past.tries[0].max_tries + 1
+    retries = next(rounds(past.tries))[1:]
     if any(attempt.state == "success" for attempt in retries):
         return True
     if not retries or retries[-1].state == "unfinished":

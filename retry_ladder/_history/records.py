@@ -4,17 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from .._failure import ending_without_policy
 from .._task_failure import TaskFailure
 from ..layers._categories import should_retry
+from .attempts import NO_FACTS, Attempt, Logged, TaskFacts
+from .clears import NO_HABITS, Habits, rounds, with_clears
 
-# "unfinished" is also a try whose log does not say how it ended.
-State: TypeAlias = Literal["success", "failed", "skipped", "unfinished"]
-# What is known of the task, named as in a logged decision, with `max_tries` and `logical_date`.
-TaskFacts: TypeAlias = Mapping[str, Any]
-NO_FACTS: TaskFacts = {}
+T = TypeVar("T")
 
 
 class SourceError(Exception):
@@ -28,29 +26,11 @@ class Instance(NamedTuple):
     map_index: int = -1
     loop_pass: int | None = None  # from 1, in a loop of Airflow 3.4
 
-
-class Logged(NamedTuple):
-    """What a ladder really decided."""
-
-    mode: str
-    action: str
-    applied: str
-    delay_seconds: float | None
-    rung: str | None
-    reason: str | None
-
-
-class Attempt(NamedTuple):
-    number: int
-    state: State
-    failure: TaskFailure | None = None  # None if it left no exception, as when killed
-    start: datetime | None = None
-    end: datetime | None = None
-    is_unread: bool = False  # it failed, but its log does not say how
-    failed_at: datetime | None = None
-    facts: TaskFacts = NO_FACTS
-    logged: Logged | None = None
-    link: str | None = None  # where a person can read it
+    @property
+    def task(self) -> tuple[str | None, str] | None:
+        """None if its runs cannot be compared: a map index or a pass may be other work in each."""
+        is_single = self.map_index < 0 and self.loop_pass is None
+        return (self.dag_id, self.task_id) if self.task_id and self.run_id and is_single else None
 
 
 class Waste(NamedTuple):
@@ -63,7 +43,7 @@ class PastFailure(NamedTuple):
     try_number: int
     failure: TaskFailure | None
     later_try_succeeded: bool | None
-    waste: Waste  # the tries after it, if they all failed too
+    waste: Waste  # the retries after it, up to any clear, if they all failed too
     label: str | None = None
     should_retry: bool | None = None  # as the label's author says
     is_unread: bool = False
@@ -86,6 +66,13 @@ class PastFailure(NamedTuple):
         return bool(self.try_number > self.facts.get("max_tries", self.try_number))
 
     @property
+    def recovered_after_clear(self) -> bool:
+        """So a person may have mended it, and its retries did not."""
+        later = self.tries[1:]
+        success = next((at for at, attempt in enumerate(later) if attempt.state == "success"), -1)
+        return any(attempt.follows_clear for attempt in later[: success + 1])
+
+    @property
     def is_shown_to_policies(self) -> bool:
         return self.failure is not None and ending_without_policy(self.failure) is None
 
@@ -97,11 +84,26 @@ class PastFailure(NamedTuple):
 
 
 class TaskHistory(NamedTuple):
-    """One task instance's failed tries, in order."""
+    """One task instance's tries, in order."""
 
     instance: Instance
-    failures: tuple[PastFailure, ...]
-    max_tries: int  # for a try whose facts do not say
+    failures: tuple[PastFailure, ...]  # one for each failed try, unless the filter leaves the instance out
+    tries: tuple[Attempt, ...]
+    position: int = 0  # in the source's own order, which the report keeps
+    is_deleted: bool = (
+        False  # another run has taken its ID. Only its last tries are left, so it has no history
+    )
+
+    def in_light_of(self, habits: Habits) -> "TaskHistory":
+        """With the clears that only the task's other runs show."""
+        if not (habits.tries and self.failures and self.failures[0].tries):
+            return self
+        tries = with_clears(self.tries, habits)
+        return self._replace(failures=_failures(tries), tries=tries)
+
+    def left_out(self) -> "TaskHistory":
+        """No policy is asked about it, but Airflow still counts how it ended."""
+        return self._replace(failures=(), tries=tuple(each._replace(failure=None) for each in self.tries))
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,7 @@ class Problems:
             raise SourceError(f"none of its {self.logs:,} task logs could be read; {self.named[0]}")
 
 
-# A share of a source, not yet read, that another process can be given.
+# A share of a source, not yet read, that another process can be given. It has whole tasks, one by one.
 Part: TypeAlias = Callable[[Problems], Iterable[TaskHistory]]
 
 
@@ -154,15 +156,26 @@ def histories_of(parts: Iterable[Part], problems: Problems) -> Iterator[TaskHist
     return (history for part in parts for history in part(problems))
 
 
-def task_history(instance: Instance, attempts: Sequence[Attempt]) -> TaskHistory:
+def by_task(found: Iterable[T], instance_of: Callable[[T], Instance]) -> list[list[tuple[int, T]]]:
+    """Each with its position. An instance that shares no history stands alone."""
+    tasks: dict[object, list[tuple[int, T]]] = {}
+    for position, each in enumerate(found):
+        tasks.setdefault(instance_of(each).task or position, []).append((position, each))
+    return list(tasks.values())
+
+
+def task_history(instance: Instance, attempts: Sequence[Attempt], position: int) -> TaskHistory:
     # A try that was killed says little of its task, so the others speak for it. A clear raises max_tries.
     shared = {
         name: value for attempt in attempts for name, value in attempt.facts.items() if name != "max_tries"
     }
-    tries = tuple(attempt._replace(facts={**shared, **attempt.facts}) for attempt in attempts)
-    failures = tuple(_past(tries[at:]) for at, attempt in enumerate(tries) if attempt.state == "failed")
-    # Some logs do not say how many retries the task had, only how many it used.
-    return TaskHistory(instance, failures, attempts[-1].number - 1)
+    told = [attempt._replace(facts={**shared, **attempt.facts}) for attempt in attempts]
+    tries = with_clears(told, NO_HABITS)
+    return TaskHistory(instance, _failures(tries), tries, position)
+
+
+def _failures(tries: tuple[Attempt, ...]) -> tuple[PastFailure, ...]:
+    return tuple(_past(tries[at:]) for at, attempt in enumerate(tries) if attempt.state == "failed")
 
 
 def _past(tries: tuple[Attempt, ...]) -> PastFailure:
@@ -171,7 +184,10 @@ def _past(tries: tuple[Attempt, ...]) -> PastFailure:
     states = {attempt.state for attempt in later}
     is_over = bool(later) and later[-1].state != "unfinished"
     succeeded = True if "success" in states else False if is_over else None
-    waste = _waste(tries) if is_over and states <= {"failed", "unfinished"} else Waste()
+    in_round = next(rounds(tries))
+    has_ended = is_over or len(in_round) < len(tries)
+    is_futile = has_ended and all(attempt.state in ("failed", "unfinished") for attempt in in_round)
+    waste = _waste(in_round) if is_futile else Waste()
     same = {name: getattr(failed, name) for name in ("is_unread", "failed_at", "facts", "logged", "link")}
     return PastFailure(failed.number, failed.failure, succeeded, waste, **same, tries=tries)
 

@@ -1,19 +1,19 @@
 """Asking a policy about the past, without touching its stores, or its models unless allowed."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .._runtime import decide_and_save
 from .._stand_ins import TaskState
 from .._stores.keys import identity
 from .._stores.store import EmptyStore, Store
+from .._stores.task_runs import TaskRuns
 from .._support import Deadline
 from .._task_failure import TaskFailure
 from ..combinators import Layer, Trace, scope, until, within
 from ..layers._models import CallFailed, ModelLayer, NotConfigured, Reply
 from .past_context import as_it_was
-from .records import TaskHistory
+from .records import Instance, PastFailure
 
 
 @dataclass
@@ -26,21 +26,27 @@ class Replayer:
     store: Store | None = field(default_factory=EmptyStore)  # past failures did not all come at once
     _timed: dict[int, bool] = field(default_factory=dict)
 
-    def traces(self, policy: Layer, history: TaskHistory, unknown: Counter[str]) -> Iterator[Trace | None]:
-        """One for each failed try; None where Airflow would not have asked. `unknown` counts facts missed."""
-        state = TaskState()
-        for past in history.failures:
-            if past.failure is None or not past.is_shown_to_policies:
-                yield None
-                continue
-            missed: set[str] = set()
-            failure = as_it_was(past, history.instance, history.max_tries, state, missed)
-            with within(scope()._replace(stand_in=self, is_metered=True)):
-                trace = decide_and_save(policy, failure)
-            if past.failed_at is None and self._goes_by_time(policy):
-                missed.add("failed_at")
-            unknown.update(missed)
-            yield trace
+    def trace(
+        self,
+        policy: Layer,
+        past: PastFailure,
+        instance: Instance,
+        max_tries: int,
+        state: TaskState,
+        unknown: Counter[str],
+        runs: TaskRuns | None = None,
+    ) -> Trace:
+        """`unknown` counts the facts that the policy missed."""
+        assert past.failure is not None
+        missed: set[str] = set()
+        failure = replace(as_it_was(past, instance, max_tries, state, missed), _runs=runs)
+        vars(failure)["_diagnosis"] = past.failure._diagnosis  # once, for every policy and the report
+        with within(scope()._replace(stand_in=self, is_metered=True)):
+            trace = decide_and_save(policy, failure)
+        if past.failed_at is None and self._goes_by_time(policy):
+            missed.add("failed_at")
+        unknown.update(missed)
+        return trace
 
     def _goes_by_time(self, policy: Layer) -> bool:
         if id(policy) not in self._timed:

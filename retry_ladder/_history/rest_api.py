@@ -12,23 +12,14 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
+from .attempts import Attempt, State, TaskFacts
 from .events import Ending, Event, ending
 from .excerpt import excerpt
 from .locations import page_of
 from .log_reply import lines_in_reply
 from .long_lines import BLOCK, regrouped
 from .moments import moment
-from .records import (
-    Attempt,
-    Filter,
-    Instance,
-    Problems,
-    SourceError,
-    State,
-    TaskFacts,
-    TaskHistory,
-    task_history,
-)
+from .records import Filter, Instance, Problems, SourceError, TaskHistory, by_task, task_history
 
 PAGE = 100
 MOST_CHUNKS = 1000  # of one log. Elasticsearch gives 1,000 lines a chunk
@@ -47,18 +38,50 @@ class _Task(NamedTuple):
     region: tuple[tuple[str, object], ...]  # by which Airflow 3.4 tells a loop's passes apart
 
 
+class _Listed(NamedTuple):
+    task: _Task
+    facts: TaskFacts
+    only_try: Attempt | None  # if its row shows that no try failed, so that nothing more need be asked
+
+
 def read(url: str, token: str | None, wanted: Filter, problems: Problems) -> Iterator[TaskHistory]:
     with _Api(url, token) as api:
-        seen = set()  # a retry or a clear gives a task a later ID, so it may be listed again
-        for task, listed in api.suspects(wanted):
-            if task in seen:
+        # A retry or a clear gives a task a later ID, so it may be listed again.
+        listing = {listed.task: listed for listed in api.tried(wanted)}
+        for runs in by_task(listing.values(), lambda listed: listed.task.instance):
+            if all(listed.only_try for _, listed in runs):
                 continue
-            seen.add(task)
-            try:
-                if attempts := list(_attempts(api, task, listed, problems)):
-                    yield task_history(task.instance, attempts)
-            except _BAD_ANSWER as error:
-                problems.add(_name(task.instance), _brief(error))
+            instance = runs[0][1].task.instance
+            if wanted.since and instance.task:
+                yield from _success_before(api, instance, wanted.since, problems)
+            for position, (task, facts, only_try) in runs:
+                try:
+                    if attempts := [only_try] if only_try else list(_attempts(api, task, facts, problems)):
+                        yield task_history(task.instance, attempts, position)
+                except _BAD_ANSWER as error:
+                    problems.add(_name(task.instance), _brief(error))
+
+
+def _success_before(
+    api: "_Api", instance: Instance, since: datetime, problems: Problems
+) -> list[TaskHistory]:
+    """One is enough to show that the task has succeeded."""
+    try:
+        return [
+            task_history(_task(row).instance, [Attempt(1, "success", end=since)], 0)
+            for row in api.successes_before(instance, since)
+        ]
+    except _BAD_ANSWER as error:
+        problems.add(f"{instance.dag_id}/{instance.task_id}, its earlier runs", _brief(error))
+        return []
+
+
+def _listed(row: Any) -> _Listed:
+    facts = {"max_tries": row["max_tries"], "operator": row.get("operator")}
+    is_clean = row["state"] in ("success", "skipped") and row["try_number"] <= 1
+    start, end = (moment(row.get(name)) for name in ("start_date", "end_date"))
+    only_try = Attempt(1, _state(row), None, start, end or moment(row.get("run_after"))) if is_clean else None
+    return _Listed(_task(row), _known(facts | {"logical_date": moment(row.get("logical_date"))}), only_try)
 
 
 def _attempts(api: "_Api", task: _Task, listed: TaskFacts, problems: Problems) -> Iterator[Attempt]:
@@ -76,7 +99,7 @@ def _attempts(api: "_Api", task: _Task, listed: TaskFacts, problems: Problems) -
             problems.add(_name(instance, number), trouble or end.trouble)
         start, stop = (row[name] and datetime.fromisoformat(row[name]) for name in ("start_date", "end_date"))
         then = _known({name: row.get(name) for name in ("operator", "pool", "queue", "max_tries")})
-        facts = {**api.settings(instance), **listed, **then, **end.facts} if end.state == "failed" else {}
+        facts = {**api.settings(instance), **listed, **then, **end.facts} if end.state == "failed" else then
         link = page_of(api.url, instance, number, dict(task.region))
         told = bool(trouble), end.failed_at or stop, facts, end.logged, link
         yield Attempt(number, end.state, end.failure, start, stop, *told)
@@ -116,20 +139,20 @@ class _Api(requests.Session):
         if token:
             self.headers["Authorization"] = f"Bearer {token.strip()}"
 
-    def suspects(self, wanted: Filter) -> Iterator[tuple[_Task, TaskFacts]]:
-        """The tasks that may have a failed try, as a cleared one may, each with what its row says."""
+    def tried(self, wanted: Filter) -> Iterator[_Listed]:
+        """With those that a person marked successful, which Airflow counts too."""
         for dag_id in sorted(wanted.dags) or ["~"]:
             try:
-                for row in self._instances(dag_id, wanted):
-                    clean_tries = 1 if row["state"] in ("success", "skipped") else 0
-                    if row["try_number"] > clean_tries:
-                        listed = {"max_tries": row["max_tries"], "operator": row.get("operator")}
-                        yield (
-                            _task(row),
-                            _known(listed | {"logical_date": moment(row.get("logical_date"))}),
-                        )
+                rows = self._instances(dag_id, wanted)
+                yield from (_listed(row) for row in rows if row["try_number"] or row["state"] == "success")
             except _BAD_ANSWER as error:
                 raise SourceError(f"listing the tasks of {dag_id!r} failed: {_brief(error)}") from None
+
+    def successes_before(self, instance: Instance, since: datetime) -> list[Any]:
+        """At most one."""
+        query = {"task_id": instance.task_id, "state": "success", "start_date_lt": since.isoformat()}
+        page = self._get("dags", instance.dag_id, "dagRuns", "~", "taskInstances", limit=1, **query).json()
+        return list(page["task_instances"])
 
     def settings(self, instance: Instance) -> TaskFacts:
         """As they are today: the API does not keep those of the past."""

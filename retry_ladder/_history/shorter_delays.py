@@ -1,17 +1,22 @@
 """Whether a policy's delays would have used up a task's retries before its trouble had passed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
+from .._airflow import OwnDelays
+from .._stand_ins import TaskState
 from ..combinators import Layer, Trace, verdict
-from .records import TaskHistory
+from .clears import Habits
+from .records import PastFailure, TaskHistory
 from .replaying import Replayer
 
 _MOST_UNUSED = 100  # retries that are played on, past those that the task needed
+_MOST_GROWTH = 4  # from one of Airflow's exponential delays to the next, with its jitter
 _SLACK = 0.1  # of the real waiting, which includes the scheduler's own
 
 
@@ -28,38 +33,53 @@ class Hurried(NamedTuple):
 
 
 def hurried(
-    history: TaskHistory, traces: Sequence[Trace | None], policy: Layer, replayer: Replayer
+    history: TaskHistory, traces: Sequence[Trace | None], habits: Habits, policy: Layer, replayer: Replayer
 ) -> Hurried | None:
     """None unless retries alone saved the task, and the policy's last try would have come before that."""
     tries = history.failures[0].tries if history.failures else ()
     times = [(attempt.start, attempt.end) for attempt in tries if attempt.start and attempt.end]
     if not (len(times) == len(tries) == len(traces) + 1 and tries[-1].state == "success"):
         return None
-    if any(
-        past.had_no_retry_left or (past.logged and past.logged.applied == "fail") for past in history.failures
-    ):
-        return None  # a person cleared it
+    if any(attempt.follows_clear for attempt in tries[1:]):
+        return None
     last = history.failures[-1]
     gaps = [_between(before[1], after[0]) for before, after in pairwise(times)]
-    own = [min(gap, last.facts.get("retry_delay", gap)) for gap in gaps]
-    if last.facts.get("retry_exponential_backoff"):
-        own = gaps
+    own = _own_delays(history.failures, gaps, habits)
     if (sooner := _sooner(traces, own)) <= _SLACK * sum(gaps) or _keeps_window(traces[-1]):
         return None
     unused = range(last.try_number + 1, last.facts.get("max_tries", 0) + 1)
     if len(unused) > _MOST_UNUSED:
         return None
     if unused:  # the same error is taken to come back
-        longer = history._replace(
-            failures=(*history.failures, *(last._replace(try_number=n) for n in unused))
-        )
-        more = list(replace(replayer).traces(policy, longer, Counter()))[len(traces) :]
+        again = [last._replace(try_number=number) for number in unused]
+        more = list(_traces(history, again, policy, replace(replayer)))[len(traces) :]
         each = own[-1] + _between(*times[-2])
         sooner += _sooner(more, [own[-1]] * len(more)) - each * len(more)
     recovered = _between(times[0][1], times[-1][0])
     if sooner <= _SLACK * sum(gaps):
         return None
     return Hurried(max(recovered - sooner, 0), max(_between(times[0][1], times[-2][0]), 0), recovered)
+
+
+def _own_delays(failures: Sequence[PastFailure], gaps: Sequence[float], habits: Habits) -> list[float]:
+    """The part of each gap that was the task's delay. The rest is the scheduler's, under any policy."""
+    facts, numbers = failures[-1].facts, [past.try_number for past in failures]
+    base, growth = facts.get("retry_delay"), facts.get("retry_exponential_backoff")
+    if base is not None:
+        delays = OwnDelays(base, 2 if growth is True else growth or 0, facts.get("max_retry_delay") or inf)
+        return [min(gap, delays.most(number)) for gap, number in zip(gaps, numbers, strict=True)]
+    usual = [min(gap, habits.waits.get(number, gap)) for gap, number in zip(gaps, numbers, strict=True)]
+    is_backoff = all(before < after <= _MOST_GROWTH * before for before, after in pairwise(usual))
+    return usual if is_backoff else [min(usual)] * len(usual)
+
+
+def _traces(
+    history: TaskHistory, again: Sequence[PastFailure], policy: Layer, replayer: Replayer
+) -> Iterator[Trace | None]:
+    state, max_tries = TaskState(), again[-1].try_number
+    for past in (*history.failures, *again):
+        asked = past, history.instance, max_tries, state
+        yield replayer.trace(policy, *asked, Counter()) if past.is_shown_to_policies else None
 
 
 def _sooner(traces: Sequence[Trace | None], own: Sequence[float]) -> float:

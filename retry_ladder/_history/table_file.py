@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
+from operator import itemgetter
 from pathlib import Path
 
 from .._task_failure import TaskFailure
 from . import log_export
+from .attempts import Attempt
 from .moments import is_day_first, moment_in_cell
-from .records import Filter, Instance, Layout, PastFailure, Problems, SourceError, TaskHistory, Waste
+from .records import Filter, Instance, Layout, PastFailure, Problems, SourceError, TaskHistory, Waste, by_task
 from .rows import rows_of
 
 _YES = {"true", "t", "yes", "y", "1", "1.0", "success", "succeeded", "recovered", "retry"}
@@ -62,11 +64,12 @@ def _histories(
             )
     if not any(past.failure for _, some in instances.values() for past in some):
         raise SourceError(f"{path} holds no errors" + "".join(f"; {first}" for first in problems.named[:1]))
-    for instance, failures in instances.values():
-        yield _history(instance, failures)
+    for runs in by_task(instances.values(), itemgetter(0)):
+        for position, (instance, failures) in runs:
+            yield _history(instance, failures, position)
 
 
-def _history(instance: Instance, rows: list[PastFailure]) -> TaskHistory:
+def _history(instance: Instance, rows: list[PastFailure], position: int) -> TaskHistory:
     last = max(row.try_number for row in rows)
     last_success = max((row.try_number for row in rows if row.later_try_succeeded), default=0)
     # With no numbers to order them by, a row of success is taken to be the task's last.
@@ -84,7 +87,17 @@ def _history(instance: Instance, rows: list[PastFailure]) -> TaskHistory:
 
     failed = (row for row in rows if row.failure)  # a row with no error only tells of the success
     in_order = sorted(failed, key=lambda row: row.try_number)
-    return TaskHistory(instance, tuple(map(in_hindsight, in_order)), max(last, 3))
+    failures = tuple(map(in_hindsight, in_order))
+    tries = [
+        Attempt(past.try_number, "failed", past.failure, failed_at=past.failed_at, max_tries=max(last, 3))
+        for past in failures
+    ]
+    if successes := [row for row in rows if row.later_try_succeeded]:
+        end = max((row.failed_at for row in successes if row.failed_at), default=None)
+        tries.append(Attempt(last + 1, "success", end=end))
+    elif tries and (ends_badly or any(past.later_try_succeeded is False for past in failures)):
+        tries[-1] = tries[-1]._replace(is_last=True)
+    return TaskHistory(instance, failures, tuple(tries), position)
 
 
 def _parsed(row: Mapping[str, str]) -> tuple[Instance, PastFailure]:

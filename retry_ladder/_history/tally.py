@@ -1,9 +1,11 @@
 """What one policy would have done, added up as the histories stream by."""
 
+from bisect import bisect
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeAlias
 
 from .._redaction import redact_line
 from .._task_failure import TaskFailure
@@ -13,6 +15,13 @@ from .shorter_delays import Hurried
 from .suggestions import Undecided, commonest
 
 ACTIONS = ("retry", "fail", "default", "not_asked", "unknown")
+
+
+Placed: TypeAlias = tuple[int, dict[str, Any]]  # a row, after its task instance's position in the source
+
+
+def in_source_order(rows: Iterable[Placed]) -> list[dict[str, Any]]:
+    return [row for _, row in sorted(rows, key=itemgetter(0))]
 
 
 def action_of(past: PastFailure, trace: Trace | None) -> str:
@@ -27,16 +36,16 @@ class Tally:
     actions: Counter[str] = field(default_factory=Counter)
     rungs: Counter[tuple[str, str]] = field(default_factory=Counter)
     saved: Counter[str] = field(default_factory=Counter)
-    wrongly_failed: list[dict[str, Any]] = field(default_factory=list)
+    wrongly_failed: list[Placed] = field(default_factory=list)
     failed_with_unknown_outcome: int = 0
     undecided: dict[str, Undecided] = field(default_factory=dict)
-    lost_to_shorter_delay: list[dict[str, Any]] = field(default_factory=list)
+    lost_to_shorter_delay: list[Placed] = field(default_factory=list)
     at_risk_from_shorter_delay: int = 0
     against_logged: Counter[tuple[str, str]] = field(default_factory=Counter)
     unknown_facts: Counter[str] = field(default_factory=Counter)
 
     def add(self, history: TaskHistory, traces: Sequence[Trace | None]) -> None:
-        has_ended = False
+        fails: list[tuple[PastFailure, Trace]] = []
         for past, trace in zip(history.failures, traces, strict=True):
             self.actions[action := action_of(past, trace)] += 1
             if trace is None or past.failure is None:
@@ -49,13 +58,27 @@ class Tally:
                 if (key := past.failure._fingerprint) not in self.undecided:
                     self.undecided[key] = Undecided.like(past.failure, past.operator)
                 self.undecided[key].outcomes[past.later_try_succeeded] += 1
-            if action == "fail" and not has_ended:  # the task would have ended at its first FAIL
-                has_ended = True
-                self.saved.update(past.waste._asdict())
-                self.failed_with_unknown_outcome += past.later_try_succeeded is None
-                if past.later_try_succeeded:
-                    why = {"reason": summarize(trace), "had_no_retry_left": past.had_no_retry_left}
-                    self.wrongly_failed.append(_named(history, past) | why)
+            if action == "fail":
+                fails.append((past, trace))
+        if fails:
+            self._add_fails(history, fails)
+
+    def _add_fails(self, history: TaskHistory, fails: Sequence[tuple[PastFailure, Trace]]) -> None:
+        """The task would have ended at its first FAIL, and again at the first after each clear."""
+        clears = [attempt.number for attempt in history.tries if attempt.follows_clear]
+        firsts = {bisect(clears, past.try_number): (past, trace) for past, trace in reversed(fails)}
+        endings = [ending for _, ending in sorted(firsts.items())]
+        for past, _ in endings:
+            self.saved.update(past.waste._asdict())
+        self.failed_with_unknown_outcome += fails[0][0].later_try_succeeded is None
+        if wrong := [(past, trace) for past, trace in endings if past.later_try_succeeded]:
+            past, trace = min(wrong, key=lambda ending: ending[0].recovered_after_clear)
+            why = {
+                "reason": summarize(trace),
+                "had_no_retry_left": past.had_no_retry_left,
+                "recovered_after_clear": past.recovered_after_clear,
+            }
+            self.wrongly_failed.append((history.position, _named(history, past) | why))
 
     def add_hurried(self, history: TaskHistory, hurried: Hurried) -> None:
         if not hurried.is_lost:
@@ -63,7 +86,9 @@ class Tally:
             return
         times = {f"{name}_seconds": round(value, 1) for name, value in hurried._asdict().items()}
         known = {"retries_known": "max_tries" in history.failures[-1].facts}
-        self.lost_to_shorter_delay.append(_named(history, history.failures[0]) | times | known)
+        self.lost_to_shorter_delay.append(
+            (history.position, _named(history, history.failures[0]) | times | known)
+        )
 
     def absorb(self, other: "Tally") -> None:
         self.actions.update(other.actions)
@@ -80,13 +105,16 @@ class Tally:
 
     def summary(self) -> dict[str, Any]:
         rungs = [{"rung": rung, "action": act, "count": n} for (rung, act), n in self.rungs.most_common()]
+        cleared = sum(row["recovered_after_clear"] for _, row in self.wrongly_failed)
         return {
             "policy": self.policy,
             "actions": dict.fromkeys(ACTIONS, 0) | self.actions,  # a reschedule appears only if there is one
             "retries_saved": self.saved["retries"],
             "task_seconds_saved": round(self.saved["task_seconds"], 1),
             "waiting_seconds_saved": round(self.saved["waiting_seconds"], 1),
-            "wrongly_failed": self.wrongly_failed,
+            "wrongly_failed": in_source_order(self.wrongly_failed),
+            "wrongly_failed_automatic": len(self.wrongly_failed) - cleared,
+            "wrongly_failed_after_clear": cleared,
             "failed_with_unknown_outcome": self.failed_with_unknown_outcome,
             "rungs": rungs,
             "undecided": [
@@ -99,7 +127,7 @@ class Tally:
                 }
                 for alike, rule in commonest(self.undecided.values())
             ],
-            "lost_to_shorter_delay": self.lost_to_shorter_delay,
+            "lost_to_shorter_delay": in_source_order(self.lost_to_shorter_delay),
             "at_risk_from_shorter_delay": self.at_risk_from_shorter_delay,
             "against_logged": [
                 {"logged": then, "now": now, "count": n}

@@ -8,21 +8,22 @@ from typing import Any
 from .._airflow import RESCHEDULED, RunStarts
 from .._support.log_lines import PREFIX
 from .._task_failure import TaskFailure
+from .attempts import State, TaskFacts
 from .events import Ending
 from .moments import moment
-from .records import State, TaskFacts
 
 # Only Airflow's own lines count: a job may print those of another Airflow.
 _AIRFLOWS_LOGGER = r" *(?:\{+(?:taskinstance|local_task_job\w*)\.py:\d+\}+ )?"
 _MARK = (
     rf"(?m)^(?=\[?\d{{4}}-)(?>{PREFIX})(?<= - )(?P<said>"
     r"\n?Starting attempt (?P<attempt>\d+) of (?P<of>\d+)"
-    r"|(?:[\w ]{1,60}\. ?)?Marking task as (?P<marked>[A-Z_]+)"
+    r"|(?:[\w ]{1,60}[.;] ?)?[Mm]arking task as (?P<marked>[A-Z_]+)"
     r"|(?P<paused>Rescheduling task|Pausing task as)"
     r"|Resuming after deferral|Dependencies all met for dep_context="
-    r"|(?P<raised>Task failed with exception)"
+    r"|(?P<raised>Task failed (?:with exception|due to SystemExit))"
     r"|State of this instance has been externally set to (?P<set>\w+)"
-    r"|Task exited with return code (?P<code>\S+))"
+    r"|Task exited with return code (?P<code>\S+)"
+    r"|(?<=ERROR - )(?P<traced>[^\n]*)\nTraceback \(most recent)"
 )
 _RUNS = re.compile(r"INFO - (?:Executing|Resuming) <(?:Task|Mapped)\((\w+)\): [^>\n]*> on (\S+ ?\S*)")
 _OWNER = re.compile(r"AIRFLOW_CTX_DAG_OWNER=(?:'([^'\n]*)'|(\S+))")
@@ -43,7 +44,7 @@ def read_text_log(lines: Iterable[str]) -> tuple[Ending, datetime | None, dateti
     text = text[marks[0].start() :] if marks[0]["attempt"] else text
     state, last = _state(marks)
     failure = None
-    if state == "failed" and (last["marked"] or last["raised"]):
+    if state == "failed" and (last["marked"] or last["raised"] or last["traced"]):
         read = TaskFailure.from_text(text)
         # Airflow 2 raises this in a task that is being killed, which Airflow 3 shows to no policy.
         failure = read if read.traceback and read.message != "Task received SIGTERM signal" else None
@@ -79,7 +80,8 @@ def _state(marks: list[re.Match[str]]) -> tuple[State, re.Match[str]]:
             return _STATES.get((mark["marked"] or "failed").lower(), "unfinished"), mark
         if mark["code"] not in (None, "0", "100"):  # 100 is a deferral
             return "failed", mark
-    return "unfinished", marks[-1]
+    # Before 2.1 only the error's own text is logged. A callback's looks the same, but marks follow it.
+    return "failed" if marks[-1]["traced"] else "unfinished", marks[-1]
 
 
 def _facts(text: str, start: re.Match[str]) -> TaskFacts:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from .attempts import Attempt
 from .events import Ending, ending
 from .json_log import JsonLog
-from .records import Attempt, Filter, Instance, Problems, TaskHistory, task_history
+from .records import Filter, Instance, Problems, TaskHistory, task_history
 from .text_log import read_text_log
 
 _CLOCKS_APART = timedelta(hours=1)  # as two workers' may be, or local times around a change of the clocks
@@ -27,13 +28,25 @@ class TryReading(NamedTuple):
     is_foreign: bool = False
 
 
+_ReadLogs: TypeAlias = list[tuple[TryLog, TryReading]]
+
+
 def history_of(
-    instance: Instance, logs: Sequence[TryLog], wanted: Filter, problems: Problems
+    instance: Instance, logs: Sequence[TryLog], position: int, wanted: Filter, problems: Problems
 ) -> Iterator[TaskHistory]:
-    """One, unless the filter leaves it out."""
-    attempts = list(_attempts(logs, problems))
-    if wanted.admits(instance.dag_id, attempts[-1].start):
-        yield task_history(instance, attempts)
+    """The run's, and then that of each deleted run with the same ID that left a failed try behind."""
+    read = [(log, read_try(log.lines)) for log in logs]
+    problems.logs += len(read)
+    problems.foreign_logs += sum(reading.is_foreign for _, reading in read)
+    for age, run in enumerate(_by_run(read)):
+        if age and not any(reading.ending.state == "failed" for _, reading in run):
+            for log, _ in run:
+                problems.add(log.name, "left by an earlier run with the same ID")
+            continue
+        history = task_history(instance, list(_attempts(run, problems)), position)._replace(
+            is_deleted=age > 0
+        )
+        yield history if wanted.admits(instance.dag_id, history.tries[-1].start) else history.left_out()
 
 
 def read_try(lines: Iterable[str]) -> TryReading:
@@ -62,16 +75,26 @@ def _foreign(why: str) -> TryReading:
     return TryReading(Ending("unfinished", trouble=why), is_foreign=True)
 
 
-def _attempts(logs: Sequence[TryLog], problems: Problems) -> Iterator[Attempt]:
-    runs_python, latest_start, leeway = False, None, _CLOCKS_APART
-    for log in logs:
-        end, start, stop, is_foreign = read_try(log.lines)
-        problems.logs += 1
-        problems.foreign_logs += is_foreign
-        if stop and latest_start and latest_start - stop > leeway:
-            problems.add(log.name, "left by an earlier run with the same ID")
-            continue
-        latest_start, leeway = start or latest_start, timedelta() if end.restarted_at else leeway
+def _by_run(read: _ReadLogs) -> Iterator[_ReadLogs]:
+    """The latest first. A try that ended before an earlier one began is an older run's."""
+    while read:
+        own: _ReadLogs = []
+        older: _ReadLogs = []
+        latest_start, leeway = None, _CLOCKS_APART
+        for log, reading in read:
+            if reading.end and latest_start and latest_start - reading.end > leeway:
+                older.append((log, reading))
+                continue
+            own.append((log, reading))
+            latest_start = reading.start or latest_start
+            leeway = timedelta() if reading.ending.restarted_at else leeway
+        yield own
+        read = older
+
+
+def _attempts(read: _ReadLogs, problems: Problems) -> Iterator[Attempt]:
+    runs_python = False
+    for log, (end, start, stop, _) in read:
         if end.trouble:
             problems.add(log.name, end.trouble)
         runs_python = runs_python or end.runs_python

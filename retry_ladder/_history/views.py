@@ -10,17 +10,18 @@ from rich.table import Table
 from rich.text import Text
 
 from ..combinators import Layer
-from .outward import outward
+from .outward import automatic_first, outward
 from .sections import Section, link_to, sections, task_name
 
 _HEADLINE = (
     "{failed_tries:,} failed tries in {task_instances:,} task instances. After {later_try_succeeded:,} "
-    "a later try succeeded, after {later_tries_failed:,} none did, "
-    "and {outcome_unknown:,} have no known outcome."
+    "a later try succeeded ({recovered_after_clear:,} only after a clear), "
+    "after {later_tries_failed:,} none did, and {outcome_unknown:,} have no known outcome."
 )
 _WRONG = "Tasks that recovered, but would have been failed"
 _NO_RULE = "No rule: the log shows no cause, and a rule on the wrapper would match every failure."
-_CLEARED = " (It had no retry left, and recovered after a clear.)"
+_AUTOMATIC, _AFTER_CLEAR = "Of those, by an automatic retry", "Of those, only after a clear"
+_CLEARED = " (It recovered only after a clear.)"
 _ACTIONS = {
     "retry": "Retry",
     "reschedule": "Reschedule",
@@ -52,6 +53,7 @@ def page(report: dict[str, Any], policies: Iterable[Layer] = ()) -> str:
         "link_to": link_to,
         "no_rule": _NO_RULE,
         "cleared": _CLEARED,
+        "automatic": _AUTOMATIC,
     }
     parts = {"headline": headline, "comparison": comparison, "notes": notes, "sections": sections(report)}
     return template.render(summary | fixed | parts)
@@ -86,9 +88,9 @@ def _show_section(section: Section, console: Console) -> None:
 
 def _show_policy(policy: dict[str, Any], console: Console) -> None:
     name = policy["policy"]
-    if wrong := policy["wrongly_failed"]:
+    if wrong := automatic_first(policy["wrongly_failed"]):
         rows = [
-            [task_name(task), task["error"], task["reason"] + _CLEARED * task["had_no_retry_left"]]
+            [task_name(task), task["error"], task["reason"] + _CLEARED * task["recovered_after_clear"]]
             for task in wrong[:_MOST_IN_TERMINAL]
         ]
         title = f"{name}: {_WRONG.lower()} ({len(rows)} of {len(wrong)})"
@@ -120,6 +122,8 @@ def _comparison(summary: dict[str, Any]) -> list[tuple[str, list[str]]]:
             "Task time saved": timedelta(seconds=round(policy["task_seconds_saved"])),
             "Waiting saved": timedelta(seconds=round(policy["waiting_seconds_saved"])),
             _WRONG: len(policy["wrongly_failed"]),
+            _AUTOMATIC: policy["wrongly_failed_automatic"],
+            _AFTER_CLEAR: policy["wrongly_failed_after_clear"],
             "Tasks lost to a shorter delay": len(policy["lost_to_shorter_delay"]),
             "Tasks that a shorter delay may have lost": policy["at_risk_from_shorter_delay"],
             "Tasks failed whose outcome is unknown": policy["failed_with_unknown_outcome"],

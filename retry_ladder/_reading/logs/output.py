@@ -13,6 +13,7 @@ from .error_detail import as_traceback
 LONGEST_OUTPUT = 64 * 1024
 MOST_LINES = 2000
 FAILED = ("Task failed with exception", "Task exited")
+EXITED_IN_2 = "Task failed due to SystemExit("  # Airflow 2 logs no traceback with it
 
 _STREAMS = ("task.stdout", "task.stderr")
 _JOBS_LOGGERS = ("airflow.task", "airflow.providers", "airflow.utils.process_utils")
@@ -38,7 +39,9 @@ _OPERATOR = re.compile(r"<(?:Task|Mapped)\((\w+)\)")
 def is_failure(entry: LogEntry) -> bool:
     has_exited = entry.level == "error" and re.match(rf"{FAILED[1]}\s*(?:$|:|exit_code=)", entry.text)
     return entry.source in ("", "task", "taskinstance.py") and bool(
-        has_exited or entry.text.startswith(FAILED[0])
+        has_exited
+        or entry.text.startswith(FAILED[0])
+        or (entry.level == "error" and entry.text.startswith(EXITED_IN_2))
     )
 
 

@@ -10,7 +10,7 @@ from ..parsed_error import ParsedError
 from ..tracebacks import HEADER, only_error
 from .entries import LogEntry, from_events, read_entries
 from .error_detail import as_traceback, from_detail, from_view
-from .output import FAILED, bounded_output, is_failure, operator_in, output_of
+from .output import EXITED_IN_2, FAILED, bounded_output, is_failure, operator_in, output_of
 from .pasted import around_the_failure, split_at_failure
 from .stretch import last_stretch, start_of_last_stretch
 
@@ -57,7 +57,7 @@ def _near_the_failure(text: str) -> str:
     if len(text) <= 2 * _AROUND or (len(text) <= _LONGEST_REPLY and '"content"' in text[:200]):
         return text
     since = start_of_last_stretch(text)  # a position, as a slice would copy the text
-    marks = (text.find(FAILED[0], since), text.rfind(HEADER, since))
+    marks = (text.find(FAILED[0], since), text.find(EXITED_IN_2, since), text.rfind(HEADER, since))
     if (mark := next((mark for mark in marks if mark >= 0), None)) is None:
         return bounded(text, since).removeprefix(CUT)
     start = max(mark - _AROUND, since)
@@ -76,6 +76,9 @@ def _from_entries(entries: Sequence[LogEntry]) -> Reading | None:
         code = entry.event.get("exit_code", printed and printed[1].strip())
         raised = ParsedError("" if code is None else str(code), name="SystemExit")
         traceback = f"SystemExit: {code}"
+    elif entry.text.startswith(EXITED_IN_2):
+        code = bounded(entry.text.removeprefix(EXITED_IN_2).rstrip().removesuffix(")"))
+        raised, traceback = ParsedError(code, name="SystemExit"), f"SystemExit: {code}"
     elif logged := from_detail(entry.error_detail):
         raised, traceback = logged, as_traceback(entry.error_detail)
     else:
