@@ -22,11 +22,11 @@ def line(event, logger="task", **fields):
 
 
 def write_logs(folder, tries):
-    """Half the tries fail, and are followed by one that succeeds."""
+    """Half the tries fail, and are followed by one that succeeds. There are 1,000 tasks, of many runs."""
     before = [line("::group::Pre Execute"), *[line("Loaded 1000 rows", "etl")] * 10]
     after = [line("::group::Post Execute"), line("::endgroup::")]
     for number, error in zip(range(tries // 2), cycle(ERRORS)):
-        task = folder / f"dag_id=d{number % 50}" / f"run_id=r{number // 1000}" / f"task_id=t{number}"
+        task = folder / f"dag_id=d{number % 50}" / f"run_id=r{number // 1000}" / f"task_id=t{number % 1000}"
         task.mkdir(parents=True)
         detail = {
             "exc_type": error.exception_type,

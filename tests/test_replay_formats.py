@@ -90,6 +90,41 @@ def test_how_an_airflow_2_try_ends(tmp_path, second, expected):
     assert outcomes(tmp_path) == expected
 
 
+UNMARKED = line(
+    'no luck\nTraceback (most recent call last):\n  File "a.py", line 1\nKeyError: 1', level="ERROR"
+)
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        (
+            UNMARKED + line("All retries failed; marking task as FAILED.dag_id=d"),
+            [*FUTILE, ("KeyError", None)],
+        ),
+        (UNMARKED, [*FUTILE, ("KeyError", None)]),
+        (UNMARKED + marked("SUCCESS"), RECOVERED),
+        (UNMARKED.replace("taskinstance.py", "job.py"), UNKNOWN),
+    ],
+    ids=["in lower case", "its last lines are lost", "a callback's error", "the heartbeat's error"],
+)
+def test_how_an_airflow_1_10_try_ends(tmp_path, second, expected):
+    write(tmp_path / TASK, FAILED, started(2) + second)
+    assert outcomes(tmp_path) == expected
+
+
+@pytest.mark.parametrize("code", ["3", "no rows (none at all)"])
+def test_an_exit_in_airflow_2_is_shown_to_the_policy(tmp_path, code):
+    exited = line(f"Task failed due to SystemExit({code})", level="ERROR") + marked("UP_FOR_RETRY")
+    log = started() + line("giving up", "logging_mixin.py") + exited
+    log += UNMARKED.replace("taskinstance.py", "standard_task_runner.py")
+    write(tmp_path / TASK, log)
+    (row,) = replay(tmp_path)["failures"]
+    assert (row["exception_type"], row["action"]) == ("SystemExit", "default")
+    failure = TaskFailure.from_text(log)
+    assert (failure.exception_type, failure.message, failure.output) == ("SystemExit", code, "giving up")
+
+
 @pytest.mark.parametrize(
     ("folder", "name"), [(TASK, "attempt={}.log.gz"), ("d/t/2024-03-01T00:00:00+00:00", "{}.log")]
 )

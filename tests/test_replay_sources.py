@@ -72,9 +72,11 @@ def test_endings_with_no_exception_line(tmp_path, events, expected):
 @pytest.fixture
 def api():
     """One task, listed on each of two pages. `tries` holds (number, state), and `logs` each try's chunks."""
-    api = SimpleNamespace(tries=[], logs={}, chunks_read=0, dates={})
+    api = SimpleNamespace(tries=[], logs={}, chunks_read=0, dates={}, answer=None)
 
     def answer(path, query):
+        if api.answer:
+            return api.answer(path, query)
         if path.endswith("/taskInstances"):
             task = {"dag_id": "d", "dag_run_id": "r", "task_id": "t", "map_index": -1, "max_tries": 3}
             listed = task | dict(zip(("try_number", "state"), api.tries[-1], strict=True))
@@ -158,3 +160,62 @@ def test_a_try_that_is_up_for_retry_has_failed_only_if_it_began(api, dates, expe
     api.tries, api.dates = [(1, "failed"), (2, "up_for_retry")], {2: dates}
     api.logs = {1: [[raised("TimeoutError")]]}
     assert replay(api.url) == expected
+
+
+def daily_runs(api, *runs):
+    """Each is its tries' (error, max_tries), and None succeeds. Gives the paths that are then asked for."""
+    asked = []
+
+    def rows(day):
+        ids = {"dag_id": "d", "dag_run_id": str(day), "task_id": "t", "map_index": -1}
+        return [
+            ids
+            | dict.fromkeys(("start_date", "end_date"), f"2026-03-0{day}T00:0{number}:00Z")
+            | {"try_number": number, "max_tries": limit, "state": "failed" if error else "success"}
+            for number, (error, limit) in enumerate(runs[day - 1], 1)
+        ]
+
+    def answer(path, query):
+        asked.append(path)
+        if path.endswith("/taskInstances"):
+            since, until = query.get("start_date_gte", ""), query.get("start_date_lt", "9")
+            latest = (rows(day)[-1] for day in range(len(runs), 0, -1))
+            listed = [row for row in latest if since <= row["start_date"] < until]
+            listed = [row for row in listed if query.get("state") in (None, row["state"])]
+            return {"task_instances": listed, "next_cursor": None}
+        if "/dagRuns/" not in path:
+            return {}
+        day = int(path.split("/dagRuns/")[1][0])
+        if path.endswith("/tries"):
+            return {"task_instances": rows(day)}
+        error, _ = runs[day - 1][int(path[-1]) - 1]
+        return {"content": [raised(error) if error else POST], "continuation_token": None}
+
+    api.answer = answer
+    return asked
+
+
+def first_tries(api, *options, key="action"):
+    rows = json.loads(CliRunner().invoke(app, ["replay", api.url, "--json", *options]).stdout)["failures"]
+    return {row["run_id"]: row[key] for row in rows if row["try_number"] == 1}
+
+
+BROKEN, CLEAN = [("RuntimeError", 1)] * 2, [(None, 1)]
+
+
+def test_a_clean_success_ends_a_streak_and_costs_no_request(api):
+    asked = daily_runs(api, BROKEN, CLEAN, BROKEN, BROKEN)
+    assert list(first_tries(api).items()) == [("4", "fail"), ("3", "default"), ("1", "default")]
+    assert not any("/dagRuns/2/" in path for path in asked)
+
+
+@pytest.mark.parametrize(("first", "action"), [(CLEAN, "default"), (BROKEN, "fail")])
+def test_a_success_before_since_is_asked_for(api, first, action):
+    asked = daily_runs(api, first, BROKEN, [("PermissionError", 1)] * 2)
+    assert first_tries(api, "--since", "2026-03-02") == {"2": "default", "3": action}
+    assert not any("/dagRuns/1/" in path for path in asked)
+
+
+def test_a_rise_in_max_tries_shows_a_clear(api):
+    daily_runs(api, [("OSError", 3), (None, 3)], [("OSError", 3), (None, 4)])
+    assert first_tries(api, key="recovered_after_clear") == {"1": False, "2": True}
