@@ -266,6 +266,18 @@ def test_in_airflow_3_the_tasks_other_runs_show_a_clear(logs, others, waits, aft
     assert [task["recovered_after_clear"] for task in logs.figures()["wrongly_failed"]] == [after_clear]
 
 
+@pytest.mark.parametrize(("of", "after_clear"), [(3, False), (4, True)])
+def test_so_does_the_max_tries_that_a_pushed_xcom_prints(logs, of, after_clear):
+    def pushing(at, number, of, error):
+        pushed = {"event": "Pushing xcom", "logger": "task", "ti": f"RuntimeTaskInstance(max_tries={of - 1})"}
+        first, rest = airflow_3(at, number, of, error).split("\n", 1)
+        return "\n".join([first, *[json.dumps(pushed)] * (error is None), rest])
+
+    logs.daily([None], [None], airflow=pushing)
+    logs.write("z", 9 * DAY, [BUG, None], pushing, of=(3, of))
+    assert [task["recovered_after_clear"] for task in logs.figures()["wrongly_failed"]] == [after_clear]
+
+
 @pytest.mark.parametrize(
     ("waits", "delay", "lost"),
     [((5, 5), 10, 1), ((240, 5), 300, 0), ((240, 240), 300, 1), ((5, 10), 100, 1)],

@@ -31,7 +31,9 @@ class HabitCounter:
 
     def add(self, tries: Sequence[Attempt]) -> None:
         first = next(rounds(tries), ())
-        if first and first[-1].state == "failed" and not _ends_its_round(first[-1]):
+        if first and first[0].number == 1 and "max_tries" in first[0].facts:
+            self._tries[first[0].max_tries + 1] += 1
+        elif first and first[-1].state == "failed" and not _ends_its_round(first[-1]):
             self._tries[first[-1].number] += 1
         for before, after in pairwise(first):
             if (wait := wait_between(before, after)) is not None:
@@ -55,18 +57,27 @@ def rounds(tries: Sequence[Attempt]) -> Iterator[Sequence[Attempt]]:
 def with_clears(tries: Sequence[Attempt], habits: Habits) -> tuple[Attempt, ...]:
     """Each with `follows_clear`, `max_tries` and `is_last`."""
     marked, first, limit = list(tries[:1]), 1, None
-    for before, attempt in pairwise(tries):
+    for at, (before, attempt) in enumerate(pairwise(tries), 1):
         limit = before.facts.get("max_tries", limit)
         if limit is None:
-            is_cleared = before.number - first + 1 == habits.tries and _is_out_of_step(
-                before, attempt, habits
-            )
+            is_due = habits.tries and attempt.number in _likely_clears(first, tries[at:], habits.tries)
+            is_cleared = bool(is_due) and _is_out_of_step(before, attempt, habits)
         else:  # a clear raises max_tries, also while retries are left
             is_cleared = attempt.number > limit + 1 or attempt.facts.get("max_tries", limit) != limit
         if is_cleared := is_cleared or _ends_its_round(before):
             first, limit = attempt.number, None
         marked.append(attempt._replace(follows_clear=is_cleared))
     return tuple(attempt for some in rounds(marked) for attempt in _with_limit(some))
+
+
+def _likely_clears(first: int, later: Sequence[Attempt], usual_tries: int) -> tuple[int, ...]:
+    """The numbers of a try too many, and of the try that a later max_tries counts its retries from."""
+    told = _told_limit(later)
+    return (first + usual_tries, *([] if told is None else [told - usual_tries + 2]))
+
+
+def _told_limit(tries: Sequence[Attempt]) -> int | None:
+    return next((attempt.facts["max_tries"] for attempt in tries if "max_tries" in attempt.facts), None)
 
 
 def _ends_its_round(attempt: Attempt) -> bool:
@@ -87,6 +98,5 @@ def _is_out_of_step(before: Attempt, after: Attempt, habits: Habits) -> bool:
 
 def _with_limit(tries: Sequence[Attempt]) -> Iterator[Attempt]:
     """Some logs do not say how many retries the task had, only how many it used."""
-    told = (attempt.facts["max_tries"] for attempt in tries if "max_tries" in attempt.facts)
-    limit = next(told, tries[-1].number - 1)
+    limit = tries[-1].number - 1 if (told := _told_limit(tries)) is None else told
     return (attempt._replace(max_tries=limit, is_last=attempt.number > limit) for attempt in tries)

@@ -53,6 +53,7 @@ _FAILED = (_RAISED, _TRIGGERED_RUN_FAILED, _TRIGGERED_RUN_EXISTS)
 MARKS = (*_FAILED, _EXITED, *_WORK_IS_DONE, *_DIED, *_STATE_SO_FAR, *RUN_MARKS, EVENT)
 LAST_EVENTS = 2500  # of a failed try, from which its output is read
 _MARK = re.compile(rf'"event": ?"(?:\\n\*+ )?(?:{"|".join(map(re.escape, MARKS))})')
+_MAX_TRIES = re.compile(r"\bmax_tries=(\d{1,9})\b")  # "Pushing xcom" prints the task instance
 _FAILURE = re.compile(rf'"event": ?"(?:{_RAISED}|{_EXITED})"')
 
 
@@ -83,14 +84,16 @@ def ending(events: Iterable[Event]) -> Ending:
     failed: Event | None = None
     before: deque[Event] = deque(maxlen=LAST_EVENTS)
     after: list[Event] = []
-    runs, has_started, restarted_at = RunStarts(), False, None
+    runs, has_started, restarted_at, told = RunStarts(), False, None, NO_FACTS
     for event in events:
         text, logger = str(event.get("event")), "print" if event.get("chan") else str(event.get("logger"))
         if runs.is_start(text, logger, event.get("ti_id")):
             restarted_at, has_started = moment(event.get("timestamp")) if has_started else None, True
             mark, has_died, returned, is_done, decision = _STARTED, False, False, False, ""
-            failed, after = None, []
+            failed, after, told = None, [], NO_FACTS
             before.clear()
+        if logger == "task" and (limit := _MAX_TRIES.search(str(event.get("ti", "")))):
+            told = {"max_tries": int(limit[1])}
         if logger == "retry_ladder" and text.startswith(EVENT):
             decision = text
         if not (failed or has_groups) and text.startswith(_WORK_IS_DONE):
@@ -129,7 +132,7 @@ def ending(events: Iterable[Event]) -> Ending:
         end = Ending("success", returned=True)
     else:
         end = Ending(_STATE_SO_FAR[mark], returned=returned)
-    return end._replace(restarted_at=restarted_at)
+    return end._replace(restarted_at=restarted_at, facts={**told, **end.facts})
 
 
 def _with_exception(event: Event) -> Event:
