@@ -275,8 +275,9 @@ def test_a_misspelt_dag_beside_a_right_one_is_named(saved, monkeypatch, command)
 
 
 def test_shadow_logs_and_abstains(caplog):
+    assert shadow(fail_on(RuntimeError))(FAILURE) == shadow(crash)(FAILURE) == Nothing
     with caplog.at_level("INFO", "retry_ladder"):
-        assert shadow(fail_on(RuntimeError))(FAILURE) == shadow(crash)(FAILURE) == Nothing
+        shadow(fail_on(RuntimeError)).evaluate(RuntimeError("no"), 1, 3, None)
     assert "would fail: fail_on(RuntimeError): matched RuntimeError" in caplog.text
     traces = (shadow(fail_on(cls)).explain(FAILURE) for cls in (RuntimeError, KeyError))
     assert [(trace.outcome, trace.why, len(trace.steps)) for trace in traces] == [
