@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from ._airflow import is_running_task, of_this_try, task_facts, task_state
+from ._airflow import is_running_task, task_facts, task_state, tries_in_a_callback
 from ._failure import MOST_READ, Error, root_positions, walk_errors
 from ._reading.exceptions import formatted, read_exception
 from ._reading.own_log import own_output
@@ -84,20 +84,20 @@ class TaskFailure(Error):
     def of(
         cls,
         exception: BaseException,
-        try_number: int | None = None,
-        max_tries: int | None = None,
+        try_number: int = 1,
+        max_tries: int = 3,
         context: Mapping[str, Any] | None = None,
     ) -> Self:
         """Snapshot a live exception. With the context of a running task, its output is read too.
 
-        `try_number` and `max_tries` are the context's, or else 1 and 3.
+        In a callback, which is told neither, `try_number` and `max_tries` default to the context's.
         """
         if not isinstance(exception, BaseException):
             raise TypeError(
                 f"expected an exception instance, not {type(exception).__name__}; for text, use from_text"
             )
-        try_number = of_this_try(context, "try_number", 1) if try_number is None else try_number
-        max_tries = of_this_try(context, "max_tries", 3) if max_tries is None else max_tries
+        if (try_number, max_tries) == (1, 3):
+            try_number, max_tries = tries_in_a_callback(context) or (try_number, max_tries)
         now = utc_now()
         errors = tuple(Error(**found) for found in read_exception(exception, now))
         facts: dict[str, Any] = task_facts(context) | own_output(context)

@@ -7,9 +7,16 @@ from retry_ladder import Decision, TaskFailure, default_ladder
 from retry_ladder._airflow.runs import this_run
 from retry_ladder._runtime import decide_and_save
 from retry_ladder._stand_ins import START, MemoryLedger, task_context
+from retry_ladder.testing import simulate
 
 STRANGE = RuntimeError("the frobnicator sulked")
 MISSING = FileNotFoundError(2, "No such file or directory", "/data/in/orders_2026-01-01.csv")
+
+
+def tries(*runs, ladder=None, **settings):
+    """How many each run makes, of four."""
+    last = simulate(ladder or default_ladder(), runs[-1] or [], earlier_runs=runs[:-1], **settings)
+    return [len({tried.number for tried in run.tries}) for run in (*last.earlier, last)]
 
 
 class Task:

@@ -22,7 +22,7 @@ from retry_ladder import (
     shadow,
     signals,
 )
-from retry_ladder._stand_ins import TaskState
+from retry_ladder._stand_ins import TaskState, task_context
 from retry_ladder.testing import assert_retries, check_laws, failures, ladders, simulate
 
 
@@ -60,6 +60,12 @@ def test_a_callback_that_asks_a_ladder_leaves_the_count_alone(ladder):
             asked.explain(TaskFailure.of(REFUSED, context=task.context))
         assert decision_of(task.context) == decided
     assert actions == ["retry", "fail"]
+
+
+def test_a_callback_asks_about_its_own_try():
+    context = task_context(3, 5) | {"exception": REFUSED}
+    failure = TaskFailure.of(REFUSED, context=context)
+    assert (failure.try_number, failure.max_tries) == (3, 5)
 
 
 def test_an_assertion_of_the_kit_leaves_a_tasks_state_alone():

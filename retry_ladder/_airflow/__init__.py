@@ -5,11 +5,11 @@ from .context import (
     in_plain_sight,
     is_after_a_failure,
     is_running_task,
-    of_this_try,
     reschedules,
     task_facts,
     task_settings,
     task_state,
+    tries_in_a_callback,
 )
 from .delays import OwnDelays, own_delays
 from .masker import register_secret, registered_secrets

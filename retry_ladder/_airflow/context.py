@@ -26,9 +26,9 @@ def task_facts(context: Mapping[str, Any] | None) -> dict[str, Any]:
     return {name: value for name, value in facts.items() if value is not None}
 
 
-def of_this_try(context: Mapping[str, Any] | None, name: str, default: int) -> int:
-    number = attribute(lookup(context, "ti"), name, int)
-    return default if number is None else number
+def tries_in_a_callback(context: Mapping[str, Any] | None) -> tuple[int, int] | None:
+    number, most = (attribute(lookup(context, "ti"), name, int) for name in ("try_number", "max_tries"))
+    return None if number is None or most is None or not is_after_a_failure(context) else (number, most)
 
 
 def is_running_task(context: Mapping[str, Any]) -> bool:
@@ -55,7 +55,7 @@ def first_rescheduled_at(context: Mapping[str, Any] | None) -> datetime | None:
     return at if isinstance(at, datetime) else None
 
 
-def is_after_a_failure(context: Mapping[str, Any]) -> bool:
+def is_after_a_failure(context: object) -> bool:
     """As in a failure's or a retry's callback."""
     return lookup(context, "exception") is not None
 

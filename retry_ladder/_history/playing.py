@@ -10,7 +10,7 @@ from .._airflow.runs import ThisRun
 from .._failure import ending_without_policy
 from .._stand_ins import MemoryLedger, TaskState
 from .._stores.task_runs import Ledger
-from ..combinators import Layer, Trace, verdict
+from ..combinators import Layer, Trace, as_taught, verdict
 from .attempts import Attempt
 from .clears import Habits
 from .records import PastFailure, TaskHistory
@@ -135,14 +135,14 @@ class _Run:
             return None
         past, trace = self.history.failures[len(self.traces)], None
         if past.failure and past.is_shown_to_policies:
-            runs = self.this_run and past.failure._in_run(self.this_run, ledger)._runs
             policy, unknown = self.player
+            runs = self.this_run and as_taught(policy, past.failure)._in_run(self.this_run, ledger)._runs
             asked = past, self.history.instance, attempt.max_tries, self._state, unknown
             trace = self.replayer.trace(policy, *asked, runs)
             # A file of errors says that the retries were in vain without listing them.
             is_cut_short = attempt.is_last and attempt.number <= attempt.max_tries
             if runs and is_cut_short and ledger.load() and verdict(trace._applied()) != "fail":
-                runs.note_ending(used_retries=True, is_transient=past.failure._assessment.is_transient)
+                runs.note_ending(used_retries=True)
         self.traces.append(trace)
         return trace
 

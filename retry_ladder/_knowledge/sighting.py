@@ -17,7 +17,8 @@ _ADDRESS = r"""(?x)
     | (?i:\bhost(?:name)?(?:=|\ name\ |\ )|\bserver\ (?:at|on)\ )
         ['"](?P<named>[\w.-]{1,260})['"](?P<port>,\ port=\d+)?
 """
-_TEMPORARY = r"(?<=tmp)(?:[a-z0-9_]{8}|\.[A-Za-z0-9]{10})\b|(?<=venv-call)\w{8}|/tmp/venv\w{8}"
+_RANDOM = r"""(?x)\b\w{8}(?:-\w{4}){3}-\w{12}\b
+    | (?<=tmp)(?:[a-z0-9_]{8}|\.[A-Za-z0-9]{10})\b | (?<=/venv-call)\w{8}\b | (?<=/venv)\w{8}\b"""
 # Letters, perhaps with a number as in `s3`, `address1` or `v2`. Any other mix of the two is an ID.
 _WORD = r"(?<![^\W_])(?!(?i:[a-f\d]{6,})(?![^\W_]))(?:v\d|[^\W\d_]{2,}+\d{0,2}+|[^\W\d_]\d)(?![^\W_])"
 _CALENDAR = r"""(?ix)
@@ -77,7 +78,7 @@ def _hosts(texts: Sequence[str]) -> Iterator[str]:
 def _words(texts: Sequence[str]) -> Iterator[str]:
     """A fingerprint passes over hosts, paths and any name with a digit, as a storm's tasks differ in them."""
     for text in texts:
-        words = re.findall(_WORD, re.sub(_TEMPORARY, "", text))
+        words = re.findall(_WORD, re.sub(_RANDOM, "", text))
         yield from (word for word in words if not re.fullmatch(_CALENDAR, word))
 
 

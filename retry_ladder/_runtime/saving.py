@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -34,7 +33,7 @@ kept_for_callbacks: list[tuple[object, object, Decision | None]] = []
 
 
 def keep_for_callbacks(context: object, try_number: int, decision: Decision | None) -> None:
-    if not _is_in_a_callback(context):
+    if not is_after_a_failure(context):  # there the try is over, and Airflow applies no answer
         kept_for_callbacks[:] = [(lookup(context, "ti") or context, try_number, decision)]
 
 
@@ -44,7 +43,7 @@ def decide_and_save(ladder: Layer, failure: TaskFailure) -> Trace:
         failure = replace(failure, _runs=failure._runs.about(lambda: taught._sighting))
     with within(opened := with_memory(scope(), ladder, failure)):
         trace = ladder.explain(failure)
-    if opened.memory and not _is_in_a_callback(failure.context):
+    if opened.memory and not is_after_a_failure(failure.context):
         decision = trace._applied()
         runs_again = _runs_again(failure, decision)
         start_keeping(ladder, opened.memory)
@@ -53,11 +52,6 @@ def decide_and_save(ladder: Layer, failure: TaskFailure) -> Trace:
         if failure._runs and opened.memory.keeps_runs:
             _note_run(failure._runs, failure, runs_again)
     return trace
-
-
-def _is_in_a_callback(context: object) -> bool:
-    """There the try is over, and Airflow applies no answer."""
-    return isinstance(context, Mapping) and is_after_a_failure(context)
 
 
 def _note_run(runs: TaskRuns, failure: TaskFailure, runs_again: bool) -> None:

@@ -104,6 +104,7 @@ class TaskRuns:
     def _save(self, history: RunHistory) -> None:
         if history != self._stored:
             self._patience.call(lambda: self._ledger.save(history.model_dump_json()))
+            self._stored = history
 
 
 def _digest(*texts: str) -> str:

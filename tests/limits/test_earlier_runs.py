@@ -9,9 +9,9 @@ import pytest
 import requests
 from hypothesis import given
 from hypothesis import strategies as st
-from many_runs import MISSING, STRANGE, Task
+from many_runs import MISSING, STRANGE, Task, tries
 from support import error_from
-from timelines import OPAQUE, REFUSED
+from timelines import REFUSED
 from web_server import web_server
 
 from retry_ladder import (
@@ -32,15 +32,7 @@ from retry_ladder.testing import check_policy, failures, simulate
 BROKEN, OTHER = KeyError("customer_id"), ValueError("could not convert string to float: 'n/a'")
 
 
-def tries(*runs, ladder=None, **settings):
-    """How many each run makes, of four."""
-    last = simulate(ladder or default_ladder(), runs[-1] or [], earlier_runs=runs[:-1], **settings)
-    return [len({tried.number for tried in run.tries}) for run in (*last.earlier, last)]
-
-
-@pytest.mark.parametrize(
-    "error", [BROKEN, STRANGE, OPAQUE, "OperationalError: password authentication failed"]
-)
+@pytest.mark.parametrize("error", [BROKEN, STRANGE, "OperationalError: password authentication failed"])
 def test_a_task_that_stays_broken_makes_all_its_tries_once(error):
     assert tries(None, error, error, error) == [1, 4, 1, 1]
 

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -16,21 +17,34 @@ from support import FAILURE, context, crash, decided, public_names
 import retry_ladder
 from retry_ladder import (
     Decision,
+    FailedJob,
     Nothing,
     TaskFailure,
+    VendorCodes,
     always,
     cached,
     confidence_gate,
     default_ladder,
     gated_by,
+    knowing,
     lift,
     llm,
+    signals,
     with_breaker,
     with_budget,
     with_timeout,
 )
 from retry_ladder.combinators import _cached
-from retry_ladder.testing import answers, check_laws, check_policy, errs, simulate, with_models
+from retry_ladder.testing import (
+    answers,
+    assert_fails,
+    assert_retries,
+    check_laws,
+    check_policy,
+    errs,
+    simulate,
+    with_models,
+)
 
 ANSWER = Decision.retry(1.5, "the link flapped", category="network", confidence=0.9)
 
@@ -344,3 +358,16 @@ def test_behind_a_stuck_holder_and_its_overtaker_the_rest_abstain(rung, monkeypa
     ladder(FAILURE)
     assert len(rung.asked) == 2
     assert (traces[0].outcome, traces[0].why[:28]) == ("timed out", "another task is still asking")
+
+
+def test_errors_that_differ_only_by_what_was_taught_share_no_answer(store):
+    def adapter(error):
+        return FailedJob() if error.exception_type == "JobFailed" else None
+
+    codes = VendorCodes("Zeta", pattern=r"zeta/(\d+)", transient=[11], never_passes=[12])
+    coded = knowing(codes) >> cached(signals(), store=store)
+    assert_fails(coded, RuntimeError("zeta/12"))
+    assert_retries(coded, RuntimeError("zeta/11"))
+    adapted, job = cached(knowing(adapter) >> signals(), store=store), TaskFailure.from_text("JobFailed: no")
+    assert_fails(adapted, replace(job, output="PermissionError: [Errno 13] Permission denied"))
+    assert_retries(adapted, replace(job, output="ConnectionRefusedError: [Errno 111] Connection refused"))
