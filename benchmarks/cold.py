@@ -69,9 +69,9 @@ HAS_REDIS = bool(shutil.which("redis-server"))
 
 # A title, the case, the stage that is timed, and how many times faster than the peer it has to be.
 ROWS = [
-    ("Import and build `default_ladder()`", SIGNALS, "built", 15),
-    ("Import and build `LLMRetryPolicy`", LLM, "built", 15),
-    ("Import and build `ClassifierRetryPolicy`", CLASSIFIER, "built", 15),
+    ("Import and build `default_ladder()`", SIGNALS, "built", 20),
+    ("Import and build `LLMRetryPolicy`", LLM, "built", 20),
+    ("Import and build `ClassifierRetryPolicy`", CLASSIFIER, "built", 20),
     ("First decision, by `signals()`", SIGNALS, "decided", 20),
     ("First decision, by the offline classifier", OFFLINE, "decided", 20),
     ("First decision, by `LLMRetryPolicy`", LLM, "decided", WITHIN_A_TENTH),

@@ -27,9 +27,6 @@ def redact_registered_secrets(message: str) -> str:
     return mask(message, registered_secrets())
 
 
-redact_registered_secrets.__module__ = "retry_ladder"  # the name that a pickle stores
-
-
 def redact_secrets(text: str) -> str:
     """Every kind is sought in the same text, as hiding part of one could disguise another."""
     if len(text) > _LONGEST_REMEMBERED:
@@ -45,7 +42,8 @@ def _remembered(text: str, registered: frozenset[str]) -> str:
 
 def _redacted(text: str) -> str:
     spans = _spans(text)
-    if any(mark in text for mark in _LAYOUT):
+    outside_ladders = text.replace("() | ", "")  # the bar in a ladder's name is no table's
+    if any(mark in outside_ladders for mark in _LAYOUT):
         from .layout import laid_out_spans
 
         spans += laid_out_spans(text, _spans)

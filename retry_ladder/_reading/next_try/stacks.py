@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeAlias
 
 from ..._failure import Error
 from ..._support import attribute, lookup
-from ..tracebacks import PYTHON_FRAME
 
 _MOST_ERRORS, _MOST_FRAMES = 50, 200
 
@@ -35,12 +34,16 @@ def live_stacks(errors: Sequence[Error]) -> list[Stack]:
 def logged_stacks(traceback: str, error_detail: object) -> list[Stack]:
     if isinstance(error_detail, list):
         return list(filter(None, (_logged(lookup(error, "frames")) for error in error_detail[:_MOST_ERRORS])))
+    if not traceback:
+        return []
     # Frames and their source are indented, or in the log view start with "File". Any other line ends a stack.
     parts = re.split(r"\n(?![\s|]|File )", traceback)
     return list(islice(filter(None, map(_printed, parts)), _MOST_ERRORS))
 
 
 def _printed(text: str) -> Stack:
+    from ..tracebacks import PYTHON_FRAME  # a live error needs no parser
+
     frames = (re.match(PYTHON_FRAME, line) for line in text.split("\n") if "File " in line)
     return [Frame(frame["file"], frame["function"]) for frame in frames if frame and frame["function"]]
 

@@ -42,11 +42,10 @@ _PLACES = (
     rf"{_START}(?:127\.0\.0\.1|0\.0\.0\.0)(?::\d{{1,5}})?{_END}",
     r"(?:localhost|\.[a-z]{2,8}):(\d{1,5})(?::\d{1,3})?(?![\w@])",  # a port, or a line of a file
 )
-_PATTERNS = [re.compile(place, re.VERBOSE | re.ASCII) for place in _PLACES]
 
 
 def explained(text: str) -> Iterator[Span]:
     if re.search(r"\d", text):
-        yield from (
-            found.span(found.lastindex or 0) for pattern in _PATTERNS for found in pattern.finditer(text)
-        )
+        for place in _PLACES:
+            found = re.finditer(place, text, re.VERBOSE | re.ASCII)
+            yield from (match.span(match.lastindex or 0) for match in found)
