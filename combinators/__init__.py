@@ -28,7 +28,7 @@ from ._or_else import Always, abstain, always, or_else, rungs_of
 from ._plain_words import evidence
 from ._prepare import as_taught
 from ._remembering import count_repeats, memory, start_keeping, with_its_context
-from ._scope import in_time, is_asked_by_a_layer, scope, with_memory, within
+from ._scope import Scope, in_time, is_asked_by_a_layer, scope, with_memory, within
 from ._summary import summarize
 from ._trace import ANSWERS, OUTAGES, SHADOWED, Abstention, Cause, Kind, Trace
 

@@ -26,8 +26,9 @@ from ..combinators import (
     within,
 )
 from .announcement import announce
+from .deciding import decide
 from .metrics import count
-from .saving import decide_and_save, keep_for_callbacks
+from .saving import keep_for_callbacks, save
 
 if TYPE_CHECKING:
     from airflow.sdk import Context, RetryDecision
@@ -46,7 +47,12 @@ def evaluate(
         outer, has_last_word = scope(), not is_asked_by_a_layer()
         with within(outer._replace(end=outer.latest or Deadline(time_allowed(ladder)))):
             failure = TaskFailure.of(exception, try_number, max_tries, context)
-            trace = decide_and_save(ladder, failure) if has_last_word else ladder.explain(failure)
+            if has_last_word:
+                decided = decide(ladder, failure)
+                save(decided)
+                trace = decided.trace
+            else:
+                trace = ladder.explain(failure)
         told = as_told(trace, Outward(ladder, failure))
         if has_last_word:
             count(told, utc_now() - failure.failed_at)

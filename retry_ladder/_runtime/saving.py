@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .._airflow import is_after_a_failure
@@ -17,13 +16,11 @@ from ..combinators import (
     Layer,
     Trace,
     as_json,
-    as_taught,
     scope,
     start_keeping,
     verdict,
-    with_memory,
-    within,
 )
+from .deciding import Decided, decide
 
 if TYPE_CHECKING:
     from .._stores.task_runs import TaskRuns
@@ -37,21 +34,22 @@ def keep_for_callbacks(context: object, try_number: int, decision: Decision | No
         kept_for_callbacks[:] = [(lookup(context, "ti") or context, try_number, decision)]
 
 
-def decide_and_save(ladder: Layer, failure: TaskFailure) -> Trace:
+def save(decided: Decided) -> None:
     """The only way into a task's state: for `evaluate`, and for simulations and replays with their own."""
-    if failure._runs and (taught := as_taught(ladder, failure)) is not failure:
-        failure = replace(failure, _runs=failure._runs.about(lambda: taught._sighting))
-    with within(opened := with_memory(scope(), ladder, failure)):
-        trace = ladder.explain(failure)
+    ladder, failure, trace, opened = decided
     if opened.memory and not is_after_a_failure(failure.context):
         decision = trace._applied()
         runs_again = _runs_again(failure, decision)
         start_keeping(ladder, opened.memory)
         if runs_again or opened.stand_in:  # a replay goes on past a FAIL, as the real task did
-            _save(ladder, opened.memory, failure, decision)
+            _save_state(ladder, opened.memory, failure, decision)
         if failure._runs and opened.memory.keeps_runs:
             _note_run(failure._runs, failure, runs_again)
-    return trace
+
+
+def decide_and_save(ladder: Layer, failure: TaskFailure) -> Trace:
+    save(decided := decide(ladder, failure))
+    return decided.trace
 
 
 def _note_run(runs: TaskRuns, failure: TaskFailure, runs_again: bool) -> None:
@@ -72,7 +70,7 @@ def _runs_again(failure: TaskFailure, decision: Decision | None) -> bool:
     return action == "reschedule" or (action != "fail" and failure.try_number <= failure.max_tries)
 
 
-def _save(ladder: Layer, memory: TaskMemory, failure: TaskFailure, decision: Decision | None) -> None:
+def _save_state(ladder: Layer, memory: TaskMemory, failure: TaskFailure, decision: Decision | None) -> None:
     if not (memory.has_news or (decision and _is_decision_of_imported())):
         return
     kept = decision and as_json(Outward(ladder, failure).decision(decision))

@@ -23,6 +23,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from google.api_core.exceptions import from_http_response
 from googleapiclient.http import HttpRequest as GoogleRequest
+from patience import AGES
 from support import RUNGS, assert_read_in_every_form, category, caused, context, decided, error_from
 
 from retry_ladder import TaskFailure, redactor, signals
@@ -40,11 +41,11 @@ def kubernetes_list(url):
 
 
 def google_get(url):
-    raise from_http_response(requests.get(url, timeout=10))
+    raise from_http_response(requests.get(url, timeout=AGES))
 
 
 CLIENTS = {
-    "requests": lambda url: requests.get(url, timeout=10).raise_for_status(),
+    "requests": lambda url: requests.get(url, timeout=AGES).raise_for_status(),
     "httpx": lambda url: httpx.get(url).raise_for_status(),
     "urllib": urllib.request.urlopen,
     "aiohttp": lambda url: asyncio.run(aiohttp_get(url)),
@@ -113,7 +114,7 @@ def test_a_body_that_has_not_arrived_is_not_waited_for(serving):
         connection.sendall(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 100\r\n\r\n")
         connection.recv(1)
 
-    with requests.get(f"http://127.0.0.1:{serving(stall)}", stream=True, timeout=1) as response:
+    with requests.get(f"http://127.0.0.1:{serving(stall)}", stream=True, timeout=AGES) as response:
         assert category(error_from(response.raise_for_status)) == "auth"
         assert not response.raw.closed
 

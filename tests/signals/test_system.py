@@ -14,6 +14,7 @@ from airflow.providers.standard.operators.bash import BashOperator
 from airflow.providers.standard.operators.python import ExternalPythonOperator
 from airflow.sdk import DAG
 from airflow.sdk.log import mask_secret
+from patience import AGES
 from support import assert_read_in_every_form, category, decided, error_from, recording_model
 
 from retry_ladder import llm, redactor, signals, truncator
@@ -65,7 +66,7 @@ def replying(*replies):
     ],
 )
 def test_ftp(serving, reply, expected):
-    ftp = ftplib.FTP(timeout=10)
+    ftp = ftplib.FTP(timeout=AGES)
     ftp.connect("127.0.0.1", serving(replying("220 Hello", reply)))
     error = error_from(ftp.login, "etl", "dummy")
     assert category(error) == category(f"ftplib.{type(error).__name__}: {error}") == expected
@@ -83,7 +84,7 @@ def test_ftp(serving, reply, expected):
 )
 def test_smtp(serving, reply, expected):
     port = serving(replying("220 Hello", "250 OK", "250 OK", reply, "250 OK"))
-    smtp = smtplib.SMTP("127.0.0.1", port, "localhost", timeout=10)
+    smtp = smtplib.SMTP("127.0.0.1", port, "localhost", timeout=AGES)
     assert_read_in_every_form(error_from(smtp.sendmail, "a@example.com", "b@example.com", "Hi"), expected)
     smtp.close()
 
