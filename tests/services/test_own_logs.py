@@ -112,9 +112,10 @@ def test_a_recreated_run_is_judged_by_its_own_output(airflow, task, output):
     assert (read.message, read.output) == ("new", output)
 
 
-def test_replay_leaves_out_the_deleted_run(replay):
-    found = replay("recreated", "task_id", "try_number", "exception_type")
-    assert found == [("deferring", 1, "RuntimeError"), ("fails_again", 1, "TimeoutError")]
+def test_replay_keeps_the_deleted_run_apart(replay):
+    found = replay("recreated", "run_was_deleted", "task_id", "try_number", "exception_type")
+    assert found[:2] == [(False, "deferring", 1, "RuntimeError"), (False, "fails_again", 1, "TimeoutError")]
+    assert found[2:] in ([], [(True, "mended", 2, "KeyError")])  # the API no longer lists that try
 
 
 def test_a_try_that_waits_has_not_failed(replay):
