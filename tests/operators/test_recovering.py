@@ -18,7 +18,7 @@ from processes import postgres_server
 from recovering_dags import KEPT, LOCAL_SETTINGS, OFFLINE
 from services.deployment import deployed
 
-from retry_ladder import TaskFailure
+from retry_ladder import Decision, TaskFailure
 
 pytestmark = [
     pytest.mark.operators,
@@ -111,7 +111,7 @@ def test_a_pod_that_could_not_be_watched_or_cleaned_up_is_finished_by_the_next_t
     assert airflow.pods["locked_out"] == 1
     assert "reattaches to the pod" in airflow.log("locked_out", "pods")
     failure = TaskFailure.from_text(first_log(airflow, "locked_out"))
-    assert OFFLINE(failure).value_or(None) is None
+    assert OFFLINE(failure).value_or(Decision.retry()).should_retry
     assert not OFFLINE(replace(failure, _recovers_by_retry="")).unwrap().should_retry
 
 
