@@ -14,17 +14,26 @@ from typer import Argument, BadParameter, Option
 
 from .._history import COLUMNS, Filter, Layout, Problems, SourceError, TaskHistory, histories_of, parts_of
 from .._redaction import redact_line
+from .times import typed_time
 
 T = TypeVar("T")
 
-_DATES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%d %H:%M:%S"]
-_date_option = partial(Option, formats=_DATES, metavar="DATE")
+_TIMES = "a time ago (30m, 1h, 2d, 1w), or 2026-11-01, 2026-11-01T14:30 or 14:30"
+
+
+def _time(text: str) -> datetime:
+    if found := typed_time(text, datetime.now(UTC)):
+        return found
+    raise BadParameter(f"{text!r} is no time. Give {_TIMES}, in UTC or with an offset such as +01:00")
+
+
+_time_option = partial(Option, parser=_time, metavar="TIME")
 _SOURCE_HELP = "A logs folder, an Airflow's URL, or a CSV or JSON Lines file."
 
 Source = Annotated[str, Argument(metavar="SOURCE", help=_SOURCE_HELP)]
 Dags = Annotated[list[str] | None, Option("--dag", help="Only this DAG. May be repeated.")]
-Since = Annotated[datetime | None, _date_option(help="Tasks last tried from then, UTC.")]
-Until = Annotated[datetime | None, _date_option(help="Tasks last tried before then.")]
+Since = Annotated[datetime | None, _time_option(help=f"Tasks last tried from then: {_TIMES}, in UTC.")]
+Until = Annotated[datetime | None, _time_option(help="Tasks last tried before then.")]
 Token = Annotated[str | None, Option(envvar="AIRFLOW_API_TOKEN", help="For the REST API.")]
 _COLUMN_HELP = "Which of a file's columns holds what, as in error=Details. May be repeated."
 Columns = Annotated[list[str] | None, Option("--column", metavar="NAME=HEADER", help=_COLUMN_HELP)]
