@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from ._cached import cached
     from ._confirmed import confirmed, is_certain
     from ._gated_by import gated_by
+    from ._governed import governed
     from ._keep_schedule import keep_schedule
     from ._keep_window import keep_window
     from ._needs_proof import needs_proof
@@ -81,6 +82,7 @@ __all__ = [
     "confirmed",
     "decision_of",
     "gated_by",
+    "governed",
     "is_certain",
     "keep_schedule",
     "keep_window",

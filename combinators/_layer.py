@@ -36,6 +36,7 @@ class Layer(Built, RetryPolicy):
     """
 
     _kind: ClassVar[Kind] = Kind.RUNG
+    _decides_as: ClassVar[str] = "author"  # the decision event's `decided_by`
 
     if not TYPE_CHECKING:  # a type checker should go by each class's own arguments
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -49,6 +49,8 @@ class Scope(NamedTuple):
     unprepared: TaskFailure | None = None  # for a rung that needs the context, and sends nothing
     sessions: tuple[Session, ...] = ()
     is_metered: bool = False  # a breaker or a budget counts the calls
+    is_switched: bool = False  # a switch has been read
+    variables: Mapping[str, str] = {}  # in place of Airflow's, to try them out
     stand_in: StandIn | None = None
     memory: TaskMemory | None = None
     ladder: Any = None  # the outermost layer, or the one that opened that memory

@@ -1,21 +1,18 @@
 """Going from shadow to live and back, with no deploy."""
 
-from datetime import timedelta
-from functools import partial
-
-from .._airflow import variable as read_variable
-from .._support import Deadline, builds, run_until
+from .._support import builds
 from .._task_failure import TaskFailure
 from ._decision import Answer
 from ._facts import Facts
 from ._layer import Layer, Liftable, Wrapper
 from ._lift import lift
 from ._remembering import memory, start_keeping
-from ._scope import scope
+from ._scope import scope, within
 from ._shadow import in_shadow
 from ._trace import Abstention, Cause, Kind
+from ._variables import LONGEST_VARIABLE_WAIT, Unreadable, ask_airflow, checked_name
 
-_LONGEST_WAIT = timedelta(seconds=5)
+SWITCH = "retry_ladder"
 
 
 class Switch(Wrapper):
@@ -28,37 +25,40 @@ class Switch(Wrapper):
         if mode == "off":
             return Abstention(Cause.SWITCHED_OFF, f"the Variable {self.variable} says off")
         start_keeping(self.layer, memory())
-        if mode == "live":
-            return self.layer(failure)
-        return in_shadow(self.layer, failure, f", as the Variable {self.variable} {how}")
+        with within(scope()._replace(is_switched=True)):
+            if mode == "live":
+                return self.layer(failure)
+            return in_shadow(self.layer, failure, f", as the Variable {self.variable} {how}")
 
     def _mode(self) -> tuple[str, str]:
-        """The Variable's value is never repeated: a mistyped name could be that of a secret."""
-        outer = scope()
-        if outer.stand_in and outer.stand_in.is_live:
+        if is_taken_as_live():
             return "live", ""
         try:
-            deadline = Deadline(_LONGEST_WAIT, within=outer.latest)
-            value, on_time = run_until(deadline, partial(read_variable, self.variable))
-        except Exception as error:
-            return "shadow", f"could not be read ({type(error).__name__})"
-        if not on_time or value is None:
-            return "shadow", "is not set" if on_time else "could not be read in time"
-        mode = value.strip().lower()
-        return (mode, "says so") if mode in ("live", "shadow", "off") else ("shadow", "is not live or off")
+            value = ask_airflow(self.variable)
+        except Unreadable as trouble:
+            return "shadow", str(trouble)
+        return ("shadow", "is not set") if value is None else mode_of(value)
 
     def _facts(self) -> Facts:
         inner = self.layer._facts()
-        wait = inner.longest_wait + _LONGEST_WAIT.total_seconds()
+        wait = inner.longest_wait + LONGEST_VARIABLE_WAIT.total_seconds()
         return inner._replace(longest_wait=wait, counts_time=False, keeps_runs=False)  # not when it is off
 
 
+def is_taken_as_live() -> bool:
+    stand_in = scope().stand_in
+    return stand_in is not None and stand_in.is_live
+
+
+def mode_of(value: str) -> tuple[str, str]:
+    mode = value.strip().lower()
+    return (mode, "says so") if mode in ("live", "shadow", "off") else ("shadow", "is not live or off")
+
+
 @builds(Switch)
-def switchable(layer: Liftable, variable: str = "retry_ladder") -> Layer:
+def switchable(layer: Liftable, variable: str = SWITCH) -> Layer:
     """Run the layer `live`, in `shadow` or `off`, as that Airflow Variable says at each failure.
 
     Unset, unreadable or anything else is shadow.
     """
-    if not (isinstance(variable, str) and variable.strip()):
-        raise TypeError("variable must be the name of an Airflow Variable")
-    return Switch(lift(layer), variable)
+    return Switch(lift(layer), checked_name(variable))

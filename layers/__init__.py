@@ -20,12 +20,14 @@ if TYPE_CHECKING:
     from ._rules import rules
     from ._signals import signals
     from ._truncator import truncator
+    from ._variable_rules import with_variable_rules
 else:
     __getattr__, __dir__ = on_demand(
         globals(),
         **dict.fromkeys(("DEFAULT_CATEGORIES", "ErrorCategory"), "._categories"),
         **dict.fromkeys(("CLASSIFIER_INSTRUCTIONS", "DEFAULT_INSTRUCTIONS", "llm"), "._models"),
         fail_on="._retry_on",
+        with_variable_rules="._variable_rules",
         FailedJob=".._reading.failed_job",
         VendorCodes=".._knowledge.vendor_codes",
     )
@@ -50,4 +52,5 @@ __all__ = [
     "rules",
     "signals",
     "truncator",
+    "with_variable_rules",
 ]

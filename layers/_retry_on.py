@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from typing import TypeAlias, cast
+from typing import Protocol, TypeAlias, cast
 
 from returns.maybe import Nothing
 
@@ -17,12 +17,16 @@ from .._task_failure import TaskFailure
 from ..combinators import Answer, Decision, Facts, Layer, longest, with_its_context
 
 
+class _Searcher(Protocol):
+    def search(self, text: str, /) -> re.Match[str] | None: ...
+
+
 class OnError(Frozen, Layer):
     decision: Decision
     types: tuple[ExceptionType, ...]
-    matching: re.Pattern[str] | None
+    matching: _Searcher | None
     exit_codes: tuple[int, ...]
-    output: re.Pattern[str] | None = None
+    output: _Searcher | None = None
     operators: tuple[str, ...] = ()
     handled: bool = True
     delays: tuple[timedelta, ...] = ()  # one for each retry, if they differ
@@ -39,7 +43,7 @@ class OnError(Frozen, Layer):
             error is not failure
         )
         reason += f" from {failure.operator}" * bool(self.operators)
-        reason += f", in: {self._line(printed)}" if printed else ""
+        reason += f", in: {_line(self.output, output)}" if self.output else ""
         return replace(self.decision, reason=reason, delay=self._delay(failure))
 
     def _candidates(self, errors: Sequence[Error]) -> Sequence[Error]:
@@ -55,13 +59,6 @@ class OnError(Frozen, Layer):
         first = own.first_try(failure.max_tries) if (own := own_delays(context)) else 1
         earlier = max(failure.try_number - first, 0) + reschedules(context)
         return self.delays[min(earlier, len(self.delays) - 1)]
-
-    def _line(self, printed: re.Match[str]) -> str:
-        """It is sought again in the redacted output, as a line alone may not show that it holds a secret."""
-        found = printed.re.search(text := redact(printed.string))
-        if found is None:
-            return "a line that is withheld"
-        return quoted(text[text.rfind("\n", 0, found.start()) + 1 :].lstrip().partition("\n")[0])
 
     def _matches(self, error: Error) -> bool:
         return (
@@ -86,6 +83,14 @@ class OnError(Frozen, Layer):
         )
 
 
+def _line(pattern: _Searcher, output: str) -> str:
+    """It is sought again in the redacted output, as a line alone may not show that it holds a secret."""
+    found = pattern.search(text := redact(output))
+    if found is None:
+        return "a line that is withheld"
+    return quoted(text[text.rfind("\n", 0, found.start()) + 1 :].lstrip().partition("\n")[0])
+
+
 def _ended_the_try(error: Error, errors: Sequence[Error]) -> bool:
     """Libraries such as requests wrap an error without `from`, but then they repeat its message."""
     while error.was_handled:
@@ -96,8 +101,10 @@ def _ended_the_try(error: Error, errors: Sequence[Error]) -> bool:
     return True
 
 
-def _as_given(pattern: re.Pattern[str] | None, flags: int = 0) -> str | re.Pattern[str] | None:
-    return pattern.pattern if pattern and pattern == re.compile(pattern.pattern, flags) else pattern
+def _as_given(pattern: _Searcher | None, flags: int = 0) -> str | _Searcher | None:
+    if isinstance(pattern, re.Pattern) and pattern == re.compile(pattern.pattern, flags):
+        return str(pattern.pattern)
+    return pattern
 
 
 def _one_or_all(values: tuple[object, ...]) -> object:

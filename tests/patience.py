@@ -21,7 +21,7 @@ WAITS = {
     "_stores.task_runs.LONGEST_HISTORY_WAIT": timedelta(seconds=AGES),
     "_task_failure._ADAPTERS_TIME": timedelta(seconds=AGES),
     "combinators._cached.LONGEST_WAIT": timedelta(seconds=AGES),
-    "combinators._switchable._LONGEST_WAIT": timedelta(seconds=AGES),
+    "combinators._variables.LONGEST_VARIABLE_WAIT": timedelta(seconds=AGES),
 }
 # Only for a real model, whose SDK is slow to import. A scripted hang uses these up, so there they must stay.
 MODEL_WAITS = {

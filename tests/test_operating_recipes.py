@@ -5,8 +5,6 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG
 from recipes import DOCS, recipe
 from web_server import web_server
 
@@ -54,17 +52,6 @@ def test_an_errors_words_stay_text_and_its_secret_stays_home(told):
     assert '&lt;!channel&gt; &amp; "&lt;https://example.com|here&gt;"' in message["text"]
     assert "hunter2" not in message["text"]
     assert message["mrkdwn"] is False
-
-
-def test_the_cluster_policy_leaves_a_tasks_own_policy():
-    page, own = names("rollout.md", "def task_policy"), retry_on(OSError)
-    with DAG("orders") as dag:
-        for name, policy in {"own": own, "none": None}.items():
-            BashOperator(task_id=name, bash_command="true", retry_policy=policy)
-            BashOperator.partial(task_id=f"mapped_{name}", retry_policy=policy).expand(bash_command=["true"])
-    for task in dag.tasks:
-        page.task_policy(task)
-    assert [task.retry_policy for task in dag.tasks] == [own, own, page.LADDER, page.LADDER]
 
 
 def test_the_page_shows_the_real_sentence_and_every_field_of_the_event(caplog):

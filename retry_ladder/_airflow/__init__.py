@@ -26,4 +26,4 @@ from .policy import (
 )
 from .recording import recorded_output
 from .run_starts import PRE_EXECUTE, RESCHEDULED, RUN_MARKS, RunStarts
-from .variables import variable
+from .variables import has_supervisor, variable, variable_in_environment

@@ -24,6 +24,9 @@ def checked_type(value: object) -> ExceptionType:
 
 
 def is_a(error: Error, wanted: ExceptionType, subclasses: bool = True) -> bool:
+    if isinstance(wanted, str) and "." not in wanted:  # only a rule in a Variable may be so brief
+        bases = error._class.__mro__ if error._class else (Exception,)
+        return wanted in (error.exception_type, *(base.__name__ for base in bases))
     cls = _resolve(wanted, error) if isinstance(wanted, str) else wanted
     own = error._class
     if cls and own and (issubclass(own, cls) if subclasses else own is cls):

@@ -9,13 +9,11 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from charset_normalizer import from_bytes
-
+from .._support.decoding import decoded
 from .columns import ERROR_COLUMNS, by_column, column_of
 from .records import Layout, SourceError
 
 _LARGEST = 100_000_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]  # the last fits any bytes
 
 FileRow: TypeAlias = tuple[
     int, dict[str, str] | str
@@ -32,16 +30,9 @@ class _Header(NamedTuple):
 def rows_of(path: Path, layout: Layout) -> Iterator[FileRow]:
     if path.stat().st_size > _LARGEST:
         raise SourceError(f"{path} is over 100 MB; split it")
-    text = _text(path.read_bytes(), layout.encoding).lstrip("\ufeff")
+    text = decoded(path.read_bytes(), layout.encoding).lstrip("\ufeff")
     is_json = path.suffix in (".jsonl", ".ndjson") or re.match(r"\s*(?:\{|\[\s*\{)", text)
     return (_json_rows if is_json else _csv_rows)(text, layout.columns)
-
-
-def _text(data: bytes, encoding: str | None) -> str:
-    if encoding:
-        return data.decode(encoding, "replace")
-    # With no sample of the text to judge, the first that fits wins. Errors look too little like prose.
-    return str(from_bytes(data, cp_isolation=_ENCODINGS, chunk_size=0, preemptive_behaviour=False).best())
 
 
 def _json_rows(text: str, named: Mapping[str, str]) -> Iterator[FileRow]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from .._failure import MOST_READ, Error, root_positions
@@ -82,6 +83,7 @@ def _words(texts: Sequence[str]) -> Iterator[str]:
         yield from (word for word in words if not re.fullmatch(_CALENDAR, word))
 
 
+@lru_cache(maxsize=4096)  # in a replay, a task prints much the same in every run
 def _tells_of_trouble(line: str) -> bool:
     return is_known_transient(Error(exception_type="", message=line))
 

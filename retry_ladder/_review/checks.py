@@ -12,7 +12,8 @@ from ..combinators._shared import Shared
 from ..combinators._with_timeout import Timeout
 from ..layers._models import ModelLayer
 from ..layers._redactor import Redactor
-from .class_names import wrong_class_names
+from ..layers._variable_rules.parsing import Rules
+from .class_names import wrong_class_names, wrong_names
 from .shadowing import shadowed_rules, shadowed_rungs
 
 
@@ -21,6 +22,11 @@ def mistakes(ladder: Layer) -> list[str]:
     for check in (shadowed_rungs, shadowed_rules, _gate_over_nothing, _fallbacks_cut_off, _unshared):
         warnings += (warning for part in ladder._walk() for warning in check(part))
     return list(dict.fromkeys(warnings))
+
+
+def mistakes_in_rules(rules: Rules) -> list[str]:
+    dotted = (name for rule in rules.numbered.values() for name in rule.types or () if "." in name)
+    return [*rules.problems, *wrong_names(dotted)]
 
 
 def _uncovered_models(ladder: Layer) -> Iterator[str]:

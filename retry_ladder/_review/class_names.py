@@ -1,6 +1,6 @@
 """Dotted names in rules that lead to no exception class. Such a rule never matches, and nothing says so."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from importlib import import_module
 from importlib.util import find_spec
@@ -20,7 +20,11 @@ _MADE_AT_RUN_TIME = ("botocore.errorfactory.", "__main__.")
 
 def wrong_class_names(ladder: Layer) -> Iterator[str]:
     """It imports the packages that the names start with."""
-    for name in dict.fromkeys(wanted for wanted in _types_in_rules(ladder) if isinstance(wanted, str)):
+    return wrong_names(wanted for wanted in _types_in_rules(ladder) if isinstance(wanted, str))
+
+
+def wrong_names(names: Iterable[str]) -> Iterator[str]:
+    for name in dict.fromkeys(names):
         try:
             problem = None if name.startswith(_MADE_AT_RUN_TIME) else _problem(name)
         except (Exception, SystemExit):  # not installed here, or broken; the workers may have it

@@ -24,7 +24,7 @@ from retry_ladder import (
     switchable,
 )
 from retry_ladder._runtime import EVENT
-from retry_ladder.combinators import _switchable
+from retry_ladder.combinators import _variables
 from retry_ladder.testing import check_policy
 
 FAIL = always(Decision.fail("hopeless"))
@@ -66,7 +66,7 @@ def test_the_variable_sets_the_mode(logged, monkeypatch, value, mode, applied):
 
 
 def test_a_variable_that_cannot_be_read_is_shadow(monkeypatch):
-    monkeypatch.setattr(_switchable, "_LONGEST_WAIT", timedelta(seconds=0.05))
+    monkeypatch.setattr(_variables, "LONGEST_VARIABLE_WAIT", timedelta(seconds=0.05))
     released = threading.Event()
     for get in (lambda *_, **__: 1 / 0, lambda *_, **__: released.wait(60) and "live"):
         monkeypatch.setattr(Variable, "get", get)

@@ -1,7 +1,6 @@
-"""Replay on what a real Airflow wrote, checked against its database. The docs' cluster policy is in force."""
+"""Replay on what a real Airflow wrote, checked against its database. every_task is set."""
 
 import json
-import re
 import socket
 from collections import defaultdict
 from functools import partial
@@ -20,7 +19,6 @@ from retry_ladder._history.records import Filter, Problems
 pytestmark = pytest.mark.services
 
 KEY = ("dag_id", "run_id", "task_id", "map_index")
-DOCS = Path(__file__).parents[2] / "docs" / "rollout.md"
 
 
 def replayed(source, *options):
@@ -37,10 +35,6 @@ def clear(airflow, dag_id, task_id):
 @pytest.fixture(scope="module")
 def airflow(tmp_path_factory):
     home = tmp_path_factory.mktemp("history")
-    (home / "config").mkdir()
-    blocks = re.findall(r"(?s)```python\n(.*?)```", DOCS.read_text())
-    recipe = next(block for block in blocks if "def task_policy" in block)
-    (home / "config" / "airflow_local_settings.py").write_text(recipe)
     connections = {
         "warehouse": {"conn_type": "postgres", "host": "db", "login": "etl", "password": "s3cr3t-pw"}
     }
@@ -49,6 +43,7 @@ def airflow(tmp_path_factory):
         settings = {
             "CORE__DAGS_FOLDER": str(Path(__file__).parent / "dags" / "history"),
             "CORE__PARALLELISM": "2",
+            "RETRY_LADDER__EVERY_TASK": "retry_ladder:default_ladder",
             "METRICS__STATSD_ON": "True",
             "METRICS__STATSD_HOST": "127.0.0.1",
             "METRICS__STATSD_PORT": str(statsd.getsockname()[1]),

@@ -38,7 +38,6 @@ UNSET, LIVE, BACK = run_id("unset", []), run_id("live", ["mid_deploy"]), run_id(
 def airflow(tmp_path_factory):
     home, messages, lookups = tmp_path_factory.mktemp("production"), [], count()
     (home / "config").mkdir()
-    (home / "config" / "airflow_local_settings.py").write_text(recipe("rollout.md", "def task_policy"))
     (home / "config" / "chat.py").write_text(recipe("rollout.md", "def tell_chat"))
 
     def chat(path, body):
@@ -56,6 +55,7 @@ def airflow(tmp_path_factory):
         settings = {
             "CORE__DAGS_FOLDER": str(Path(__file__).with_name("dags") / "production"),
             "CORE__PARALLELISM": "3",
+            "RETRY_LADDER__EVERY_TASK": "retry_ladder:default_ladder",
             "WORKERS__SECRETS_BACKEND": "vault_backend.Vault",
             "WORKERS__SECRETS_BACKEND_KWARGS": json.dumps({"url": stack.enter_context(web_server(vault))}),
         }
@@ -177,7 +177,7 @@ def test_the_sentence_is_outside_every_group_of_the_log(airflow):
         depth += line.startswith("::group::") - line.startswith("::endgroup::")
         visible += [line] * (depth == 0 and line.startswith("Retry ladder"))
     (sentence,) = visible
-    assert sentence.startswith("Retry ladder failed this task and skipped 1 retry: a bug")
+    assert sentence.startswith("Retry ladder failed this task and skipped 1 retry: a name in the code")
 
 
 def test_a_spot_check_lets_a_wrong_fail_recover(airflow):
