@@ -12,8 +12,9 @@ from .outcome import Outcome
 LONGEST_SENTENCE = 180
 _TROUBLE = OUTAGES | {Cause.NOT_CONFIGURED}
 _WORKINGS = re.compile(r' \(\d+% sure\)(?:, from the words(?: "[^"]*")+)?')
-_PROVEN = re.compile(r"(?:.*?, in: |.*?, from )?(?P<sign>.*); (?P<proof>[^;]+, so the same code cannot pass)")
-_GAP, _SHORTEST_SIGN = " ... ", 20
+_PROVEN = re.compile(r"(?:.*?, in: |.*?, from )?(?P<sign>.*); (?P<point>[^;]+, so the same code cannot pass)")
+_QUOTING = re.compile(r"(?P<point>[^()]*?)(?:, from .*?)?, in: (?P<sign>.*?)(?P<limit>; (?:its|it) [^;]+)?")
+_GAP, _SHORTEST_SIGN = " ... ", 30
 
 
 def sentence(failure: TaskFailure, outcome: Outcome) -> str:
@@ -66,13 +67,16 @@ def _why_not(trace: Trace) -> str:
 
 
 def _fitted(why: str, room: int) -> str:
-    """A proof comes first, and then as much as fits of what showed it."""
-    if (proven := _PROVEN.fullmatch(why := _WORKINGS.sub("", why).rstrip(". "))) is None:
+    """The point comes first and whole, and then as much as fits of the sign that showed it."""
+    why = _WORKINGS.sub("", why).rstrip(". ")
+    parts = _PROVEN.fullmatch(why) or (_QUOTING.fullmatch(why) if len(why) > room else None)
+    if parts is None:
         return _shortened(why, room)
-    proof, room_for_sign = proven["proof"], room - len(proven["proof"]) - len(" ()")
-    if room_for_sign < min(_SHORTEST_SIGN, len(proven["sign"])):
-        return _shortened(proof, room)
-    return f"{proof} ({_shortened(proven['sign'], room_for_sign)})"
+    point = parts["point"] + (parts.groupdict().get("limit") or "")
+    room_for_sign = room - len(point) - len(" ()")
+    if room_for_sign < min(_SHORTEST_SIGN, len(parts["sign"])):
+        return _shortened(point, room)
+    return f"{point} ({_shortened(parts['sign'], room_for_sign)})"
 
 
 def _shortened(text: str, room: int) -> str:

@@ -22,8 +22,8 @@ def check(tmp_path, real_waits):
 @pytest.mark.parametrize(
     ("ladder", "wait"),
     [
-        ("default_ladder()", "5 s"),
-        ("default_ladder('gpt')", "40 s"),
+        ("default_ladder()", "15 s"),
+        ("default_ladder('gpt')", "50 s"),
         (f"with_timeout(llm('a') | llm('b'), 5) | llm('c') | {FALLBACK}", "35 s"),
         (f"with_timeout(with_timeout(llm('a'), 5) | {FALLBACK}, 8)", "5 s"),
         ("redactor(hide) >> (llm('a') | llm('b')) | classifier()", "45 s"),

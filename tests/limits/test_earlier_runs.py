@@ -202,8 +202,9 @@ class Counting(MemoryLedger):
 
 
 def test_an_outage_and_a_ladder_that_is_off_leave_nothing(monkeypatch):
-    monkeypatch.setenv("AIRFLOW_VAR_RETRY_LADDER", "off")
     assert Task(ledger=Counting()).breaks(error=REFUSED).ledger.calls == ["load"]
+    monkeypatch.setenv("AIRFLOW_VAR_RETRY_LADDER", "off")
+    assert Task(ledger=Counting()).breaks().ledger.calls == []
     assert Task(switchable(default_ladder()), Counting()).breaks().ledger.calls == []
     assert Task(always(Decision.retry()), Counting()).breaks().ledger.calls == []
 

@@ -141,6 +141,6 @@ def test_one_deadline_covers_the_authors_code_and_leaves_the_rules_after_it(hung
 
 
 def test_the_whole_decision_fits_airflows_minute_unless_the_author_grants_more():
-    assert default_ladder("model")._facts().longest_wait == 35
+    assert default_ladder("model")._facts().longest_wait == 45
     assert time_allowed(default_ladder("a") | default_ladder("b")) == timedelta(seconds=45)
     assert time_allowed(with_timeout(signals(), 120)) == timedelta(seconds=125)

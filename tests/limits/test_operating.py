@@ -9,12 +9,13 @@ from datetime import timedelta
 import pytest
 from airflow.sdk import Variable
 from support import GUESSING
-from timelines import REFUSED, Task, actions
+from timelines import OPAQUE, REFUSED, Task, actions
 
 from retry_ladder import (
     Decision,
     TaskFailure,
     always,
+    at_most,
     classifier,
     default_ladder,
     lift,
@@ -24,6 +25,7 @@ from retry_ladder import (
     switchable,
 )
 from retry_ladder._runtime import EVENT
+from retry_ladder._runtime.announcement import announce
 from retry_ladder.combinators import _variables
 from retry_ladder.testing import check_policy
 
@@ -113,9 +115,12 @@ def test_the_event_holds_the_decision_and_the_tasks_settings(logged):
             default_ladder(),
             BUG,
             3,
-            "failed this task and skipped 3 retries: a bug or a wrong setting, from NameError",
+            "failed this task and skipped 3 retries: a name in the code is wrong, so the same code cannot pass",
         ),
-        (default_ladder(), BUG, 0, "which had no retry left"),
+        (default_ladder(), BUG, 0, "changed nothing, as this task has no retry left"),
+        (shadow(retry_on(OSError, delay=31)), REFUSED, 0, "changed nothing, as this task has no retry left"),
+        (shadow(FAIL) | retry_on(NameError, delay=31), BUG, 3, "in 31 s (3 retries left): a rule matched"),
+        (always(Decision.fail("why " * 200 + "at last")), BUG, 3, "why ... why"),
         (default_ladder(), REFUSED, 3, "network trouble"),
         (
             default_ladder(),
@@ -125,7 +130,7 @@ def test_the_event_holds_the_decision_and_the_tasks_settings(logged):
         ),
         (GUESSING, KeyError("id"), 3, "failed only if it comes back"),
         (GUESSING, FileNotFoundError(2, "No such file or directory", "a.csv"), 3, "may only be late"),
-        (classifier(), RuntimeError("the server is busy"), 3, 'sure), from the words "server" "busy"'),
+        (classifier(), RuntimeError("the server is busy"), 3, "(3 retries left): a temporary fault."),
         (default_ladder("nope"), RuntimeError(), 3, "connection 'nope' was not found"),
         (shadow(FAIL), BUG, 3, "would fail this task, but it is in shadow"),
         (spot_check(FAIL, 1), BUG, 3, "is a spot check"),
@@ -136,6 +141,17 @@ def test_one_sentence_says_what_was_decided_and_why(logged, ladder, error, retri
     _, sentence = logged(ladder, error, retries)
     assert words in sentence
     assert "category=" not in sentence
+    assert len(sentence) <= 180
+
+
+def test_a_long_quote_gives_way_to_the_point(caplog):
+    printed = f"psql: error: connection to server at {'db.' * 60}test failed: Connection refused"
+    failure = TaskFailure.from_text(f"{printed}\n{OPAQUE}")
+    with caplog.at_level(logging.INFO, "retry_ladder"):
+        announce(failure, at_most(default_ladder(), 0).explain(failure))
+    point = "skipped 3 retries: network trouble; its limit of 0 retries is used up (psql: error: "
+    assert point in caplog.messages[-1]
+    assert caplog.messages[-1].endswith("Connection refused).")
 
 
 def test_neither_holds_a_secret(logged):
