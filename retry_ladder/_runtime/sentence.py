@@ -13,7 +13,9 @@ LONGEST_SENTENCE = 180
 _TROUBLE = OUTAGES | {Cause.NOT_CONFIGURED}
 _WORKINGS = re.compile(r' \(\d+% sure\)(?:, from the words(?: "[^"]*")+)?')
 _PROVEN = re.compile(r"(?:.*?, in: |.*?, from )?(?P<sign>.*); (?P<point>[^;]+, so the same code cannot pass)")
-_QUOTING = re.compile(r"(?P<point>[^()]*?)(?:, from .*?)?, in: (?P<sign>.*?)(?P<limit>; (?:its|it) [^;]+)?")
+_QUOTING = re.compile(
+    r"(?P<point>[^()]*?)(?:, from .*?)?, in: (?P<sign>.*?)(?P<limit>; (?:its|the|this) [^;]+)?"
+)
 _GAP, _SHORTEST_SIGN = " ... ", 30
 
 

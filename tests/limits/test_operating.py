@@ -115,7 +115,7 @@ def test_the_event_holds_the_decision_and_the_tasks_settings(logged):
             default_ladder(),
             BUG,
             3,
-            "failed this task and skipped 3 retries: a name in the code is wrong, so the same code cannot pass",
+            "failed this task and skipped 3 retries: a name in the code is wrong",
         ),
         (default_ladder(), BUG, 0, "changed nothing, as this task has no retry left"),
         (shadow(retry_on(OSError, delay=31)), REFUSED, 0, "changed nothing, as this task has no retry left"),
