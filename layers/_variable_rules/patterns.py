@@ -5,12 +5,14 @@ Nothing can interrupt a search by `re`, which holds the GIL. The `regex` library
 
 import math
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..._support import Deadline
 
 _LONGEST, _LONGEST_UNROLLED = 1000, 20_000
-_RECURSION = re.compile(r"(?<!\\)\(\?(?:R|[-+]?\d|&|P>)")
+# Recursion and full case folding, which `re` lacks too, can take gigabytes.
+_COSTLY = re.compile(r"(?<!\\)(?:\\\\)*\(\?(?:R|[-+]?\d|&|P>|(?!P)[a-zA-Z0]*[fV])")
 _COUNT = re.compile(r"([)\s])?\{\s*(\d+)")
 
 
@@ -30,8 +32,8 @@ class TimedPattern(NamedTuple):
 def checked_pattern(pattern: str) -> str:
     if not 0 < len(pattern) <= _LONGEST:
         raise ValueError(f"must have from 1 to {_LONGEST:,} characters")
-    if _RECURSION.search(pattern):
-        raise ValueError("must not call itself")
+    if _COSTLY.search(pattern):
+        raise ValueError("must keep to the syntax of Python's re")
     if _most_copies(pattern) * len(pattern) > _LONGEST_UNROLLED:
         raise ValueError("repeats too often in {...}; use + or *")
     try:
@@ -48,7 +50,8 @@ def _most_copies(pattern: str) -> int:
     return nested * max((count for is_of_a_group, count in counts if not is_of_a_group), default=1)
 
 
+@lru_cache(maxsize=32)  # the library would keep hundreds, each of up to a megabyte
 def _compiled(pattern: str, flags: int) -> Any:
     import regex
 
-    return regex.compile(pattern, flags)
+    return regex.compile(pattern, flags, cache_pattern=False)
