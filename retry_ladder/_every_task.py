@@ -49,7 +49,7 @@ def _takes_a_ladder(task: Any) -> bool:
 
 @cache
 def _has_its_own_use_for_the_name(operator: type) -> bool:
-    """As where it is a setting of a Pub/Sub subscription, and would be sent to the service."""
+    """It may mean something else there, such as a subscription's setting, and be sent to a service."""
     subclasses = (cls for cls in operator.__mro__ if not cls.__module__.startswith("airflow.sdk."))
     initialisers = (vars(cls)["__init__"] for cls in subclasses if "__init__" in vars(cls))
     return any("retry_policy" in inspect.signature(each).parameters for each in initialisers)

@@ -149,7 +149,7 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel, repository):
     }
     with ZipFile(wheel) as archive:
         shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
-    assert shipped == sources
+    assert shipped == {*sources, "retry_ladder_plugin.py"}
     assert {"retry_ladder/py.typed", "retry_ladder/_knowledge/model/weights.bin"} <= shipped
     assert "retry_ladder/_redaction/known/vocabulary.txt" in shipped
 
