@@ -115,7 +115,7 @@ def metric_tags(row, server):
 
 
 def report(row, server):
-    """The error is shown once as undecided, with a rule, and once as wrongly failed, with a reason."""
+    """The error is shown as a cause, as undecided, and as wrongly failed, with a reason and a rule."""
     with tempfile.TemporaryDirectory() as folder:
         errors, page, ladders = (Path(folder, name) for name in ("errors.jsonl", "page.html", "ladders.py"))
         errors.write_text(

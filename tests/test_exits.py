@@ -282,6 +282,4 @@ def test_the_page_has_known_words_and_the_terminal_has_all(tmp_path):
     shown = CliRunner().invoke(app, ["replay", str(tmp_path / "errors.jsonl"), *options]).stdout
     page = (tmp_path / "r.html").read_text()
     assert [(name in shown, name in page) for name in ("Achterberg", "Okafor")] == [(True, False)] * 2
-    assert [
-        text in page for text in (TOLD, "ask Okonkwo", "matching=&#39;the shelf", "only the terminal")
-    ] == [True] * 4
+    assert [text in page for text in (TOLD, "ask Okonkwo", "the shelf is not in")] == [True] * 3

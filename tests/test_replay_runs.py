@@ -252,7 +252,7 @@ def test_a_recovery_after_a_clear_is_counted_apart(logs, tmp_path, errors, of, a
     )
     for text in (run(logs.root, "--html", tmp_path / "r.html"), (tmp_path / "r.html").read_text()):
         assert ("It recovered only after a clear" in text) == after_clear
-        assert "Of those, by an automatic retry" in text
+        assert ("Of those, by an automatic retry" in text) != after_clear
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A deployment's past failures: reading them, and what a policy would have made of them."""
 
+from .archive import Archive
 from .attempts import TaskFacts
 from .calibration import Share, TradeOff, choose, fewest_recoveries, observe, trade_off
 from .cautions import unknown_in_words
@@ -20,5 +21,7 @@ from .records import (
 )
 from .replaying import Replayer
 from .report import Report
+from .rules_trial import with_and_without
+from .suggestions import Advised
 from .try_logs import read_try
 from .views import page, show, table

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from math import inf
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from .._airflow import OwnDelays
 from .._task_failure import TaskFailure
 
 # "unfinished" is also a try whose log does not say how it ended.
@@ -22,6 +24,7 @@ class Logged(NamedTuple):
     delay_seconds: float | None
     rung: str | None
     reason: str | None
+    applied_delay_seconds: float | None
 
 
 class Attempt(NamedTuple):
@@ -38,6 +41,12 @@ class Attempt(NamedTuple):
     follows_clear: bool = False
     max_tries: int = 0  # as told, or else as the other tries suggest
     is_last: bool = False  # if it failed, no retry followed
+
+
+def own_delays_in(facts: TaskFacts) -> OwnDelays | None:
+    base, growth = facts.get("retry_delay"), facts.get("retry_exponential_backoff")
+    factor = 2 if growth is True else growth or 0
+    return None if base is None else OwnDelays(base, factor, facts.get("max_retry_delay") or inf)
 
 
 def wait_between(before: Attempt, after: Attempt) -> float | None:

@@ -20,6 +20,7 @@ _SPELLINGS = {
     "try_number": "try_number try attempt",
     "operator": "operator operator_name task_type",
     "tags": "tags dag_tags",
+    "owner": "owner owners team",
     "failed_at": "failed_at end_date timestamp",
     # Sentry's
     "value": "error_value exception_value",

@@ -8,6 +8,7 @@ from .._runtime import EVENT, EVENT_VERSION
 from .attempts import Logged, TaskFacts
 
 _NUMBER = (int, float)
+_CENTURY = 36_500 * 86400
 _TYPES: dict[str, Any] = {
     **dict.fromkeys(("operator", "owner", "pool", "queue"), str),
     **dict.fromkeys(("retry_delay", "max_retry_delay", "retry_exponential_backoff"), _NUMBER),
@@ -32,8 +33,12 @@ def read_decision(line: str) -> tuple[Logged | None, TaskFacts, str]:
 def _logged(event: Any) -> Logged:
     mode, action, applied = (redact_line(event[name][:20]) for name in ("mode", "action", "applied"))
     rung, reason = (event.get(name) and redact_line(str(event[name])) for name in ("rung", "reason"))
-    delay = event.get("delay_seconds")
-    return Logged(mode, action, applied, delay if isinstance(delay, _NUMBER) else None, rung, reason)
+    delay, applied_delay = (_seconds(event.get(name)) for name in ("delay_seconds", "applied_delay_seconds"))
+    return Logged(mode, action, applied, delay, rung, reason, applied_delay)
+
+
+def _seconds(value: object) -> float | None:
+    return value if isinstance(value, _NUMBER) and 0 <= value < _CENTURY else None
 
 
 def _facts(event: Any) -> TaskFacts:

@@ -1,6 +1,5 @@
 """A replay as it may be passed around: of the failures' text, only the words that are known."""
 
-import ast
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -34,13 +33,15 @@ def outward(report: _Row, policies: Iterable[Layer], most: int) -> _Row:
             "lost_to_shorter_delay": rows(tally["lost_to_shorter_delay"]),
         }
         listed["rungs"] = [row | {"rung": shown(row["rung"], Known())} for row in tally["rungs"]]
-        return tally | listed | {"undecided": [_undecided(alike, shown) for alike in tally["undecided"]]}
+        return tally | listed | {"undecided": rows(tally["undecided"])}
 
     unread = (name.partition(": ") for name in summary["unreadable"]["named"])
     named = [where + colon + shown(why, Known()) for where, colon, why in unread]
     changed = {
         "policies": [*map(policy, summary["policies"])],
         "decided": summary["decided"] | {"wrong_fails": rows(summary["decided"]["wrong_fails"])},
+        "payoff": summary["payoff"] | {"causes": rows(summary["payoff"]["causes"])},
+        "suggested_rules": rows(summary["suggested_rules"]),
         "unreadable": summary["unreadable"] | {"named": named},
     }
     return report | {"summary": summary | changed}
@@ -60,12 +61,3 @@ def _task(task: _Row, shown: _Shown) -> _Row:
         return row | {name: shown(row[name], known) for name in texts}
 
     return changed(task) | {"decided": changed(task.get("decided") or {})}
-
-
-def _undecided(alike: _Row, shown: _Shown) -> _Row:
-    """A rule is withheld, as None, unless what is shown of the error still matches it."""
-    error = shown(alike["error"], Known())
-    pattern = re.search(r"\b(?:matching|output)=(.*)\)$", alike["rule"])
-    has_its_class = error.partition(":")[0] == alike["error"].partition(":")[0]
-    is_shown = has_its_class and (pattern is None or re.search(ast.literal_eval(pattern[1]), error))
-    return alike | {"error": error, "rule": alike["rule"] if is_shown else None}

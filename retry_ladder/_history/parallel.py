@@ -42,12 +42,12 @@ def replay_into(report: Report, parts: Sequence[Part], policies: Mapping[str, La
     workers, fork = min(os.cpu_count() or 1, _MOST_WORKERS), multiprocessing.get_context("fork")
     gc.freeze()  # else each worker's collector goes through, and so copies, all that it was forked with
     with ProcessPoolExecutor(workers, fork, initializer=partial(_policies.update, policies)) as pool:
-        for share in track(pool.map(_replay_part, parts), len(parts)):
+        for share in track(pool.map(partial(_replay_part, report.tries_rules), parts), len(parts)):
             report.absorb(share)
     gc.unfreeze()
     return report
 
 
-def _replay_part(part: Part) -> Report:
-    report = Report()
+def _replay_part(tries_rules: bool, part: Part) -> Report:
+    report = Report(tries_rules=tries_rules)
     return report.replay(part(report.problems), _policies)

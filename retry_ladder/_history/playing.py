@@ -27,6 +27,8 @@ class PlayedRun(NamedTuple):
     history: TaskHistory
     traces: list[list[Trace | None]]  # each policy's, for each failed try
     habits: Habits
+    number: int  # its place among the task's runs, as they were given
+    packed: bytes  # as it was read, to be played again
 
 
 def play_task(
@@ -48,7 +50,7 @@ def play_task(
             play.take(history.tries[at])
         if at == len(history.tries) - 1:
             del under_way[run]
-            yield PlayedRun(history, [play.traces for play in plays], task.habits)
+            yield PlayedRun(history, [play.traces for play in plays], task.habits, run, task.packed[run])
 
 
 def _dated(history: TaskHistory) -> TaskHistory:

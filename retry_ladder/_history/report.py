@@ -9,14 +9,21 @@ from typing import Any, Self
 
 from .._redaction import redact_line
 from ..combinators import Layer
+from .archive import Archive
 from .breakdown import breakdown
 from .cautions import warnings_in
+from .effects import real_effects, replayed_effects, total
+from .leads import Lead, leads_in
 from .locations import page_of
+from .payoff import Payoff
 from .playing import PlayedRun, Player, play_task
 from .real_decisions import fail_outcomes, real_decisions
 from .records import Instance, PastFailure, Problems, TaskHistory
 from .replaying import Replayer
+from .root_cause import root_cause
+from .rules_trial import changes, reads_the_variable
 from .shorter_delays import hurried
+from .suggestions import Advised, suggestions
 from .tally import Placed, Tally, action_of, in_source_order
 
 NOTES = (
@@ -29,7 +36,11 @@ NOTES = (
 @dataclass
 class Report:
     replayer: Replayer = field(default_factory=Replayer)
+    archive: Archive = field(default_factory=Archive)
+    tries_rules: bool = False  # then each policy is followed by itself with the rules
     problems: Problems = field(default_factory=Problems)
+    payoff: Payoff = field(default_factory=Payoff)
+    leads: dict[object, Lead] = field(default_factory=dict)
     tallies: dict[str, Tally] = field(default_factory=dict)
     failures: list[Placed] = field(default_factory=list)
     instances: int = 0
@@ -39,17 +50,33 @@ class Report:
         self.tallies = {name: Tally(redact_line(name)) for name in policies}
         players = [Player(policy, self.tallies[name].unknown_facts) for name, policy in policies.items()]
         for _, runs in groupby(histories, lambda history: history.instance.task or object()):
-            for run in play_task(runs, players, self.replayer):
-                if run.history.failures:
-                    self._add(run, policies)
+            for at, run in enumerate(play_task(runs, players, self.replayer)):
+                figures = self._judge(run, policies) if run.history.failures else Counter()
+                self.archive.add(run, at == 0, figures)
         return self
 
-    def _add(self, run: PlayedRun, policies: Mapping[str, Layer]) -> None:
-        history = run.history
+    def _judge(self, run: PlayedRun, policies: Mapping[str, Layer]) -> Counter[str]:
+        """Gives the figures of the policy that rules are suggested for."""
+        history, effects = run.history, []
+        causes = [past.failure and root_cause(past.failure, past.operator) for past in history.failures]
         for (name, policy), traces in zip(policies.items(), run.traces, strict=True):
-            self.tallies[name].add(history, traces)
             if too_soon := hurried(history, traces, run.habits, policy, self.replayer):
                 self.tallies[name].add_hurried(history, too_soon)
+            effects.append(replayed_effects(history, traces, too_soon))
+            self.tallies[name].add(history, traces, causes, effects[-1])
+        self.payoff.add(history, causes, real_effects(history, run.habits), effects)
+        self._add_rows(run)
+        advised = int(self.tries_rules)
+        self._add_leads(leads_in(history, run.traces[advised], causes, effects[advised]))
+        return total(effects[advised])
+
+    def _add_leads(self, leads: Mapping[object, Lead]) -> None:
+        for key, lead in leads.items():
+            if self.leads.setdefault(key, lead) is not lead:
+                self.leads[key].absorb(lead)
+
+    def _add_rows(self, run: PlayedRun) -> None:
+        history = run.history
         self.instances += 1
         for past, outcome, *of_each in zip(
             history.failures, fail_outcomes(history), *run.traces, strict=True
@@ -58,28 +85,26 @@ class Report:
             self.failures.append((history.position, row | {"fail_outcome": outcome}))
             self.unread_outcomes += past.is_followed_by_an_unread_try
 
-    def link_to(self, airflow: str) -> None:
-        """To each try's page in that Airflow, in place of its log."""
-        listed = (tally.wrongly_failed + tally.lost_to_shorter_delay for tally in self.tallies.values())
-        for _, row in chain(self.failures, *listed):
-            instance = Instance(*(row[name] for name in Instance._fields))
-            row["link"] = page_of(airflow, instance, row["try_number"]) or row["link"]
-
     def absorb(self, other: Self) -> None:
         for name, tally in other.tallies.items():
             self.tallies.setdefault(name, Tally(tally.policy)).absorb(tally)
         self.problems.absorb(other.problems)
+        self.payoff.absorb(other.payoff)
+        self.archive.absorb(other.archive)
+        self._add_leads(other.leads)
         self.replayer.questions |= other.replayer.questions
         self.replayer.crashes += other.replayer.crashes
         self.failures += other.failures
         self.instances += other.instances
         self.unread_outcomes += other.unread_outcomes
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self, advised: Advised, airflow: str | None) -> dict[str, Any]:
+        """With an Airflow's URL, each try links to its page there, and not to its log."""
+        policies = [tally.summary() for tally in self.tallies.values()]
         failures = in_source_order(self.failures)
         outcomes = Counter(failure["later_try_succeeded"] for failure in failures)
         unanswered = sum(not isinstance(answer, tuple) for answer in self.replayer.questions.values())
-        summary = {
+        summary: dict[str, Any] = {
             "failed_tries": len(failures),
             "task_instances": self.instances,
             "later_try_succeeded": outcomes[True],
@@ -90,18 +115,32 @@ class Report:
             "model_calls_not_made": 0 if self.replayer.may_ask else unanswered,
             "model_calls_that_failed": unanswered if self.replayer.may_ask else 0,
             "rung_crashes": self.replayer.crashes,
-            "policies": [tally.summary() for tally in self.tallies.values()],
+            "policies": policies,
             "notes": list(NOTES),
             "outcome_unreadable": self.unread_outcomes,
             "decided": real_decisions(failures),
             "by_dag": breakdown(failures, "dag_id"),
             "by_operator": breakdown(failures, "operator"),
+            "payoff": self.payoff.summary([policy["policy"] for policy in policies]),
+            "suggested_rules": [*suggestions(self.leads.values(), advised, self.archive, self.replayer)],
+            "why_no_rules_were_tried": self.archive.trouble or None,
+            "reads_variable_rules": reads_the_variable(advised.policy),
+            "rules_trial": changes(policies, failures) if self.tries_rules else [],
         }
+        if airflow:
+            listed = (policy["wrongly_failed"] + policy["lost_to_shorter_delay"] for policy in policies)
+            _link_to(airflow, chain(failures, summary["payoff"]["causes"], *listed))
         return {
             "version": 1,
             "summary": summary | {"warnings": list(warnings_in(summary))},
             "failures": failures,
         }
+
+
+def _link_to(airflow: str, rows: Iterable[dict[str, Any]]) -> None:
+    for row in rows:
+        instance = Instance(*(row[name] for name in Instance._fields))
+        row["link"] = page_of(airflow, instance, row["try_number"]) or row["link"]
 
 
 _name = lru_cache(redact_line)  # a few names make up most rows

@@ -27,8 +27,12 @@ class RunsInOrder(NamedTuple):
     is_timed: bool  # else the order is unknown
 
     def opened(self, run: int) -> TaskHistory:
-        history: TaskHistory = pickle.loads(zlib.decompress(self.packed[run]))
-        return history.in_light_of(self.habits)
+        return unpacked(self.packed[run]).in_light_of(self.habits)
+
+
+def unpacked(run: bytes) -> TaskHistory:
+    history: TaskHistory = pickle.loads(zlib.decompress(run))
+    return history
 
 
 def in_order(histories: Iterable[TaskHistory]) -> RunsInOrder:

@@ -1,13 +1,22 @@
-"""The tables that the terminal and the page share, each row with the tries behind it."""
+"""The detail behind the answer, as tables whose rows link to their tries."""
 
-from collections.abc import Iterator
-from datetime import timedelta
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from .._redaction import redact_line
-from .._support import in_words
+from .outward import automatic_first
+from .tables import Row, Section, link_to, span, task_name, without_zero_columns
 
+ACTIONS = {
+    "retry": "Retry",
+    "reschedule": "Reschedule",
+    "fail": "Fail",
+    "default": "Left to the task",
+    "not_asked": "Never shown to a policy",
+    "unknown": "Its log could not be read",
+}
+_WRONG = "Tasks that recovered, but would have been failed"
+_CLEARED = " (It recovered only after a clear.)"
 _MOST_LINKS = 25  # for one row
 _CHECKS = {"spot_check": "Spot checks", "shadow": "In shadow", "clear": "Cleared after the FAIL"}
 _FIGURES = {
@@ -20,55 +29,103 @@ _FIGURES = {
 }
 
 
-class Link(NamedTuple):
-    name: str
-    location: str | None  # a URL, a log's path, or a file's line
-
-    @property
-    def href(self) -> str | None:
-        if self.location and self.location.startswith("/"):
-            return Path(self.location).as_uri()
-        return self.location if self.location and self.location.startswith(("http://", "https://")) else None
-
-
-class Row(NamedTuple):
-    cells: list[Any]
-    tries: tuple[Link, ...] = ()
-
-
-class Section(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[Row]
-    note: str = ""
-
-
-def task_name(task: dict[str, Any]) -> str:
-    name = " / ".join(filter(None, (task["dag_id"], task["run_id"], task["task_id"]))) or "(unnamed)"
-    name += f", pass {task['loop_pass']}" if task.get("loop_pass") else ""
-    return redact_line(name + (f" [{task['map_index']}]" if task["map_index"] >= 0 else ""))
-
-
-def link_to(task: dict[str, Any]) -> Link:
-    return Link(f"{task_name(task)}, try {task['try_number']}", task["link"])
-
-
 def sections(report: dict[str, Any]) -> list[Section]:
-    summary = report["summary"]
+    summary, policies = report["summary"], report["summary"]["policies"]
+    by_operator = _breakdown(report, "operator", "by_operator", "operator")
     every = (
-        *map(_lost, summary["policies"]),
+        *_distinct(map(_wrongly_failed, policies)),
+        *_distinct(map(_lost, policies)),
         *_really_decided(summary),
+        *_distinct(map(_rungs, policies)),
+        *_distinct(map(_undecided, policies)),
         _breakdown(report, "DAG", "by_dag", "dag_id"),
-        _breakdown(report, "operator", "by_operator", "operator"),
+        *[by_operator] * (len(by_operator.rows) > 1),
     )
-    return [section for section in every if section.rows]
+    return [without_zero_columns(section) for section in every if section.rows]
+
+
+def comparison(summary: dict[str, Any]) -> Section:
+    """Of several policies, only the figures in which they differ."""
+
+    def figures(policy: dict[str, Any]) -> dict[str, object]:
+        def time(name: str) -> str | int:
+            return span(policy[name]) if round(policy[name]) else 0
+
+        return {
+            "Futile retries saved": policy["retries_saved"],
+            "Task time saved": time("task_seconds_saved"),
+            "Waiting saved": time("waiting_seconds_saved"),
+            "Retries skipped live, which it would skip too": policy["retries_saved_live"],
+            "Waiting added": time("waiting_seconds_added"),
+            _WRONG: len(policy["wrongly_failed"]),
+            "Of those, by an automatic retry": policy["wrongly_failed_automatic"],
+            "Of those, only after a clear": policy["wrongly_failed_after_clear"],
+            "Tasks lost to a shorter delay": len(policy["lost_to_shorter_delay"]),
+            "Tasks that a shorter delay may have lost": policy["at_risk_from_shorter_delay"],
+            "Tasks failed whose outcome is unknown": policy["failed_with_unknown_outcome"],
+            **{title: policy["actions"].get(action, 0) for action, title in ACTIONS.items()},
+        }
+
+    columns = [*map(figures, summary["policies"])]
+    cells = {title: [column[title] for column in columns] for title in columns[0]}
+    if len(columns) > 1:  # "Of those" needs its whole, even where that is the same
+        differing = {title for title, row in cells.items() if len(set(row)) > 1}
+        differing |= {_WRONG for title in differing if title.startswith("Of those")}
+        cells = {title: row for title, row in cells.items() if title in differing}
+    rows = [Row([title, *row]) for title, row in cells.items() if any(row)]
+    note = "This replays the same tries as the figures above, so do not add the two."
+    names = [policy["policy"] for policy in summary["policies"]]
+    if len(columns) > 1 and not rows:
+        note = "The policies do not differ in any figure."
+    return Section("Replayed on every try", ["", *names], rows, note, is_a_list=False)
+
+
+def _distinct(each_policys: Iterable[Section]) -> Iterator[Section]:
+    """One that only repeats an earlier policy's is left out."""
+    seen: list[list[Row]] = []
+    for section in each_policys:
+        if section.rows not in seen:
+            seen.append(section.rows)
+            yield section
+
+
+def _wrongly_failed(policy: dict[str, Any]) -> Section:
+    rows = [
+        Row(
+            [task_name(task), task["error"], task["reason"] + _CLEARED * task["recovered_after_clear"]],
+            (link_to(task),),
+        )
+        for task in automatic_first(policy["wrongly_failed"])
+    ]
+    return Section(f"{policy['policy']}: {_WRONG.lower()}", ["Task", "Error", "Why"], rows)
+
+
+def _rungs(policy: dict[str, Any]) -> Section:
+    rows = [Row(list(rung.values())) for rung in policy["rungs"]]
+    return Section(f"{policy['policy']}: what each rung decided", ["Rung", "Action", "Tries"], rows)
+
+
+def _undecided(policy: dict[str, Any]) -> Section:
+    rows = [
+        Row([*map(alike.get, ("error", "count", "recovered", "never_recovered"))])
+        for alike in policy["undecided"]
+    ]
+    header = ["Error", "Tries", "Recovered", "Never did"]
+    return Section(f"{policy['policy']}: the commonest undecided errors", header, rows)
+
+
+def _differences(policy: dict[str, Any]) -> Section:
+    rows = [Row(list(pair.values())) for pair in policy["against_logged"] if pair["logged"] != pair["now"]]
+    return Section(
+        f"{policy['policy']}: where it differs from what was decided", ["Then", "Now", "Tries"], rows
+    )
 
 
 def _lost(policy: dict[str, Any]) -> Section:
     def row(task: dict[str, Any]) -> Row:
         spans = (task[f"{name}_seconds"] for name in ("last_try", "still_failing", "recovered"))
         name = task_name(task) + " *" * (not task["retries_known"])
-        return Row([name, task["error"], *(in_words(timedelta(seconds=s)) for s in spans)], (link_to(task),))
+        return Row([name, task["error"], *map(span, spans)], (link_to(task),))
 
     lost = policy["lost_to_shorter_delay"]
     title = f"{policy['policy']}: tasks that recovered, but that a shorter delay would have lost"
@@ -87,9 +144,7 @@ def _really_decided(summary: dict[str, Any]) -> Iterator[Section]:
         for group in decided["decisions"]
     ]
     yield Section("What was really decided, as the logs tell", ["Mode", "Action", "Tries"], rows)
-    for policy in summary["policies"]:
-        rows = [Row(list(pair.values())) for pair in policy["against_logged"]]
-        yield Section(f"{policy['policy']}: beside what was really decided", ["Then", "Now", "Tries"], rows)
+    yield from _distinct(map(_differences, summary["policies"]))
     if decided["fails"]:
         rates = {_CHECKS[check]: rate for check, rate in decided["wrong_fail_rate_by_check"].items()}
         rows = [_rate(name, rate) for name, rate in rates.items() if rate["checked"]]
@@ -98,7 +153,8 @@ def _really_decided(summary: dict[str, Any]) -> Iterator[Section]:
             "outcome and are left out. Spot checks are a fair sample; a clear often follows a person's fix."
         )
         header = ["Checked by", "Wrong", "Rate", "95% interval"]
-        yield Section("The wrong-FAIL rate", header, [*rows, _rate("All", decided["wrong_fail_rate"])], note)
+        rows += [_rate("All", decided["wrong_fail_rate"])] * (len(rows) != 1)
+        yield Section("The wrong-FAIL rate", header, rows, note)
     rows = [_wrong_fail(task) for task in decided["wrong_fails"]]
     yield Section("Logged FAILs that were wrong", ["Task", "Checked by", "Error", "Why it was failed"], rows)
 
@@ -122,11 +178,8 @@ def _wrong_fail(task: dict[str, Any]) -> Row:
 def _breakdown(report: dict[str, Any], title: str, name: str, key: str) -> Section:
     def row(group: dict[str, Any]) -> Row:
         tries = (link_to(report["failures"][position]) for position in group["tries"][:_MOST_LINKS])
-        return Row([redact_line(group[key] or "(unknown)"), *map(group.get, figures)], tuple(tries))
+        return Row([redact_line(group[key] or "(unknown)"), *map(group.get, _FIGURES)], tuple(tries))
 
     groups = report["summary"][name]
-    figures = list(_FIGURES)[: None if report["summary"]["decided"]["tries"] else -2]
     rows = [*map(row, groups)] if any(group[key] for group in groups) else []
-    return Section(
-        f"By {title}", [title[0].upper() + title[1:], *(_FIGURES[figure] for figure in figures)], rows
-    )
+    return Section(f"By {title}", [title[0].upper() + title[1:], *_FIGURES.values()], rows)

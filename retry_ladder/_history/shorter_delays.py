@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
-from math import inf
 from typing import NamedTuple
 
-from .._airflow import OwnDelays
 from .._stand_ins import TaskState
 from ..combinators import Layer, Trace, verdict
+from .attempts import own_delays_in
 from .clears import Habits
 from .records import PastFailure, TaskHistory
 from .replaying import Replayer
@@ -36,11 +35,7 @@ def hurried(
     history: TaskHistory, traces: Sequence[Trace | None], habits: Habits, policy: Layer, replayer: Replayer
 ) -> Hurried | None:
     """None unless retries alone saved the task, and the policy's last try would have come before that."""
-    tries = history.failures[0].tries if history.failures else ()
-    times = [(attempt.start, attempt.end) for attempt in tries if attempt.start and attempt.end]
-    if not (len(times) == len(tries) == len(traces) + 1 and tries[-1].state == "success"):
-        return None
-    if any(attempt.follows_clear for attempt in tries[1:]):
+    if not (times := _times_until_recovery(history)):
         return None
     last = history.failures[-1]
     gaps = [_between(before[1], after[0]) for before, after in pairwise(times)]
@@ -61,12 +56,29 @@ def hurried(
     return Hurried(max(recovered - sooner, 0), max(_between(times[0][1], times[-2][0]), 0), recovered)
 
 
+def is_lost_to(history: TaskHistory, delays: Sequence[float | None], habits: Habits) -> bool:
+    """To delays that were logged in shadow. With retries to spare, no log says what it would have chosen."""
+    if not any(delay is not None for delay in delays) or not (times := _times_until_recovery(history)):
+        return False
+    last = history.failures[-1]
+    gaps = [_between(before[1], after[0]) for before, after in pairwise(times)]
+    own = _own_delays(history.failures, gaps, habits)
+    sooner = sum(usual - delay for delay, usual in zip(delays, own, strict=True) if delay is not None)
+    return last.facts.get("max_tries") == last.try_number and sooner > _between(times[-2][0], times[-1][0])
+
+
+def _times_until_recovery(history: TaskHistory) -> list[tuple[datetime, datetime]]:
+    """Each try's start and end, if they are all known and retries alone saved the task."""
+    tries = history.failures[0].tries if history.failures else ()
+    times = [(attempt.start, attempt.end) for attempt in tries if attempt.start and attempt.end]
+    is_whole = len(times) == len(tries) == len(history.failures) + 1 and tries[-1].state == "success"
+    return times if is_whole and not any(attempt.follows_clear for attempt in tries[1:]) else []
+
+
 def _own_delays(failures: Sequence[PastFailure], gaps: Sequence[float], habits: Habits) -> list[float]:
     """The part of each gap that was the task's delay. The rest is the scheduler's, under any policy."""
-    facts, numbers = failures[-1].facts, [past.try_number for past in failures]
-    base, growth = facts.get("retry_delay"), facts.get("retry_exponential_backoff")
-    if base is not None:
-        delays = OwnDelays(base, 2 if growth is True else growth or 0, facts.get("max_retry_delay") or inf)
+    numbers = [past.try_number for past in failures]
+    if delays := own_delays_in(failures[-1].facts):
         return [min(gap, delays.most(number)) for gap, number in zip(gaps, numbers, strict=True)]
     usual = [min(gap, habits.waits.get(number, gap)) for gap, number in zip(gaps, numbers, strict=True)]
     is_backoff = all(before < after <= _MOST_GROWTH * before for before, after in pairwise(usual))

@@ -1,108 +1,124 @@
-"""A rule to paste, for look-alike errors that a policy left undecided."""
+"""Rules for the Variable, each offered only once a replay has shown that it changes an outcome."""
 
-import builtins
+import json
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from itertools import accumulate, dropwhile, pairwise, takewhile
-from typing import Literal, Self
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
 
-from .._failure import root_positions
-from .._failure.job_errors import JobError, WrapperError
-from .._reading.adapters import job_behind
-from .._redaction import redact_line
-from .._task_failure import TaskFailure
+from .._outward import Outward
+from ..combinators import Layer
+from .archive import Archive, KeptRun
+from .effects import replayed_effects, total
+from .leads import Lead, Rule, rule_for
+from .playing import Player, play_task
+from .replaying import Replayer
+from .root_cause import RootCause
+from .shorter_delays import hurried
 
-_ENOUGH_TO_FAIL = 3  # futile failures, with no recovery, before a rule to fail is suggested
-_COMMONEST = 10
-_MOST_COMPARED = 200  # of the commonest kinds, in case they get the same rule
-_LONGEST_LINE = 500
-_EXIT_CODE = re.compile(r"(?i)\b(?:exit(?:ed)?|return)(?: with)?(?: (?:code|status))? ?[:=]? ?-?\d+\W*$")
+_LOSSES = ("runs_lost", "runs_maybe_lost")
+_MOST_TRIED, _MOST_LOOKED_AT = 8, 200
+# Runs that are played again, so that a long history takes little longer. A task is always played whole.
+_RUNS_FOR_ONE, _RUNS_FOR_ALL = 1000, 3000
 
 
-@dataclass
-class Undecided:
-    """Look-alike failures, by their cause."""
+class Advised(NamedTuple):
+    """The policy that rules are suggested for, and the Variable's text that it was replayed with."""
 
-    exception_type: str
-    message: str  # redacted
-    first_line: str  # as it was, only to try patterns on
-    found_in: Literal["matching", "output"] | None  # None if no cause is in sight
-    operator: str | None = None  # only for a cause behind a wrapper
-    outcomes: Counter[bool | None] = field(default_factory=Counter)
+    policy: Layer
+    rules: str = "[]"
 
-    @classmethod
-    def like(cls, failure: TaskFailure, operator: str | None) -> Self:
-        errors = failure._diagnosis
-        roots = (errors[at] for at in root_positions(errors))
-        cause = next((root for root in roots if not root._place.only_handled), failure)
-        if isinstance(cause, JobError):
-            line = next(filter(None, map(str.strip, cause.message.splitlines())), "")[:_LONGEST_LINE]
-            if line and line in (failure.output or failure._output):
-                return cls(failure.exception_type, redact_line(line), line, "output", operator)
-            if line and any(line in error.message for error in failure._errors):
-                return cls(failure.exception_type, redact_line(line), line, "matching", operator)
-        is_behind = (
-            isinstance(cause, JobError | WrapperError) or job_behind(cause, failure._all_adapters) is not None
+    def with_rule(self, rule: Rule) -> Layer:
+        from ..layers._variable_rules import trying_rules
+
+        others = json.loads(self.rules.removeprefix("\ufeff"))
+        return trying_rules(
+            self.policy, json.dumps([rule, *(others if isinstance(others, list) else [others])])
         )
-        said = failure if is_behind else cause
-        line = said.message.strip().partition("\n")[0][:_LONGEST_LINE]
-        # Every failure of a job ends in its exit code, so a rule on that would be one for all of them.
-        is_bare = is_behind or said.exception_type == "SystemExit" or _EXIT_CODE.search(line)
-        return cls(said.exception_type, redact_line(said.message), line, None if is_bare else "matching")
 
 
-def commonest(undecided: Iterable[Undecided]) -> list[tuple[Undecided, str]]:
-    """Each with its rule, or with "". Those that would get the same rule are counted as one."""
-    ranked = sorted(undecided, key=lambda alike: -alike.outcomes.total())
-    recovered = [alike.first_line for alike in ranked if alike.outcomes[True]]
-    merged: dict[object, Undecided] = {}
-    for alike in ranked[:_MOST_COMPARED]:
-        key = _conditions(alike) or (alike.exception_type, _pattern(alike))
-        merged.setdefault(key, replace(alike, outcomes=Counter())).outcomes.update(alike.outcomes)
-    ranked = sorted(merged.values(), key=lambda alike: -alike.outcomes.total())
-    return [(alike, _rule_for(alike, recovered)) for alike in ranked[:_COMMONEST]]
+class _Match(NamedTuple):
+    """Of any of a task's runs. The greatest is the most worth playing."""
+
+    was_lost: bool = False
+    recovered: bool = False
 
 
-def _rule_for(alike: Undecided, recovered: list[str]) -> str:
-    """It fails only on several futile failures, and if it matches none of the `recovered` lines."""
-    if conditions := _conditions(alike):
-        is_futile = alike.outcomes[False] >= _ENOUGH_TO_FAIL and not alike.outcomes[True]
-        fails = is_futile and not any(map(re.compile(_pattern(alike)).search, recovered))
-        return f"{'fail_on' if fails else 'retry_on'}({conditions})"
-    if alike.found_in != "matching" or alike.operator or alike.exception_type == "AirflowException":
-        return ""
-    # The class is all there is to go by, and too little to fail on.
-    name = redact_line(alike.exception_type)
-    return f"when(lambda f: {name!r} in [e.exception_type for e in (f, *f.causes)], always(Decision.retry()))"
+class _Candidate(NamedTuple):
+    rule: Rule
+    cause: RootCause
+    tasks: dict[int, _Match]  # those that it may match, by their place in the archive
 
 
-def _conditions(alike: Undecided) -> str:
-    """As a rule's arguments. Empty if the cause has no words to match."""
-    pattern = _pattern(alike)
-    if alike.found_in is None or not re.search(r"[^\W\d]{2}", pattern):
-        return ""
-    cls = getattr(builtins, alike.exception_type, None)
-    is_built_in = isinstance(cls, type) and issubclass(cls, BaseException) and alike.found_in == "matching"
-    by_operator = f"operator={alike.operator!r}, " if (alike.operator or "").isidentifier() else ""
-    return f"{f'{alike.exception_type}, ' * is_built_in}{by_operator}{alike.found_in}={pattern!r}"
+def suggestions(
+    leads: Iterable[Lead], advised: Advised, archive: Archive, replayer: Replayer
+) -> Iterator[dict[str, Any]]:
+    """Those for wrong FAILs come first."""
+    candidates, runs_left = list(islice(_candidates(leads, advised.policy), _MOST_TRIED)), _RUNS_FOR_ALL
+    if not candidates or archive.trouble:
+        return
+    _find_tasks(candidates, archive)
+    offline = replace(replayer, may_ask=False, questions=dict(replayer.questions))
+    for rule, cause, tasks in candidates:
+        if runs_left <= 0 or (rule["action"] == "fail" and any(match.recovered for match in tasks.values())):
+            continue
+        change, played, places = Counter[str](), 0, sorted(tasks, key=lambda place: tasks[place])
+        ladder, loses_a_run = advised.with_rule(rule), False
+        while places and played < _RUNS_FOR_ONE:
+            for differs in _changes(archive.task_at(places.pop()), ladder, offline):
+                loses_a_run |= any(differs[name] > 0 for name in _LOSSES)
+                change.update(differs)
+                played += 1
+        runs_left -= played
+        gains = {
+            "runs_saved": -change["runs_lost"],
+            "runs_maybe_saved": -change["runs_maybe_lost"],
+            "retries_saved": change["retries_saved"] + change["retries_saved_live"],
+        }
+        if max(gains.values()) > 0 and not loses_a_run:
+            yield {"rule": rule, "error": cause.headline(), **gains, "tried_on_all": not places}
 
 
-def _pattern(alike: Undecided) -> str:
-    """As many of the first words as still match, with a wildcard for each that varies."""
-    words = alike.message.split()[:20]
-    every = (_pattern_for(word, before) for before, word in pairwise(["", *words]))
-    parts = dropwhile(lambda part: part == r"\S+", every)  # such as a time
-    gap = r"\s+" if re.search(r"\s\s|\t", alike.first_line) else " "
-    growing = accumulate(parts, lambda before, part: before + gap + part)
-    return max(takewhile(lambda pattern: re.search(pattern, alike.first_line), growing), key=len, default="")
+def _candidates(leads: Iterable[Lead], policy: Layer) -> Iterator[_Candidate]:
+    seen, author = [], Outward(policy)
+    for lead in sorted(leads, key=lambda lead: lead.stakes, reverse=True)[:_MOST_LOOKED_AT]:
+        if (rule := rule_for(lead, author.known_in(""))) and rule not in seen:
+            seen.append(rule)
+            yield _Candidate(rule, lead.cause, {})
 
 
-def _pattern_for(word: str, before: str) -> str:
-    looks_like_code = re.fullmatch(r"\W*(?:[45]\d\d|[A-Z]+-\d+)\W*|'\w+'", word)
-    is_called_code = re.search(r"(?i)code|status|err|state", before) and re.fullmatch(r"\W*\d+\W*", word)
-    if looks_like_code or is_called_code:
-        return re.escape(word) + (r"\b" if word[-1].isalnum() else "")
-    varies = re.search(r"[\d/@=]|\*\*\*|\w\.\w", word) or len(word) > 40
-    return r"\S+" if varies else re.escape(word)
+def _find_tasks(candidates: Sequence[_Candidate], archive: Archive) -> None:
+    """By their text alone, which may find too many but never too few."""
+    patterns = [re.compile(rule.get("matching") or rule.get("output") or "") for rule, *_ in candidates]
+    for place, run in archive.runs():
+        texts = None
+        for (rule, _, tasks), pattern in zip(candidates, patterns, strict=True):
+            if _is_in_scope(rule, run):
+                texts = texts or run.texts()
+                in_recovered, in_other = (bool(text and pattern.search(text)) for text in texts)
+                if in_recovered or in_other:
+                    was_lost = in_recovered and not run.figures.keys().isdisjoint(_LOSSES)
+                    tasks[place] = max(tasks.get(place, _Match()), _Match(was_lost, in_recovered))
+
+
+def _is_in_scope(rule: Rule, run: KeptRun) -> bool:
+    def allows(wanted: str | list[str] | None, name: str | None) -> bool:
+        return wanted is None or name in (wanted if isinstance(wanted, list) else [wanted])
+
+    return allows(rule.get("dag_id"), run.instance.dag_id) and allows(
+        rule.get("task_id"), run.instance.task_id
+    )
+
+
+def _changes(task: Sequence[KeptRun], ladder: Layer, replayer: Replayer) -> Iterator[Counter[str]]:
+    """For each run, the ladder's figures less the policy's."""
+    in_order = sorted(task, key=lambda kept: kept.number)
+    for run in play_task((kept.opened() for kept in in_order), [Player(ladder, Counter())], replayer):
+        if run.history.failures:
+            (traces,) = run.traces
+            too_soon = hurried(run.history, traces, run.habits, ladder, replayer)
+            change = total(replayed_effects(run.history, traces, too_soon))
+            change.subtract(in_order[run.number].figures)
+            yield change

@@ -135,7 +135,9 @@ def _facts(row: Mapping[str, str]) -> dict[str, object]:
     facts: dict[str, object] = (
         {"tags": re.findall(r"[^\s,;|\[\]'\"][^,;|\[\]'\"]*", row["tags"])} if "tags" in row else {}
     )
-    return facts if row.get("operator", "").lower() in _BLANK else facts | {"operator": row["operator"]}
+    return facts | {
+        name: row[name] for name in ("operator", "owner") if row.get(name, "").lower() not in _BLANK
+    }
 
 
 def _failure(row: Mapping[str, str]) -> TaskFailure | None:

@@ -1,18 +1,18 @@
 """What one policy would have done, added up as the histories stream by."""
 
-from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any, TypeAlias
 
 from .._redaction import redact_line
-from .._task_failure import TaskFailure
 from ..combinators import Trace, summarize, verdict
+from .effects import FIGURES, Effect, rounds_of, total
 from .records import PastFailure, TaskHistory
+from .root_cause import RootCause
 from .shorter_delays import Hurried
-from .suggestions import Undecided, commonest
+from .undecided import Undecided, commonest
 
 ACTIONS = ("retry", "fail", "default", "not_asked", "unknown")
 
@@ -35,7 +35,7 @@ class Tally:
     policy: str
     actions: Counter[str] = field(default_factory=Counter)
     rungs: Counter[tuple[str, str]] = field(default_factory=Counter)
-    saved: Counter[str] = field(default_factory=Counter)
+    figures: Counter[str] = field(default_factory=Counter)
     wrongly_failed: list[Placed] = field(default_factory=list)
     failed_with_unknown_outcome: int = 0
     undecided: dict[str, Undecided] = field(default_factory=dict)
@@ -44,33 +44,36 @@ class Tally:
     against_logged: Counter[tuple[str, str]] = field(default_factory=Counter)
     unknown_facts: Counter[str] = field(default_factory=Counter)
 
-    def add(self, history: TaskHistory, traces: Sequence[Trace | None]) -> None:
-        fails: list[tuple[PastFailure, Trace]] = []
-        for past, trace in zip(history.failures, traces, strict=True):
+    def add(
+        self,
+        history: TaskHistory,
+        traces: Sequence[Trace | None],
+        causes: Sequence[RootCause | None],
+        effects: Iterable[Effect],
+    ) -> None:
+        self.figures.update(total(effects))
+        fails: dict[int, Trace] = {}
+        for at, (past, trace, cause) in enumerate(zip(history.failures, traces, causes, strict=True)):
             self.actions[action := action_of(past, trace)] += 1
-            if trace is None or past.failure is None:
+            if trace is None or past.failure is None or cause is None:
                 continue
             if past.logged and past.logged.mode != "off":
                 self.against_logged[past.logged.action, action] += 1
             if trace.decision:
                 self.rungs[trace._decider().layer, action] += 1
             else:
-                if (key := past.failure._fingerprint) not in self.undecided:
-                    self.undecided[key] = Undecided.like(past.failure, past.operator)
-                self.undecided[key].outcomes[past.later_try_succeeded] += 1
+                alike = self.undecided.setdefault(past.failure._fingerprint, Undecided(cause, Counter()))
+                alike.outcomes[past.later_try_succeeded] += 1
             if action == "fail":
-                fails.append((past, trace))
+                fails[at] = trace
         if fails:
             self._add_fails(history, fails)
 
-    def _add_fails(self, history: TaskHistory, fails: Sequence[tuple[PastFailure, Trace]]) -> None:
+    def _add_fails(self, history: TaskHistory, fails: Mapping[int, Trace]) -> None:
         """The task would have ended at its first FAIL, and again at the first after each clear."""
-        clears = [attempt.number for attempt in history.tries if attempt.follows_clear]
-        firsts = {bisect(clears, past.try_number): (past, trace) for past, trace in reversed(fails)}
-        endings = [ending for _, ending in sorted(firsts.items())]
-        for past, _ in endings:
-            self.saved.update(past.waste._asdict())
-        self.failed_with_unknown_outcome += fails[0][0].later_try_succeeded is None
+        firsts = (min(failed) for some in rounds_of(history) if (failed := fails.keys() & some))
+        endings = [(history.failures[at], fails[at]) for at in firsts]
+        self.failed_with_unknown_outcome += endings[0][0].later_try_succeeded is None
         if wrong := [(past, trace) for past, trace in endings if past.later_try_succeeded]:
             past, trace = min(wrong, key=lambda ending: ending[0].recovered_after_clear)
             why = {
@@ -93,7 +96,7 @@ class Tally:
     def absorb(self, other: "Tally") -> None:
         self.actions.update(other.actions)
         self.rungs.update(other.rungs)
-        self.saved.update(other.saved)
+        self.figures.update(other.figures)
         self.wrongly_failed += other.wrongly_failed
         self.failed_with_unknown_outcome += other.failed_with_unknown_outcome
         self.lost_to_shorter_delay += other.lost_to_shorter_delay
@@ -101,7 +104,7 @@ class Tally:
         self.against_logged.update(other.against_logged)
         self.unknown_facts.update(other.unknown_facts)
         for key, alike in other.undecided.items():
-            self.undecided.setdefault(key, replace(alike, outcomes=Counter())).outcomes.update(alike.outcomes)
+            self.undecided.setdefault(key, Undecided(alike.cause, Counter())).outcomes.update(alike.outcomes)
 
     def summary(self) -> dict[str, Any]:
         rungs = [{"rung": rung, "action": act, "count": n} for (rung, act), n in self.rungs.most_common()]
@@ -109,24 +112,13 @@ class Tally:
         return {
             "policy": self.policy,
             "actions": dict.fromkeys(ACTIONS, 0) | self.actions,  # a reschedule appears only if there is one
-            "retries_saved": self.saved["retries"],
-            "task_seconds_saved": round(self.saved["task_seconds"], 1),
-            "waiting_seconds_saved": round(self.saved["waiting_seconds"], 1),
+            **{name: round(self.figures[name], 1) for name in (*FIGURES, "retries_saved_live")},
             "wrongly_failed": in_source_order(self.wrongly_failed),
             "wrongly_failed_automatic": len(self.wrongly_failed) - cleared,
             "wrongly_failed_after_clear": cleared,
             "failed_with_unknown_outcome": self.failed_with_unknown_outcome,
             "rungs": rungs,
-            "undecided": [
-                {
-                    "error": _headline(alike),
-                    "count": alike.outcomes.total(),
-                    "recovered": alike.outcomes[True],
-                    "never_recovered": alike.outcomes[False],
-                    "rule": rule,
-                }
-                for alike, rule in commonest(self.undecided.values())
-            ],
+            "undecided": commonest(self.undecided.values()),
             "lost_to_shorter_delay": in_source_order(self.lost_to_shorter_delay),
             "at_risk_from_shorter_delay": self.at_risk_from_shorter_delay,
             "against_logged": [
@@ -139,12 +131,5 @@ class Tally:
 
 def _named(history: TaskHistory, past: PastFailure) -> dict[str, Any]:
     assert past.failure is not None
-    which = {"try_number": past.try_number, "error": _headline(past.failure), "link": past.link}
-    return history.instance._asdict() | which
-
-
-def _headline(error: TaskFailure | Undecided) -> str:
-    is_printed = isinstance(error, Undecided) and error.found_in == "output"
-    return redact_line(
-        f"{error.exception_type}{', after the job printed' * is_printed}: {error.message}", 200
-    )
+    error = redact_line(f"{past.failure.exception_type}: {past.failure.message}", 200)
+    return history.instance._asdict() | {"try_number": past.try_number, "error": error, "link": past.link}
