@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,9 +13,9 @@ from typer.testing import CliRunner
 
 from retry_ladder import default_ladder, retry_on, shadow, spot_check
 from retry_ladder._cli import app
-from retry_ladder._cli import replay as command
 from retry_ladder._history import log_folder, suggestions
 
+COMMAND = sys.modules["retry_ladder._cli.replay"]  # the package has its function under that name
 MONDAY = datetime(2026, 3, 2, tzinfo=UTC)
 LIVE, SHADOW = default_ladder(), shadow(default_ladder())
 BUG, FROZEN = NameError("name 'totl' is not defined"), RuntimeError("the ledger is frozen")
@@ -121,7 +122,7 @@ def test_live_shadow_and_replayed_are_kept_apart_and_none_counts_twice(history):
     ]
     shown, page = history.views()
     assert "2026-03-02 to 2026-03-17" in shown
-    assert "2 Mar 9 Mar" in page
+    assert "Week of 2026-03-09. Failed tries: 0." in page
 
 
 @pytest.mark.parametrize(
@@ -246,13 +247,13 @@ def test_several_processes_and_a_file_give_the_same_answer(history, monkeypatch)
         history.run(f"post{day}", None, *[FROZEN] * 4, day=day)
     alone = history.summary()
     monkeypatch.setattr(log_folder, "BATCH", 1)
-    monkeypatch.setattr(command, "_ARCHIVE_IN_MEMORY", 1)
+    monkeypatch.setattr(COMMAND, "_ARCHIVE_IN_MEMORY", 1)
     assert (history.summary(), len(alone["suggested_rules"])) == (alone, 2)
 
 
 def test_with_no_room_for_the_trial_the_report_stands(history, monkeypatch):
     history.run("sync", None, MISSING, None)
-    monkeypatch.setattr(command, "_ARCHIVE_IN_MEMORY", 1)
+    monkeypatch.setattr(COMMAND, "_ARCHIVE_IN_MEMORY", 1)
     monkeypatch.setattr("tempfile.tempdir", str(history.folder / "gone"))
     summary = history.summary()
     assert (summary["suggested_rules"], summary["policies"][0]["runs_lost"]) == ([], 1)
@@ -273,12 +274,19 @@ def test_a_trial_says_what_the_rules_change(history, rule, said):
     assert [said in text for text in history.views(*history.rules([rule]))] == [True, True]
 
 
+def test_a_run_that_rules_keep_does_not_hide_one_that_they_lose(history):
+    history.run("sync", None, MISSING, None)
+    history.run("post", None, FROZEN, None)
+    rules = history.rules([{"action": "leave", "task_id": "sync"}, {"action": "fail", "task_id": "post"}])
+    assert "loses 1 run that a retry saved; keeps 1 run" in history.views(*rules)[0]
+
+
 def test_a_bad_file_of_rules_is_refused_and_a_policy_that_reads_none_is_named(history):
     history.run("t", None, FROZEN, None)
     refused = history.replay(*history.rules([{"action": "explode"}]))
     assert (refused.exit_code, "rule 1 is not valid" in refused.stderr) == (2, True)
-    (warning,) = history.summary(*history.rules([]), *history.policy("signals()"))["warnings"]
-    assert "does not read the Variable" in warning
+    for text in history.views(*history.rules([{"action": "leave"}]), *history.policy("signals()")):
+        assert "does not read the Variable" in text
 
 
 def test_the_manual_shows_what_is_suggested(history):

@@ -7,7 +7,14 @@ from typing import Any
 from .sections import ACTIONS
 from .tables import Row, Section, counted, link_to, span
 
-HOW_TO_PASTE = "Put these first in the Variable retry_ladder_rules, or try them with --rules."
+_HOW_TO_PASTE = "Put these first in the Variable retry_ladder_rules, or try them with --rules."
+_UNREAD = " To use them live, wrap the policy in with_variable_rules(...): it does not read the Variable."
+_OF_RUNS = {
+    "runs_lost": "loses {} that a retry saved",
+    "runs_saved": "keeps {} that a retry saved",
+    "runs_maybe_lost": "fails {} that passed once cleared",
+    "runs_maybe_saved": "retries {} that passed once cleared, perhaps after a fix",
+}
 _MOST_LINKS = 25
 
 
@@ -22,7 +29,12 @@ def suggested(summary: dict[str, Any]) -> Section:
         )
         for number, each in enumerate(summary["suggested_rules"], 1)
     ]
-    return Section("Suggested rules", ["Rule", "For", "Replayed, it"], rows, HOW_TO_PASTE)
+    return Section(
+        "Suggested rules",
+        ["Rule", "For", "Replayed, it"],
+        rows,
+        _HOW_TO_PASTE + _UNREAD * (not summary["reads_variable_rules"]),
+    )
 
 
 def to_paste(summary: dict[str, Any]) -> str:
@@ -42,7 +54,12 @@ def trials(report: dict[str, Any]) -> Iterator[Section]:
             if outcome
             else f"They change no {'outcome' if rows else 'action and no outcome'}."
         )
-        yield Section(f"What the rules change for {trial['policy']}", header, rows, note)
+        yield Section(
+            f"What the rules change for {trial['policy']}",
+            header,
+            rows,
+            note + _UNREAD * (at == 0 and not report["summary"]["reads_variable_rules"]),
+        )
 
 
 def _changed(change: dict[str, Any], tries: list[dict[str, Any]], at: int) -> Row:
@@ -52,17 +69,12 @@ def _changed(change: dict[str, Any], tries: list[dict[str, Any]], at: int) -> Ro
 
 
 def _outcome(change: dict[str, Any]) -> str:
-    runs, cleared, retries = (change[name] for name in ("runs_saved", "runs_maybe_saved", "retries_saved"))
-    waiting = round(change.get("waiting_seconds_added", 0))
-    said = (
-        (runs, f"{'keeps' if runs > 0 else 'loses'} {counted(abs(runs), 'run')} that a retry saved"),
-        (
-            cleared,
-            f"{'retries' if cleared > 0 else 'fails'} {counted(abs(cleared), 'run')} that passed once "
-            "cleared (perhaps after a fix)",
-        ),
-        (retries, f"{'saves' if retries > 0 else 'gives back'} {counted(abs(retries), 'retry', 'retries')}"),
-        (waiting, f"{'adds' if waiting > 0 else 'saves'} {span(abs(waiting))} of waiting"),
-    )
-    parts = [words for amount, words in said if amount]
-    return ", and ".join(parts) + "." * bool(parts)
+    retries, waiting = change["retries_saved"], round(change["waiting_seconds_added"])
+    parts = [words.format(counted(change[name], "run")) for name, words in _OF_RUNS.items() if change[name]]
+    if retries:
+        parts.append(
+            f"{'saves' if retries > 0 else 'gives back'} {counted(abs(retries), 'retry', 'retries')}"
+        )
+    if waiting:
+        parts.append(f"{'adds' if waiting > 0 else 'saves'} {span(abs(waiting))} of waiting")
+    return "; ".join(parts) + "." * bool(parts)

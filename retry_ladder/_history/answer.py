@@ -82,7 +82,7 @@ def _task_time(seconds: float, retries: int, about: str) -> Figure:
     if retries and not seconds:
         return Figure("unknown", "the tries have no durations")
     text = "under 1 s" if 0 < seconds < 1 else about * bool(seconds) + span(seconds)
-    return Figure(text, "an estimate: skipped tries never ran" * bool(about and seconds))
+    return Figure(text, "an estimate, as they never ran" * bool(about and seconds))
 
 
 def _runs_lost(surely: int, maybe: int) -> Figure:

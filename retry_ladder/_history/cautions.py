@@ -21,11 +21,6 @@ def warnings_in(summary: dict[str, Any]) -> Iterator[str]:
         yield "No failed try has a known outcome, so nothing here shows whether a FAIL would be wrong."
     if why := summary["why_no_rules_were_tried"]:
         yield f"No rules are suggested, as their trial needs a temporary file: {why}."
-    if (summary["suggested_rules"] or summary["rules_trial"]) and not summary["reads_variable_rules"]:
-        yield (
-            f"{summary['policies'][0]['policy']} does not read the Variable retry_ladder_rules, so rules "
-            "were tried in front of it. To use them, wrap it in with_variable_rules(...)."
-        )
     for policy in summary["policies"]:
         for name, count in policy["unknown_facts"].items():
             yield (

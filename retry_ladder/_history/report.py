@@ -1,7 +1,7 @@
 """The replay itself, as one JSON-ready object."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, groupby
@@ -12,6 +12,7 @@ from ..combinators import Layer
 from .archive import Archive
 from .breakdown import breakdown
 from .cautions import warnings_in
+from .change import change_in
 from .effects import real_effects, replayed_effects, total
 from .leads import Lead, leads_in
 from .locations import page_of
@@ -21,7 +22,7 @@ from .real_decisions import fail_outcomes, real_decisions
 from .records import Instance, PastFailure, Problems, TaskHistory
 from .replaying import Replayer
 from .root_cause import root_cause
-from .rules_trial import changes, reads_the_variable
+from .rules_trial import reads_the_variable, trial
 from .shorter_delays import hurried
 from .suggestions import Advised, suggestions
 from .tally import Placed, Tally, action_of, in_source_order
@@ -63,12 +64,19 @@ class Report:
             if too_soon := hurried(history, traces, run.habits, policy, self.replayer):
                 self.tallies[name].add_hurried(history, too_soon)
             effects.append(replayed_effects(history, traces, too_soon))
-            self.tallies[name].add(history, traces, causes, effects[-1])
+            self.tallies[name].add(history, traces, causes)
         self.payoff.add(history, causes, real_effects(history, run.habits), effects)
         self._add_rows(run)
+        self._add_figures(figures := [*map(total, effects)])
         advised = int(self.tries_rules)
         self._add_leads(leads_in(history, run.traces[advised], causes, effects[advised]))
-        return total(effects[advised])
+        return figures[advised]
+
+    def _add_figures(self, figures: Sequence[Counter[str]]) -> None:
+        for at, tally in enumerate(self.tallies.values()):
+            tally.figures.update(figures[at])
+            if self.tries_rules and at % 2 == 0:
+                tally.change.update(change_in(*figures[at : at + 2]))
 
     def _add_leads(self, leads: Mapping[object, Lead]) -> None:
         for key, lead in leads.items():
@@ -104,6 +112,7 @@ class Report:
         failures = in_source_order(self.failures)
         outcomes = Counter(failure["later_try_succeeded"] for failure in failures)
         unanswered = sum(not isinstance(answer, tuple) for answer in self.replayer.questions.values())
+        on_trial = [*enumerate(self.tallies.values())][::2] if self.tries_rules else []
         summary: dict[str, Any] = {
             "failed_tries": len(failures),
             "task_instances": self.instances,
@@ -125,7 +134,7 @@ class Report:
             "suggested_rules": [*suggestions(self.leads.values(), advised, self.archive, self.replayer)],
             "why_no_rules_were_tried": self.archive.trouble or None,
             "reads_variable_rules": reads_the_variable(advised.policy),
-            "rules_trial": changes(policies, failures) if self.tries_rules else [],
+            "rules_trial": [trial(at, tally.policy, tally.change, failures) for at, tally in on_trial],
         }
         if airflow:
             listed = (policy["wrongly_failed"] + policy["lost_to_shorter_delay"] for policy in policies)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from .._outward import Outward
 from ..combinators import Layer
 from .archive import Archive, KeptRun
+from .change import change_in, in_all
 from .effects import replayed_effects, total
 from .leads import Lead, Rule, rule_for
 from .playing import Player, play_task
@@ -18,6 +19,7 @@ from .replaying import Replayer
 from .root_cause import RootCause
 from .shorter_delays import hurried
 
+_GAINS = ("runs_saved", "runs_maybe_saved", "retries_saved")
 _LOSSES = ("runs_lost", "runs_maybe_lost")
 _MOST_TRIED, _MOST_LOOKED_AT = 8, 200
 # Runs that are played again, so that a long history takes little longer. A task is always played whole.
@@ -65,20 +67,14 @@ def suggestions(
         if runs_left <= 0 or (rule["action"] == "fail" and any(match.recovered for match in tasks.values())):
             continue
         change, played, places = Counter[str](), 0, sorted(tasks, key=lambda place: tasks[place])
-        ladder, loses_a_run = advised.with_rule(rule), False
+        ladder = advised.with_rule(rule)
         while places and played < _RUNS_FOR_ONE:
             for differs in _changes(archive.task_at(places.pop()), ladder, offline):
-                loses_a_run |= any(differs[name] > 0 for name in _LOSSES)
                 change.update(differs)
                 played += 1
         runs_left -= played
-        gains = {
-            "runs_saved": -change["runs_lost"],
-            "runs_maybe_saved": -change["runs_maybe_lost"],
-            "retries_saved": change["retries_saved"] + change["retries_saved_live"],
-        }
-        if max(gains.values()) > 0 and not loses_a_run:
-            yield {"rule": rule, "error": cause.headline(), **gains, "tried_on_all": not places}
+        if any(change[name] > 0 for name in _GAINS) and not any(change[name] for name in _LOSSES):
+            yield {"rule": rule, "error": cause.headline(), **in_all(change), "tried_on_all": not places}
 
 
 def _candidates(leads: Iterable[Lead], policy: Layer) -> Iterator[_Candidate]:
@@ -112,13 +108,12 @@ def _is_in_scope(rule: Rule, run: KeptRun) -> bool:
     )
 
 
-def _changes(task: Sequence[KeptRun], ladder: Layer, replayer: Replayer) -> Iterator[Counter[str]]:
-    """For each run, the ladder's figures less the policy's."""
+def _changes(task: Sequence[KeptRun], ladder: Layer, replayer: Replayer) -> Iterator[dict[str, int]]:
     in_order = sorted(task, key=lambda kept: kept.number)
     for run in play_task((kept.opened() for kept in in_order), [Player(ladder, Counter())], replayer):
         if run.history.failures:
             (traces,) = run.traces
             too_soon = hurried(run.history, traces, run.habits, ladder, replayer)
-            change = total(replayed_effects(run.history, traces, too_soon))
-            change.subtract(in_order[run.number].figures)
-            yield change
+            yield change_in(
+                in_order[run.number].figures, total(replayed_effects(run.history, traces, too_soon))
+            )

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from .._redaction import redact_line
 from ..combinators import Trace, summarize, verdict
-from .effects import FIGURES, Effect, rounds_of, total
+from .effects import FIGURES, rounds_of
 from .records import PastFailure, TaskHistory
 from .root_cause import RootCause
 from .shorter_delays import Hurried
@@ -33,6 +33,7 @@ def action_of(past: PastFailure, trace: Trace | None) -> str:
 @dataclass
 class Tally:
     policy: str
+    change: Counter[str] = field(default_factory=Counter)  # that the rules on trial would make
     actions: Counter[str] = field(default_factory=Counter)
     rungs: Counter[tuple[str, str]] = field(default_factory=Counter)
     figures: Counter[str] = field(default_factory=Counter)
@@ -49,9 +50,7 @@ class Tally:
         history: TaskHistory,
         traces: Sequence[Trace | None],
         causes: Sequence[RootCause | None],
-        effects: Iterable[Effect],
     ) -> None:
-        self.figures.update(total(effects))
         fails: dict[int, Trace] = {}
         for at, (past, trace, cause) in enumerate(zip(history.failures, traces, causes, strict=True)):
             self.actions[action := action_of(past, trace)] += 1
@@ -97,6 +96,7 @@ class Tally:
         self.actions.update(other.actions)
         self.rungs.update(other.rungs)
         self.figures.update(other.figures)
+        self.change.update(other.change)
         self.wrongly_failed += other.wrongly_failed
         self.failed_with_unknown_outcome += other.failed_with_unknown_outcome
         self.lost_to_shorter_delay += other.lost_to_shorter_delay

@@ -55,6 +55,7 @@ def page(report: dict[str, Any], policies: Iterable[Layer] = ()) -> str:
         to_paste=advice.to_paste(summary),
         comparison=comparison(summary),
         sections=[*sections(report), *(each for each in longer if len(each.rows) > _MOST_AT_FIRST)],
+        is_new_policy=any(pair["logged"] != pair["now"] for pair in summary["policies"][0]["against_logged"]),
         actions=ACTIONS,
         notes=_notes(summary),
         most=_MOST_ON_PAGE,
