@@ -110,6 +110,7 @@ def test_live_shadow_and_replayed_are_kept_apart_and_none_counts_twice(history):
     history.run("shadow", SHADOW, *[BUG] * 4)
     history.run("checked", spot_check(LIVE, 1), *[BUG] * 2, retries=1)
     history.run("plain", None, *[BUG] * 3, day=15)
+    history.run("mailed", LIVE, FROZEN, owner="ana@example.com")
     assert history.totals() == {"live": saved(5), "shadow": saved(4), "replayed": saved(2)}
     payoff = history.summary()["payoff"]
     assert [(week["week"], *week["retries_saved"].values()) for week in payoff["weeks"]] == [
@@ -118,7 +119,7 @@ def test_live_shadow_and_replayed_are_kept_apart_and_none_counts_twice(history):
     ]
     assert [(team["owner"], team["dag_id"], team["tasks"]) for team in payoff["teams"]] == [
         ("data", None, 3),
-        (None, "d", 1),
+        (None, "d", 2),
     ]
     shown, page = history.views()
     assert "2026-03-02 to 2026-03-17" in shown

@@ -12,7 +12,7 @@ _MOST_WEEKS, _MOST_LABELS = 52, 7
 
 class Bar(NamedTuple):
     series: str  # "failed", or a basis
-    count: int
+    tries: int
     bottom: float
     height: float
 

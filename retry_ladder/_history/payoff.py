@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from .._redaction import redact_line
@@ -112,8 +113,7 @@ class Payoff:
             ],
             "causes": [_named(self.examples[key]) | figures for key, figures in _top(self.causes)],
             "teams": [
-                {"owner": owner and redact_line(owner), "dag_id": dag_id} | figures
-                for (owner, dag_id), figures in _top(self.teams)
+                {"owner": owner, "dag_id": dag_id} | figures for (owner, dag_id), figures in _top(self.teams)
             ],
         }
 
@@ -128,10 +128,16 @@ def _time_of(past: PastFailure) -> datetime | None:
 
 
 def _groups(instance: Instance, past: PastFailure, cause: RootCause | None, time: datetime | None) -> _Groups:
-    owner = past.facts.get("owner")
-    # "airflow" is the owner of every task that names none.
-    team = (str(owner), None) if owner and owner != "airflow" else (None, instance.dag_id)
+    owner = _owner(str(past.facts.get("owner") or ""))
+    team = (owner, None) if owner else (None, instance.dag_id)
     return _Groups(time and time.date() - timedelta(time.weekday()), cause and cause.key(instance), team)
+
+
+@lru_cache
+def _owner(name: str) -> str | None:
+    """None for Airflow's default, and for one that is all masked, as an email address is."""
+    shown = redact_line(name)
+    return shown if shown != "airflow" and shown.strip("*, ") else None
 
 
 def _ended_its_run(past: PastFailure) -> bool:

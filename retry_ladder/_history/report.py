@@ -59,7 +59,9 @@ class Report:
     def _judge(self, run: PlayedRun, policies: Mapping[str, Layer]) -> Counter[str]:
         """Gives the figures of the policy that rules are suggested for."""
         history, effects = run.history, []
-        causes = [past.failure and root_cause(past.failure, past.operator) for past in history.failures]
+        causes = [
+            root_cause(past.failure, past.operator) if past.failure else None for past in history.failures
+        ]
         for (name, policy), traces in zip(policies.items(), run.traces, strict=True):
             if too_soon := hurried(history, traces, run.habits, policy, self.replayer):
                 self.tallies[name].add_hurried(history, too_soon)
