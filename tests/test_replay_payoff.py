@@ -234,6 +234,12 @@ def test_a_rule_holds_no_secret_and_no_name(history):
     assert not re.search("Achterberg|hunter|Okafor", json.dumps(suggestion["rule"]))
 
 
+def test_a_number_that_varies_is_not_taken_for_a_status(history):
+    for day in range(2):
+        history.run("t", None, ImportError(f"no driver for job 51{day} today"), None, day=day)
+    assert [suggestion["runs_saved"] for suggestion in history.summary()["suggested_rules"]] == [2]
+
+
 def test_a_long_trial_is_cut_short_and_says_so(history, monkeypatch):
     for task in "abc":
         history.run(task, None, MISSING, None)

@@ -1,5 +1,6 @@
 """Where a rule might have changed an outcome, and the rule to try there."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias
@@ -69,7 +70,7 @@ def leads_in(
 def rule_for(lead: Lead, known: Known) -> Rule | None:
     """As narrow as the lead allows. None if nothing would tell these failures from any other."""
     cause, scope = lead.cause, _names("dag_id", lead.dags) | _names("task_id", lead.tasks)
-    pattern = _pattern(cause, known) if cause.found_in else ""
+    pattern = _pattern(lead, known) if cause.found_in else ""
     name = cause.exception_type
     conditions = {"types": name} if name.isidentifier() and only_known(name, known) == name else {}
     if cause.found_in and has_words(pattern):
@@ -88,10 +89,12 @@ def _names(key: str, names: set[str | None]) -> Rule:
     return {key: plain[0] if len(plain) == 1 else plain}
 
 
-def _pattern(cause: RootCause, known: Known) -> str:
+def _pattern(lead: Lead, known: Known) -> str:
     """Of known words alone: a Variable is open to more people than a task's log."""
-    message = redact_line(cause.message)
+    cause, message = lead.cause, redact_line(lead.cause.message)
     shown = set(only_known(message, known).split())
+    if lead.action == "retry":  # "job 511" is no status, and to match too much only keeps retries
+        shown = {word for word in shown if re.sub(r"\D", "", word) in ("", str(cause.http_status))}
     pattern = pattern_for([word if word in shown else "***" for word in message.split()], cause.line)
     while pattern.endswith(ANY_WORD):
         pattern = pattern.removesuffix(ANY_WORD).removesuffix(r"\s+").rstrip()
