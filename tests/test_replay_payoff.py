@@ -236,7 +236,7 @@ def test_a_rule_holds_no_secret_and_no_name(history):
 
 def test_a_number_that_varies_is_not_taken_for_a_status(history):
     for day in range(2):
-        history.run("t", None, ImportError(f"no driver for job 51{day} today"), None, day=day)
+        history.run("t", None, ImportError(f"cannot import name 'db' for job 51{day} today"), None, day=day)
     assert [suggestion["runs_saved"] for suggestion in history.summary()["suggested_rules"]] == [2]
 
 
