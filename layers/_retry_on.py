@@ -42,7 +42,7 @@ class OnError(Frozen, Layer):
         reason = f"matched {error.exception_type}" + f" behind {failure.exception_type}" * (
             error is not failure
         )
-        reason += f" from {failure.operator}" * bool(self.operators)
+        reason += f" from {failure.operator}" if self.operators else ""
         reason += f", in: {_line(self.output, output)}" if self.output else ""
         return replace(self.decision, reason=reason, delay=self._delay(failure))
 

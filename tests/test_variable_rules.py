@@ -226,6 +226,13 @@ def test_check_passes_a_good_file_however_it_was_saved(tmp_path, encoding):
     assert (result.exit_code, result.stdout) == (0, "Rules that apply: 1\n\nNo mistakes found.\n")
 
 
+@pytest.mark.parametrize(("text", "code"), [("[]", 0), ("[]\n", 0), ("{", 1), ("", 1)])
+def test_check_reads_the_shortest_files(tmp_path, text, code):
+    (path := tmp_path / "rules.json").write_text(text)
+    result = CliRunner().invoke(app, ["check", str(path)])
+    assert (result.exit_code, result.stdout.splitlines()[0]) == (code, "Rules that apply: 0")
+
+
 def test_check_names_each_mistake(tmp_path):
     rules = [
         {"action": "fail"},

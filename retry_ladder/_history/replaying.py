@@ -40,7 +40,9 @@ class Replayer:
         assert past.failure is not None
         missed: set[str] = set()
         failure = replace(as_it_was(past, instance, max_tries, state, missed), _runs=runs)
-        vars(failure)["_diagnosis"] = past.failure._diagnosis  # once, for every policy and the report
+        shared = ("_diagnosis", "_assessment", "_sighting") if runs else ("_diagnosis",)
+        # Worked out once, for every policy, the task's history and the report.
+        vars(failure).update({name: getattr(past.failure, name) for name in shared})
         with within(scope()._replace(stand_in=self, is_metered=True)):
             trace = decide_and_save(policy, failure)
         if past.failed_at is None and self._goes_by_time(policy):

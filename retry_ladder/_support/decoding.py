@@ -9,4 +9,5 @@ def decoded(data: bytes, encoding: str | None = None) -> str:
     if encoding:
         return data.decode(encoding, "replace")
     # With no sample of the text to judge, the first that fits wins. Errors look too little like prose.
-    return str(from_bytes(data, cp_isolation=_ENCODINGS, chunk_size=0, preemptive_behaviour=False).best())
+    matches = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    return str(matches.best())
