@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from retry_ladder._cli import app
-from retry_ladder._history import rest_api
+from retry_ladder._history import client
 
 
 def event(text, **fields):
@@ -135,7 +135,7 @@ def test_each_real_try_counts_once(api, tries, second_log, expected):
     ],
 )
 def test_a_log_is_followed_to_its_end_an_empty_chunk_or_the_cap(api, monkeypatch, chunks, read, action):
-    monkeypatch.setattr(rest_api, "MOST_CHUNKS", 5)
+    monkeypatch.setattr(client, "MOST_CHUNKS", 5)
     api.tries, api.logs = [(1, "failed")], {1: chunks}
     ((_, _, found),) = replay(api.url)
     assert (found, api.chunks_read) == (action, read)

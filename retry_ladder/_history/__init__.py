@@ -4,8 +4,12 @@ from .archive import Archive
 from .attempts import TaskFacts
 from .calibration import Share, TradeOff, choose, fewest_recoveries, observe, trade_off
 from .cautions import unknown_in_words
+from .client import BAD_ANSWER, Address, Client, Refused, address_of, brief, status_of
 from .columns import COLUMNS
+from .events import POLICY_DECIDED, TOLD_TO_STOP, Ending, Event, ending
 from .given_log import GivenLog, read_given
+from .locations import page_of
+from .moments import moment
 from .parallel import parts_of, replay_into
 from .past_context import as_it_was
 from .records import (

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeAlias
 
 from .._airflow import PRE_EXECUTE, RUN_MARKS, RunStarts
@@ -23,11 +23,13 @@ _TRIGGERED_RUN_FAILED = "DagRun finished with failed state"
 _TRIGGERED_RUN_EXISTS = "Dag Run already exists, marking"
 _RESCHEDULED = "Retry policy rescheduled the task"
 _RETURNED = "Done. Returned value"
+TOLD_TO_STOP = "Server indicated the task shouldn't be running"
+POLICY_DECIDED = "Retry policy decision"  # by any policy, if it gave a reason
 _DIED = (
     "Process terminated by signal",
     "Process exited abnormally",
     "Received SIGSEGV",
-    "Server indicated the task shouldn't be running",
+    TOLD_TO_STOP,
 )
 _STARTED, _WAITING = PRE_EXECUTE, "Waiting for dag run to complete"
 _STATE_SO_FAR: dict[str, State] = {
@@ -54,6 +56,8 @@ MARKS = (*_FAILED, _EXITED, *_WORK_IS_DONE, *_DIED, *_STATE_SO_FAR, *RUN_MARKS, 
 LAST_EVENTS = 2500  # of a failed try, from which its output is read
 _MARK = re.compile(rf'"event": ?"(?:\\n\*+ )?(?:{"|".join(map(re.escape, MARKS))})')
 _MAX_TRIES = re.compile(r"\bmax_tries=(\d{1,9})\b")  # "Pushing xcom" prints the task instance
+_DECIDED_BY = re.compile(r'"decided_by": "(\w+)"')
+_CLOCKS_APART = timedelta(seconds=5)  # the scheduler's and a worker's
 _FAILURE = re.compile(rf'"event": ?"(?:{_RAISED}|{_EXITED})"')
 
 
@@ -67,6 +71,11 @@ class Ending(NamedTuple):
     logged: Logged | None = None
     trouble: str = ""
     restarted_at: datetime | None = None  # if an earlier run with the same ID wrote to this log too
+    decided_by: str | None = None  # whose rule the logged decision was
+
+    def is_older_than(self, began: datetime | None) -> bool:
+        """So the try that began then wrote nothing to this log."""
+        return bool(began and self.failed_at and began - self.failed_at > _CLOCKS_APART)
 
 
 def may_matter(line: str) -> bool:
@@ -126,6 +135,7 @@ def ending(events: Iterable[Event]) -> Ending:
         logged, facts, trouble = read_decision(decision)
         at = moment(failed.get("timestamp"))
         end = Ending("failed", failure, _ran_python(failed), False, at, facts, logged, trouble)
+        end = end._replace(decided_by=whose[1] if (whose := _DECIDED_BY.search(decision)) else None)
     elif has_died:  # after its work, it depends on whether the outcome had been sent, which is not logged
         end = Ending("failed" if mark in (_STARTED, _WAITING) and not is_done else "unfinished")
     elif is_done and mark == _STARTED and not has_groups:

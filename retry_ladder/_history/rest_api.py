@@ -1,45 +1,27 @@
 """A running Airflow's REST API, which has each try's true state."""
 
-import json
-from codecs import iterdecode
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
-from urllib.parse import quote
-
-import requests
-from requests.adapters import HTTPAdapter
-from urllib3 import Retry
 
 from .attempts import Attempt, State, TaskFacts
-from .events import Ending, Event, ending
-from .excerpt import excerpt
+from .client import BAD_ANSWER, Address, Client, address_of, brief
+from .events import Ending, ending
 from .locations import page_of
-from .log_reply import lines_in_reply
-from .long_lines import BLOCK, regrouped
 from .moments import moment
 from .records import Filter, Instance, Problems, SourceError, TaskHistory, by_task, task_history
 
-PAGE = 100
-MOST_CHUNKS = 1000  # of one log. Elasticsearch gives 1,000 lines a chunk
-_CLOCKS_APART = timedelta(seconds=5)  # the scheduler's and a worker's
 _STATES: dict[str, State] = {
     "success": "success",
     "failed": "failed",
     "up_for_retry": "failed",
     "skipped": "skipped",
 }
-_BAD_ANSWER = (requests.RequestException, ValueError, KeyError, TypeError, AttributeError)
-
-
-class _Task(NamedTuple):
-    instance: Instance
-    region: tuple[tuple[str, object], ...]  # by which Airflow 3.4 tells a loop's passes apart
 
 
 class _Listed(NamedTuple):
-    task: _Task
+    task: Address
     facts: TaskFacts
     only_try: Attempt | None  # if its row shows that no try failed, so that nothing more need be asked
 
@@ -58,8 +40,8 @@ def read(url: str, token: str | None, wanted: Filter, problems: Problems) -> Ite
                 try:
                     if attempts := [only_try] if only_try else list(_attempts(api, task, facts, problems)):
                         yield task_history(task.instance, attempts, position)
-                except _BAD_ANSWER as error:
-                    problems.add(_name(task.instance), _brief(error))
+                except BAD_ANSWER as error:
+                    problems.add(_name(task.instance), brief(error))
 
 
 def _success_before(
@@ -68,11 +50,11 @@ def _success_before(
     """One is enough to show that the task has succeeded."""
     try:
         return [
-            task_history(_task(row).instance, [Attempt(1, "success", end=since)], 0)
+            task_history(address_of(row).instance, [Attempt(1, "success", end=since)], 0)
             for row in api.successes_before(instance, since)
         ]
-    except _BAD_ANSWER as error:
-        problems.add(f"{instance.dag_id}/{instance.task_id}, its earlier runs", _brief(error))
+    except BAD_ANSWER as error:
+        problems.add(f"{instance.dag_id}/{instance.task_id}, its earlier runs", brief(error))
         return []
 
 
@@ -81,10 +63,12 @@ def _listed(row: Any) -> _Listed:
     is_clean = row["state"] in ("success", "skipped") and row["try_number"] <= 1
     start, end = (moment(row.get(name)) for name in ("start_date", "end_date"))
     only_try = Attempt(1, _state(row), None, start, end or moment(row.get("run_after"))) if is_clean else None
-    return _Listed(_task(row), _known(facts | {"logical_date": moment(row.get("logical_date"))}), only_try)
+    return _Listed(
+        address_of(row), _known(facts | {"logical_date": moment(row.get("logical_date"))}), only_try
+    )
 
 
-def _attempts(api: "_Api", task: _Task, listed: TaskFacts, problems: Problems) -> Iterator[Attempt]:
+def _attempts(api: "_Api", task: Address, listed: TaskFacts, problems: Problems) -> Iterator[Attempt]:
     instance, has_failed = task.instance, False
     for number, row in api.tries(task):
         end, trouble = Ending(_state(row)), ""
@@ -115,29 +99,21 @@ def _known(facts: TaskFacts) -> TaskFacts:
     return {name: value for name, value in facts.items() if value is not None}
 
 
-def _failure(api: "_Api", task: _Task, number: int, began: datetime | None) -> tuple[Ending, str]:
+def _failure(api: "_Api", task: Address, number: int, began: datetime | None) -> tuple[Ending, str]:
     """How a try failed, and why its log does not say, if it does not."""
     try:
         end = ending(api.log(task, number))
-    except _BAD_ANSWER as error:
-        return Ending("failed"), _brief(error)
-    if began and end.failed_at and began - end.failed_at > _CLOCKS_APART:  # this try wrote nothing there
+    except BAD_ANSWER as error:
+        return Ending("failed"), brief(error)
+    if end.is_older_than(began):
         return Ending("failed"), "its log was left by an earlier run with the same ID"
     return (end, "") if end.state == "failed" else (Ending("failed"), "its log is gone, or shows no failure")
 
 
-class _Api(requests.Session):
+class _Api(Client):
     def __init__(self, url: str, token: str | None) -> None:
-        super().__init__()
-        self.url = url.rstrip("/").removesuffix("/api/v2")
-        self._root = self.url + "/api/v2/"
+        super().__init__(url, token)
         self._described: dict[tuple[object, ...], Any] = {}
-        busy = (429, 502, 503, 504)
-        retries = Retry(3, backoff_factor=0.5, status_forcelist=busy, respect_retry_after_header=False)
-        self.mount(url.partition("//")[0], HTTPAdapter(max_retries=retries))
-        self.headers["Accept"] = "application/json"
-        if token:
-            self.headers["Authorization"] = f"Bearer {token.strip()}"
 
     def tried(self, wanted: Filter) -> Iterator[_Listed]:
         """With those that a person marked successful, which Airflow counts too."""
@@ -145,13 +121,13 @@ class _Api(requests.Session):
             try:
                 rows = self._instances(dag_id, wanted)
                 yield from (_listed(row) for row in rows if row["try_number"] or row["state"] == "success")
-            except _BAD_ANSWER as error:
-                raise SourceError(f"listing the tasks of {dag_id!r} failed: {_brief(error)}") from None
+            except BAD_ANSWER as error:
+                raise SourceError(f"listing the tasks of {dag_id!r} failed: {brief(error)}") from None
 
     def successes_before(self, instance: Instance, since: datetime) -> list[Any]:
         """At most one."""
-        query = {"task_id": instance.task_id, "state": "success", "start_date_lt": since.isoformat()}
-        page = self._get("dags", instance.dag_id, "dagRuns", "~", "taskInstances", limit=1, **query).json()
+        query: Any = {"task_id": instance.task_id, "state": "success", "start_date_lt": since.isoformat()}
+        page = self.ask("dags", instance.dag_id, "dagRuns", "~", "taskInstances", limit=1, **query).json()
         return list(page["task_instances"])
 
     def settings(self, instance: Instance) -> TaskFacts:
@@ -170,68 +146,17 @@ class _Api(requests.Session):
         """Empty for a DAG or a task that has since been removed, or that the token may not see."""
         if path not in self._described:
             self._described[path] = {}
-            with suppress(*_BAD_ANSWER):
-                self._described[path] = dict(self._get(*path).json())
+            with suppress(*BAD_ANSWER):
+                self._described[path] = dict(self.ask(*path).json())
         return self._described[path]
 
-    def tries(self, task: _Task) -> list[tuple[int, Any]]:
-        """By number. A task that was cleared or marked has its last number twice, the real try first."""
-        rows = self._get_of(task, "tries").json()["task_instances"]
-        return sorted({row["try_number"]: row for row in reversed(rows)}.items())
-
-    def log(self, task: _Task, number: int) -> Iterator[Event]:
-        return map(json.loads, excerpt(regrouped(self._log_lines(task, number))))
-
-    def _log_lines(self, task: _Task, number: int) -> Iterator[str]:
-        """Not as NDJSON: Airflow would then follow the log itself, to an end that may never come."""
-        token = None
-        for _ in range(MOST_CHUNKS):
-            with self._get_of(task, "logs", number, full_content=True, token=token) as reply:
-                token = yield from lines_in_reply(iterdecode(reply.iter_content(BLOCK), "utf-8", "replace"))
-            if not token:
-                return
-
     def _instances(self, dag_id: str, wanted: Filter) -> Iterator[Any]:
-        """By cursor, since an offset would skip tasks as others are retried."""
         dates = {"start_date_gte": wanted.since, "start_date_lt": wanted.until}
-        query = {name: moment.isoformat() for name, moment in dates.items() if moment}
-        path, cursor = ("dags", dag_id, "dagRuns", "~", "taskInstances"), ""
-        while cursor is not None:
-            page = self._get(*path, limit=PAGE, order_by="id", cursor=cursor, **query).json()
-            cursor = page["next_cursor"]
-            yield from page["task_instances"]
-
-    def _get_of(self, task: _Task, *path: object, **query: Any) -> requests.Response:
-        dag_id, run_id, task_id, map_index, _ = task.instance
-        which = dict(task.region) or {"map_index": map_index}
-        return self._get("dags", dag_id, "dagRuns", run_id, "taskInstances", task_id, *path, **which, **query)
-
-    def _get(self, *path: object, **query: Any) -> requests.Response:
-        address = self._root + "/".join(quote(str(part), safe="~", errors="replace") for part in path)
-        response = self.get(address, params=query, timeout=60, stream=True)
-        status, is_listing = response.status_code, "cursor" in query
-        if status == 401 or (status == 403 and is_listing):
-            raise SourceError(f"Airflow answered {status}; set AIRFLOW_API_TOKEN to a valid token")
-        response.raise_for_status()
-        return response
-
-
-def _task(row: Any) -> _Task:
-    ids = row["dag_id"], row["dag_run_id"], row["task_id"], row["map_index"]
-    if not (loop := row.get("loop_iteration")):
-        return _Task(Instance(*ids), ())
-    region = tuple((name, row[name]) for name in ("region_id", "region_index"))
-    return _Task(Instance(*ids, loop["iteration"]), region)
+        return self.rows(
+            dag_id, "~", **{name: moment.isoformat() for name, moment in dates.items() if moment}
+        )
 
 
 def _name(instance: Instance, *more: object) -> str:
     in_loop = [f"pass={instance.loop_pass}"] if instance.loop_pass else []
     return "/".join(map(str, [*instance[:4], *in_loop, *more]))
-
-
-def _brief(error: Exception) -> str:
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return f"HTTP {error.response.status_code}"
-    if isinstance(error, requests.ConnectionError | requests.Timeout | requests.exceptions.RetryError):
-        return f"the server could not be reached ({type(error).__name__})"
-    return f"the answer is not that of Airflow 3.3 or later ({type(error).__name__})"

@@ -13,7 +13,7 @@ from deployment import deployed
 from typer.testing import CliRunner
 
 from retry_ladder._cli import app
-from retry_ladder._history import rest_api
+from retry_ladder._history import client, rest_api
 from retry_ladder._history.records import Filter, Problems
 
 pytestmark = pytest.mark.services
@@ -60,7 +60,7 @@ def airflow(tmp_path_factory):
 
 @pytest.fixture(params=["logs", "api"])
 def replay(request, airflow, monkeypatch):
-    monkeypatch.setattr(rest_api, "PAGE", 4)
+    monkeypatch.setattr(client, "PAGE", 4)
     monkeypatch.setenv("AIRFLOW_API_TOKEN", airflow.token())
     source = airflow.url if request.param == "api" else airflow.home / "logs"
     return partial(replayed, source)
@@ -196,7 +196,7 @@ def test_the_cluster_policy_shadows_every_task_and_its_metrics_match_the_replay(
 
 def test_what_a_person_does_meanwhile_changes_no_past_try(airflow, monkeypatch):
     """Last, since it leaves the deployment changed."""
-    monkeypatch.setattr(rest_api, "PAGE", 2)
+    monkeypatch.setattr(client, "PAGE", 2)
     token, only = airflow.token(), Filter(frozenset({"history"}))
 
     def outcomes(stories):
