@@ -9,7 +9,9 @@ from .calibrate import calibrate
 from .check import check
 from .demo import demo
 from .explain import explain
+from .failed import failed
 from .replay import replay
+from .rerun import rerun
 from .train import train
 
 
@@ -27,5 +29,5 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (explain, check, replay, calibrate, train, demo):
+for command in (explain, check, failed, rerun, replay, calibrate, train, demo):
     app.command()(command)
