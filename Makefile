@@ -42,7 +42,7 @@ NEXT_TESTS ?= tests/test_reschedule.py tests/limits tests/test_protocol.py tests
 	tests/test_rules.py tests/test_pickles.py tests/test_metrics.py tests/released \
 	tests/output/test_log_paths.py tests/services/test_own_logs.py tests/services/test_log_template.py \
 	tests/services/test_rescheduling.py tests/services/test_earlier_runs_on_next.py \
-	tests/storms/test_redis_connections.py
+	tests/services/test_outage.py tests/storms/test_redis_connections.py
 test-next: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/next
 	grep -vE '^(apache-airflow(-core|-task-sdk)?|cadwyn|fastapi|starlette|redis)==' constraints.txt \
@@ -79,10 +79,10 @@ accuracy: .venv/installed-dev
 	$(BIN)/python benchmarks/accuracy.py
 
 # Every table is printed, even after a missed target. BENCH=cold runs one.
-BENCH ?= cold warm output outages deadlines odd_inputs replay
+BENCH ?= cold warm output outages deadlines odd_inputs replay failed
 bench: .venv/installed-dev
 	@missed=0; for name in $(BENCH); do \
-		env -u PYTHONDONTWRITEBYTECODE PYTHONPATH=tests $(BIN)/python benchmarks/$$name.py || missed=1; \
+		env -u PYTHONDONTWRITEBYTECODE PYTHONPATH=tests:tests/services $(BIN)/python benchmarks/$$name.py || missed=1; \
 	done; exit $$missed
 
 pins: .venv/installed-uv
