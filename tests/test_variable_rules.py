@@ -99,6 +99,7 @@ BASH = replace(
         ("types", "AirflowException", "KeyError"),
         ("types", ["KeyError", "Exception"], ["KeyError", "builtins.OSError"]),
         ("matching", "(?i)BASH command (?=failed)", "^command"),
+        ("matching", r"\d{2}\N{FULL STOP}", "command failed{e}"),
         ("exit_code", [1, 75], 1),
         ("output", "^ERROR STALE", "^STALE"),
         ("operator", "airflow.providers.standard.operators.bash.BashOperator", "SSHOperator"),

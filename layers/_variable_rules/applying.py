@@ -6,16 +6,16 @@ from dataclasses import replace
 from datetime import timedelta
 from fnmatch import fnmatchcase
 
-from ..._support import Deadline, attribute, lookup
+from ..._support import attribute, lookup
 from ..._task_failure import TaskFailure
 from ...combinators import Abstention, Cause, Decision, with_its_context
 from ...combinators._decision import with_terms
 from .._retry_on import OnError
 from .parsing import Rule, parse_rules
-from .patterns import TimedPattern
+from .patterns import Allowance, TimedPattern
 
 # Each rule has its own share, so that a slow one takes nothing from the others.
-_TIME_FOR_ONE, _TIME_FOR_ALL = timedelta(seconds=0.5), timedelta(seconds=5)
+_SECONDS_FOR_ONE, _SECONDS_FOR_ALL = 0.5, 5
 
 
 def apply_rules(
@@ -26,11 +26,11 @@ def apply_rules(
     problems = list(rules.problems)
     for_this_task = {number: rule for number, rule in rules.numbered.items() if _covers(rule, failure)}
     for number, rule in for_this_task.items():
-        limit = min(_TIME_FOR_ONE, _TIME_FOR_ALL / len(for_this_task))
+        limit = min(_SECONDS_FOR_ONE, _SECONDS_FOR_ALL / len(for_this_task))
         try:
-            decision = _rung(rule, Deadline(limit))._decide(failure)
+            decision = _rung(rule, Allowance(limit))._decide(failure)
         except TimeoutError:
-            problems.append(f"rule {number} has a pattern that took over {limit.total_seconds():.2g} s")
+            problems.append(f"rule {number} has a pattern that took over {limit:.2g} s")
             continue
         if isinstance(decision, Decision):
             reason = f"rule {number} in the Variable {variable} {decision.reason}"
@@ -53,13 +53,13 @@ def _covers(rule: Rule, failure: TaskFailure) -> bool:
     )
 
 
-def _rung(rule: Rule, deadline: Deadline) -> OnError:
+def _rung(rule: Rule, allowance: Allowance) -> OnError:
     return OnError(
         decision=Decision.fail() if rule.action == "fail" else Decision.retry(),
         types=rule.types or (),
-        matching=TimedPattern(rule.matching, 0, deadline) if rule.matching else None,
+        matching=TimedPattern(rule.matching, 0, allowance) if rule.matching else None,
         exit_codes=rule.exit_code or (),
-        output=TimedPattern(rule.output, re.MULTILINE, deadline) if rule.output else None,
+        output=TimedPattern(rule.output, re.MULTILINE, allowance) if rule.output else None,
         operators=tuple(name.rpartition(".")[2] for name in rule.operator or ()),
         handled=rule.handled,
         delays=tuple(timedelta(seconds=delay) for delay in rule.delay or ()),

@@ -5,28 +5,39 @@ Nothing can interrupt a search by `re`, which holds the GIL. The `regex` library
 
 import math
 import re
+import time
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
-
-from ..._support import Deadline
 
 _LONGEST, _LONGEST_UNROLLED = 1000, 20_000
 # Recursion and full case folding, which `re` lacks too, can take gigabytes.
 _COSTLY = re.compile(r"(?<!\\)(?:\\\\)*\(\?(?:R|[-+]?\d|&|P>|(?!P)[a-zA-Z0]*[fV])")
+_BRACE = re.compile(r"(?s)(\\N\{|\\.)|\{(?!\d*,?\d*\})")
 _COUNT = re.compile(r"([)\s])?\{\s*(\d+)")
 
 
+@dataclass
+class Allowance:
+    """The time that one rule's searches have left."""
+
+    seconds: float
+
+
 class TimedPattern(NamedTuple):
-    """Its search raises TimeoutError at the deadline."""
+    """Its search raises TimeoutError once the allowance is spent."""
 
     pattern: str
     flags: int
-    deadline: Deadline
+    allowance: Allowance
 
     def search(self, text: str) -> Any:
-        if not (seconds := self.deadline.seconds_left()):
+        if self.allowance.seconds <= 0:
             raise TimeoutError
-        return _compiled(self.pattern, self.flags).search(text, timeout=seconds)
+        compiled, start = _compiled(self.pattern, self.flags), time.thread_time()
+        found = compiled.search(text, timeout=self.allowance.seconds)
+        self.allowance.seconds -= time.thread_time() - start
+        return found
 
 
 def checked_pattern(pattern: str) -> str:
@@ -54,4 +65,6 @@ def _most_copies(pattern: str) -> int:
 def _compiled(pattern: str, flags: int) -> Any:
     import regex
 
-    return regex.compile(pattern, flags, cache_pattern=False)
+    # To `re` a brace that holds no count is text, but here `{e}` would ask for a fuzzy match.
+    plain = _BRACE.sub(lambda found: found[1] or r"\{", pattern)
+    return regex.compile(plain, flags, cache_pattern=False)

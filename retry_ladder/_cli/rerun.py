@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import BadParameter, Option
 
-from .._recovery import Pace, Rerun, Roster, UnknownName, describe_outcome, describe_plan
+from .._recovery import Pace, Rerun, Roster, UnknownName, describe_outcome, describe_plan, how_to_go_on
 from .._redaction import redact_line
 from .._support import utc_now
 from . import sources
@@ -17,8 +17,7 @@ from .failed import Url, connected
 _SECONDS = {"s": 1, "m": 60, "h": 3600}
 _INCLUDE_HELP = "Run this task once more, even if it would be left alone. May be repeated."
 _WAIT_HELP = "After the first failed probe. It grows by half each time, to 5m."
-_LIMIT_HELP = "Stop if no task has succeeded for this long."
-_INTERRUPTED = "\nInterrupted. What was cleared goes on; run the same command to finish."
+_LIMIT_HELP = "Stop after this long with no progress."
 
 
 def _span(text: str) -> timedelta:
@@ -57,9 +56,9 @@ def rerun(
         try:
             outcome = Rerun(roster, pace, _say).finish()
         except KeyboardInterrupt:
-            typer.echo(_INTERRUPTED, err=True)
+            typer.echo(f"\nInterrupted. What was cleared goes on. {how_to_go_on(roster)}", err=True)
             raise typer.Exit(130) from None
-    print(*describe_outcome(outcome), sep="\n")
+    print(*describe_outcome(outcome, roster), sep="\n")
     raise typer.Exit(0 if outcome.is_success else 1)
 
 

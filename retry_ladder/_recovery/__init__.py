@@ -9,4 +9,4 @@ from .deployment import Deployment, NoAnswer
 from .listing import listed
 from .rerunning import Rerun
 from .roster import Roster, UnknownName
-from .views import as_json, describe_causes, describe_outcome, describe_plan
+from .views import as_json, describe_causes, describe_outcome, describe_plan, how_to_go_on

@@ -10,7 +10,7 @@ from .._failure.job_errors import JobError, WrapperError
 from .._knowledge.look_alikes import fingerprint
 from .._redaction import excerpt, redact, redact_line
 from .._task_failure import TaskFailure
-from .places import only_connection_in, only_host_in, place_in
+from .places import addresses_among, only_connection_in, only_host_in, place_in
 from .tasks import Task
 
 _LONGEST_LINE = 300
@@ -37,6 +37,8 @@ _GENERIC = {
 }
 # A vendor answers these for many different faults, which only its words tell apart.
 _CATCH_ALL_STATUSES = (400, 404, 409, 422)
+_CURLS_EXIT_CODES: dict[int | None, str] = {6: "name not resolved", 7: "connection refused", 28: "timed out"}
+_TOKEN_IN_A_PATH = r"(?<=/)(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{20,}+(?!\.\w)"
 _CONTROL_FLOW = {"KeyError", "IndexError", "AttributeError", "StopIteration"}
 
 
@@ -76,9 +78,16 @@ def trouble_of(failure: TaskFailure, task: Task) -> Trouble:
     texts = [_masked(error.message) for error in (telling, *worded)]
     place = place_in(texts, is_a_services) or (_place_around(failure, task) if is_a_services else None)
     if isinstance(telling, WrapperError):
-        return Trouble(Cause(failure._fingerprint), redact_line(_line(failure), _LONGEST_LINE), is_transient)
+        return Trouble(_of_a_silent_job(telling, failure, task), _shown(failure), is_transient)
     cause = Cause(kind or _in_general(telling, task), place)
-    return Trouble(cause, redact_line(_line(telling), _LONGEST_LINE), is_transient)
+    return Trouble(cause, _shown(telling), is_transient)
+
+
+def _of_a_silent_job(job: WrapperError, failure: TaskFailure, task: Task) -> Cause:
+    commands = [_masked(text) for text in (*addresses_among(task.fields), job.original.message)]
+    is_curl = any(re.search(r"\bcurl\b", command) for command in commands)
+    kind = _CURLS_EXIT_CODES.get(job.exit_code) if is_curl else None
+    return Cause(kind or failure._fingerprint, only_host_in(commands))
 
 
 def _of_a_service(errors: Sequence[Error]) -> tuple[str, Error] | None:
@@ -115,7 +124,7 @@ def _in_general(error: Error, task: Task) -> str:
 def _place_around(failure: TaskFailure, task: Task) -> str | None:
     """curl, for one, names no host beside a status, but its command does."""
     is_a_job = any(isinstance(error, JobError) for error in failure._diagnosis)
-    given = [_masked(str(value)) for value in task.fields.values() if value]
+    given = [*map(_masked, addresses_among(task.fields))]
     connection = only_connection_in(task.fields)
     printed = only_host_in([_masked(failure.output)]) if is_a_job else None
     return only_host_in(given) or (connection and redact_line(connection)) or printed
@@ -124,6 +133,10 @@ def _place_around(failure: TaskFailure, task: Task) -> str | None:
 def _masked(text: str) -> str:
     """Before a host is sought in it, as a part of a password could pass for one."""
     return redact(excerpt(text))
+
+
+def _shown(error: Error) -> str:
+    return redact_line(re.sub(_TOKEN_IN_A_PATH, "***", _masked(_line(error))), _LONGEST_LINE)
 
 
 def _line(error: Error) -> str:

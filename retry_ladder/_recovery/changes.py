@@ -6,7 +6,7 @@ from .._history import Address
 from .._support import utc_now
 from .choices import blocked_by
 from .members import Member, seen_as
-from .notes import Mark, with_mark
+from .notes import with_mark
 from .roster import PAUSED, Roster
 from .tasks import Run, Task
 
@@ -49,7 +49,9 @@ class Changes:
             latest = self._airflow.now(task)
             if latest.state not in _BEFORE_A_RETRY or latest.ended_tries != task.ended_tries:
                 return task
-        mark = Mark(self._roster.cause_id, task.ended_tries, task.max_tries + 1)
+        mark = self._roster.mark_for(task)._replace(
+            stopped_after=task.ended_tries, of_tries=task.max_tries + 1
+        )
         self._airflow.mark_failed(task, with_mark(task.note, mark))
         return self._airflow.now(task)
 
@@ -77,6 +79,6 @@ class Changes:
         """One request writes one note."""
         by_note: dict[str, list[Task]] = {}
         for task in tasks:
-            by_note.setdefault(with_mark(task.note, Mark(self._roster.cause_id)), []).append(task)
+            by_note.setdefault(with_mark(task.note, self._roster.mark_for(task)), []).append(task)
         for note, alike in by_note.items():
             self._airflow.clear(alike, note)

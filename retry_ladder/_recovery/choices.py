@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from .members import UNDER_WAY, Member
+from .members import PROBES_A_TASK, UNDER_WAY, Member
 from .tasks import FINISHED, NOT_STARTED, Dag, Run, Task
 
 _LONGEST_WAIT = timedelta(minutes=5)
 _STUCK_AFTER = timedelta(minutes=3)  # as behind a full pool, or depends_on_past
 _SCHEDULED_WITHIN = timedelta(seconds=10)
-_PROBES_A_TASK = 3  # then another has its turn, in case the fault is the task's own
 _UNMAPPED = (-1, None)
 
 
@@ -69,7 +68,7 @@ def best_probe(members: Sequence[Member], dags: Mapping[str, Dag]) -> Member | N
         )
         is_later = oldest[task.dag_id, task.task_id] != task.run
         took = task.end - task.start if task.start and task.end else timedelta()
-        turn, is_unsure = member.probes // _PROBES_A_TASK, not member.names_the_place
+        turn, is_unsure = member.probes // PROBES_A_TASK, not member.names_the_place
         return (
             member.is_named,
             has_failed_below,

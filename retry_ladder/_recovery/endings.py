@@ -41,6 +41,11 @@ class LastFailure(NamedTuple):
     def is_read(self) -> bool:
         return self.trouble.cause != _UNREAD
 
+    @property
+    def is_unreadable(self) -> bool:
+        """Unlike a log with no error in it."""
+        return not self.is_read and self.trouble.error != _NO_ERROR
+
 
 def last_failure(airflow: Deployment, task: Task) -> LastFailure:
     mark, newest = mark_in(task.note), task.ended_tries - (task.state == "success")
@@ -57,7 +62,7 @@ def last_failure(airflow: Deployment, task: Task) -> LastFailure:
     return _read(airflow, task, newest - 1) if may_follow_a_stop and not last.is_read else last
 
 
-def _read(airflow: Deployment, task: Task, number: int) -> LastFailure:
+def _read(airflow: Deployment, task: Task, number: int, may_ask_again: bool = True) -> LastFailure:
     why = _NO_ERROR
     try:
         events = list(airflow.log(task.address, number)) if number else []
@@ -69,6 +74,8 @@ def _read(airflow: Deployment, task: Task, number: int) -> LastFailure:
                 told = _ended_by(end, events, task), end.failed_at or task.end, end.facts.get("retries")
                 return LastFailure(trouble, number, *told)
     except BAD_ANSWER as error:
+        if may_ask_again and status_of(error) not in (403, 404):
+            return _read(airflow, task, number, may_ask_again=False)
         trouble_told = "this token may not read it" if status_of(error) == 403 else brief(error)
         why = f"The log could not be read: {trouble_told}."
     return LastFailure(Trouble(_UNREAD, why), number, "unknown", task.end)

@@ -17,6 +17,7 @@ Role: TypeAlias = Literal[
     "failed",
 ]
 UNDER_WAY: tuple[Role, ...] = ("cleared", "retrying", "watched")
+PROBES_A_TASK = 3  # then another has its turn, in case the fault is the task's own
 CHANGED = "it changed after it was listed"
 
 
@@ -84,7 +85,8 @@ def after_failure(
     member = member._replace(task=task, judged_tries=task.ended_tries)
     if task.state != "failed":
         return member
-    if not is_on_it:
+    had_bad_luck = member.is_probe and failure.trouble.is_transient and member.probes < PROBES_A_TASK
+    if not (is_on_it or had_bad_luck):  # a probe's retries were taken from it, so it is owed another try
         return member.becomes("failed", f"it failed on something else: {failure.trouble.error}")
     if guard and is_ours:  # a name is good for one more run
         return member.becomes("failed", f"it failed again, and {guard}")

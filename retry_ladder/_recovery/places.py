@@ -30,6 +30,7 @@ _NOT_THE_SERVER = r"""(?ix)
     | \b(?:client|local|laddr|source|connection\ from)(?:[ _](?:address|addr|port))?[ =:(']{1,3}
         [\d.]+(?:(?::|',\ |\ port\ )\d+)?
 """
+_SAYS_WHAT_IS_CALLED = r"(?i)(?:^|_)(?:command|cmds|arguments|args|url|uri|endpoint|host)$"
 _CONNECTION = (
     r"""(?i)(?:conn_id|\bconnection(?: id)?)[ =:]{1,2}[`'"]([\w.-]{1,250})[`'"]|conn_id=([\w.-]{1,250})"""
 )
@@ -49,6 +50,15 @@ def place_in(texts: Sequence[str], is_a_services: bool) -> str | None:
 
 def only_host_in(texts: Sequence[str]) -> str | None:
     return _only(_hosts(texts, _NAMED))
+
+
+def addresses_among(arguments: Mapping[str, object]) -> Iterator[str]:
+    """Those of a task's that may say what it calls. A URL in any other could be mere data."""
+    for name, value in arguments.items():
+        if name == "op_kwargs" and isinstance(value, Mapping):
+            yield from addresses_among(value)
+        elif value and re.search(_SAYS_WHAT_IS_CALLED, name):
+            yield str(value)
 
 
 def only_connection_in(fields: Mapping[str, object]) -> str | None:

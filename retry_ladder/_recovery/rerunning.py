@@ -18,6 +18,7 @@ from .tasks import FINISHED, UNFINISHED, Run, Task
 _QUICK_POLL, _SLOW_POLL = 0.2, 1.0  # seconds
 _SURVEY_WHEN_IDLE, _SURVEY_WHEN_BUSY = timedelta(seconds=4), timedelta(seconds=30)
 _SOON = timedelta(minutes=2)
+_AT_WORK = ("running", "deferred", "up_for_reschedule")
 _ENDED = ("success", "failed")
 
 
@@ -28,7 +29,8 @@ class Outcome(NamedTuple):
 
     @property
     def is_success(self) -> bool:
-        return not self.stopped and all(member.role in ("succeeded", "left") for member in self.members)
+        roles = {member.role for member in self.members}
+        return not self.stopped and roles - {"left"} == {"succeeded"}
 
 
 class Rerun:
@@ -38,7 +40,7 @@ class Rerun:
         self._up_since: datetime | None = None  # by Airflow's clock
         self._stopped = ""
         self._failed_probes = 0
-        self._next_probe_at = self._succeeded_at = self._surveyed_at = utc_now()
+        self._next_probe_at = self._progressed_at = self._surveyed_at = utc_now()
         self._open_runs = set(roster.runs)
         self._run_states: dict[Run, str] = {}
 
@@ -53,11 +55,13 @@ class Rerun:
                 if str(error) != complaint:
                     self._say(f"Trying again, as {(complaint := str(error))}.")
                 time.sleep(5 * _SLOW_POLL)
-            if utc_now() - self._succeeded_at > self._pace.give_up_after:
-                self._stopped = f"Gave up, as no task has succeeded for {in_words(self._pace.give_up_after)}."
+            if utc_now() - self._progressed_at > self._pace.give_up_after:
+                self._stopped = f"Gave up after {in_words(self._pace.give_up_after)} with no progress."
                 break
             time.sleep(self._poll_seconds())
-        return Outcome([*self._roster.members.values()], self._run_states, self._stopped)
+        return Outcome(
+            [*self._roster.members.values(), *self._roster.loose_ends()], self._run_states, self._stopped
+        )
 
     def _step(self) -> bool:
         """Whether that was the last."""
@@ -91,7 +95,7 @@ class Rerun:
         after = self._judge(member, task) if member.has_new_failure(task) else seen_as(member, task)
         self._roster.update(after)
         if after.role == "succeeded":
-            self._succeeded_at = utc_now()
+            self._progressed_at = utc_now()
             self._say(f"{task.name} succeeded.")
             if member.role == "cleared" and task.state == "success" and not member.is_downstream:
                 self._up_since = self._up_since or task.end or utc_now()
@@ -149,6 +153,9 @@ class Rerun:
         roster.admit_failed_below(run)
         blocked = self._changes.still_blocked(run)
         pending = still_to_run(roster.having("succeeded", "left", run=run), roster.runs[run], roster.dags)
+        awaited = [member.task for member in roster.having(*UNDER_WAY, run=run) if not member.is_probe]
+        if any(task.state in _AT_WORK for task in (*pending, *(awaited if self._up_since else ()))):
+            self._progressed_at = utc_now()
         if is_paused:
             for task in (task for task in (*blocked, *pending) if task.state != "running"):
                 roster.update(Member(task, "failed", PAUSED))

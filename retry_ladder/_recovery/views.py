@@ -116,7 +116,7 @@ def describe_plan(roster: Roster, pace: Pace) -> Iterator[str]:
     yield from _left(roster.having("left"))
 
 
-def describe_outcome(outcome: Outcome) -> Iterator[str]:
+def describe_outcome(outcome: Outcome, roster: Roster) -> Iterator[str]:
     def having(*roles: str) -> list[Member]:
         return [member for member in outcome.members if member.role in roles]
 
@@ -130,7 +130,11 @@ def describe_outcome(outcome: Outcome) -> Iterator[str]:
     runs = ", ".join(f"{count:,} {state}" for state, count in sorted(states.items()))
     yield f"\n{_count(len(having('succeeded')), 'task')} succeeded." + f" DAG runs: {runs}." * bool(runs)
     if outcome.stopped:
-        yield f"{redact_line(outcome.stopped)} Run the same command to go on."
+        yield f"{redact_line(outcome.stopped)} {how_to_go_on(roster)}"
+
+
+def how_to_go_on(roster: Roster) -> str:
+    return "To go on, run the same command" + f" with --since {roster.since}" * bool(roster.since) + "."
 
 
 def _trouble(trouble: Trouble) -> str:

@@ -54,6 +54,9 @@ CAUSES = [
         "redis.exceptions.ConnectionError: Error 111 connecting to localhost:5432. Connection refused.",
         "curl: (7) Failed to connect to 127.0.0.1 port 5432 after 0 ms: Couldn't connect to server"
         + BASH.format(7),
+        (BASH.format(7), "curl -sf http://127.0.0.1:5432/a"),
+        "subprocess.CalledProcessError: Command '['curl', '-sf', 'http://127.0.0.1:5432/b']' "
+        "returned non-zero exit status 7.",
         "RuntimeError: dial tcp 127.0.0.1:5432: connect: connection refused",
     ),
     (
@@ -87,6 +90,8 @@ CAUSES = [
     (None, "google.api_core.exceptions.BadRequest: 400 Unrecognized name: totl"),
     (None, "google.api_core.exceptions.BadRequest: 400 Division by zero: https://cloud.google.com/bq/docs/e"),
     (None, "ValueError: bad address ann@example.com", "ValueError: bad address ann@example.org"),
+    ("a.internal", (BASH.format(22), "curl -sf https://a.internal/v1")),
+    ("b.internal", (BASH.format(22), "curl -sf https://b.internal/v1")),
     (None, BASH.format(1)),
     (None, BASH.format(3)),
 ]
@@ -108,3 +113,25 @@ def test_every_telling_gives_the_same_cause(cause):
 
 def test_other_places_and_errors_are_other_causes():
     assert len({cause_of(told).id for _, told, *_ in CAUSES}) == len(CAUSES)
+
+
+def trouble_with(text, **fields):
+    task = Task(Address(Instance("shop", "run", "load")), "id", "failed", 3, 2, fields=fields)
+    return trouble_of(TaskFailure.from_text(text), task)
+
+
+@pytest.mark.parametrize(
+    ("fields", "place"),
+    [
+        ({"op_kwargs": {"base_url": "https://a.internal/v1"}}, "a.internal"),
+        ({"op_kwargs": {"site": "https://a.internal/feed"}}, None),
+        ({"env": {"DSN": "postgresql://db.internal/dw"}}, None),
+    ],
+)
+def test_a_url_that_is_only_data_is_not_blamed(fields, place):
+    assert trouble_with("httpx.ConnectError: [Errno 111] Connection refused", **fields).cause.place == place
+
+
+def test_a_token_in_a_path_is_masked():
+    shown = trouble_with(UNAVAILABLE + "https://chat.internal/hooks/xk3Zq81d8f7g6h5j4k3l2m1n0b").error
+    assert shown.endswith("https://chat.internal/hooks/***")

@@ -1,6 +1,7 @@
 """`retry-ladder rerun` against a scripted Airflow, which numbers its tries as 3.3 does, and as 3.4 does."""
 
 import json
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -229,7 +230,7 @@ def test_it_gives_up_and_leaves_all_failed(airflow):
     tasks = fail(airflow)
     result = rerun(airflow, "--yes", "--wait", "30s", "--give-up-after", "2m")
     assert (result.exit_code, len(airflow.calls), {task.state for task in tasks}) == (1, 3, {"failed"})
-    assert "Gave up, as no task has succeeded for 2 min" in result.stdout
+    assert "Gave up after 2 min with no progress" in result.stdout
 
 
 @pytest.mark.parametrize("seconds", range(1, 14, 2))
@@ -336,3 +337,80 @@ def test_bad_options_are_named(airflow, options, words):
     fail(airflow)
     result = rerun(airflow, "--yes", *options)
     assert (result.exit_code, words in result.stderr, airflow.changes) == (2, True, [])
+
+
+def test_what_a_moving_since_leaves_out_is_named_with_the_time_to_give(airflow):
+    tasks = fail(airflow, 5)
+    cause = largest_cause(airflow)
+    airflow.when(lambda: len(airflow.calls) == 2, interrupt)
+    first = rerun(airflow, "--yes", "--since", "2026-11-01T02:30", cause=cause)
+    assert "run the same command with --since 2026-11-01T02:30Z" in first.stderr
+    airflow.outage = None
+    second = rerun(airflow, "--yes", "--since", "2026-11-01T03:01", cause=cause)
+    assert (
+        second.exit_code,
+        second.stdout.rpartition("Failed (4)")[2].count("--since 2026-11-01T02:30Z"),
+    ) == (1, 4)
+    assert rerun(airflow, "--yes", "--since", "2026-11-01T02:30Z", cause=cause).exit_code == 0
+    assert {task.state for task in tasks} == {"success"}
+
+
+def test_a_name_is_good_for_one_run_however_often_the_command_is_repeated(airflow):
+    (payment,) = fail(airflow, 1, retries=0)
+    results = [rerun(airflow, "--yes", "--include", "shop.load_0") for _ in range(2)]
+    assert ([result.exit_code for result in results], payment.runs) == ([1, 1], 2)
+    assert "it failed again after --include" in results[1].stdout
+
+
+@pytest.mark.parametrize(("errors", "code", "state"), [(1, 0, "success"), (99, 1, "failed")])
+def test_a_log_that_cannot_be_read_loses_no_task_in_silence(airflow, errors, code, state):
+    *_, last = fail(airflow)
+    cause, statuses, airflow.outage = largest_cause(airflow), iter([500] * errors), None
+    airflow.status = lambda _, path: next(statuses, None) if "/load_2/logs/" in path else None
+    result = rerun(airflow, "--yes", cause=cause)
+    assert (result.exit_code, last.state, "it may have this cause" in result.stdout) == (
+        code,
+        state,
+        code == 1,
+    )
+
+
+def test_to_run_nothing_is_no_success(airflow):
+    fail(airflow, retries=0)
+    assert rerun(airflow, "--yes").exit_code == 1
+
+
+def test_it_does_not_give_up_while_tasks_downstream_are_at_work(airflow, monkeypatch):
+    slow = airflow.add("publish", after=["load_0"], error=fine)
+    fail(airflow, 1)
+    end, done_at, airflow.outage = airflow._end, airflow.now + timedelta(minutes=3), None
+    monkeypatch.setattr(airflow, "_end", lambda task: (task is slow and airflow.now < done_at) or end(task))
+    assert (rerun(airflow, "--yes", "--give-up-after", "1m").exit_code, slow.state) == (0, "success")
+
+
+def test_a_task_that_another_fault_still_blocks_is_named(airflow):
+    airflow.add("bug", error=lambda: "KeyError: 'id'")
+    airflow.add("publish", after=["load_0", "bug"], error=fine)
+    fail(airflow)
+    airflow.outage = None
+    assert "+00:00): it is blocked by bug" in rerun(airflow, "--yes").stdout
+
+
+def test_an_id_still_works_once_its_tasks_have_joined_another_cause(airflow):
+    airflow.outage = "HTTPError: HTTP Error 503: Service Unavailable"
+    tasks, cause = fail(airflow), largest_cause(airflow)
+    airflow.add("named", dag_id="other", error=lambda: DOWN)
+    airflow.settle()
+    airflow.outage = None
+    assert largest_cause(airflow) != cause
+    assert (rerun(airflow, "--yes", cause=cause).exit_code, {task.state for task in tasks}) == (
+        0,
+        {"success"},
+    )
+
+
+def test_a_probe_that_meets_another_transient_error_is_tried_again(airflow):
+    (task,) = fail(airflow, 1)
+    errors = iter(['OperationalError: deadlock detected at host="db.internal"'])
+    task.error = lambda: next(errors, None)
+    assert (rerun(airflow, "--yes").exit_code, task.state) == (0, "success")

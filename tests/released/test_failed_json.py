@@ -34,3 +34,5 @@ def test_all_of_version_1_is_still_printed():
 def test_a_reruns_note_is_still_read():
     note = "Ask Ann.\n\nCleared by retry-ladder rerun, for cause 5c1e09aa. It was stopped after try 4 of 6."
     assert mark_in(note) == Mark("5c1e09aa", 4, 6)
+    note += " It covers failures since 2026-11-01T02:30Z. This task was named."
+    assert mark_in(note) == Mark("5c1e09aa", 4, 6, "2026-11-01T02:30Z", was_named=True)
