@@ -13,6 +13,7 @@ LONGEST_SENTENCE = 180
 _TROUBLE = OUTAGES | {Cause.NOT_CONFIGURED}
 _WORKINGS = re.compile(r' \(\d+% sure\)(?:, from the words(?: "[^"]*")+)?')
 _PROVEN = re.compile(r"(?:.*?, in: |.*?, from )?(?P<sign>.*); (?P<point>[^;]+, so the same code cannot pass)")
+_ADVISING = re.compile(r"(?P<point>[^()]+) \((?P<sign>.*)\)(?P<advice>\. [^().]+)")
 _QUOTING = re.compile(
     r"(?P<point>[^()]*?)(?:, from .*?)?, in: (?P<sign>.*?)(?P<limit>; (?:its|the|this) [^;]+)?"
 )
@@ -69,16 +70,17 @@ def _why_not(trace: Trace) -> str:
 
 
 def _fitted(why: str, room: int) -> str:
-    """The point comes first and whole, and then as much as fits of the sign that showed it."""
+    """The point comes first and whole, then any advice, and as much as fits of the sign that showed it."""
     why = _WORKINGS.sub("", why).rstrip(". ")
-    parts = _PROVEN.fullmatch(why) or (_QUOTING.fullmatch(why) if len(why) > room else None)
+    shapes = (_PROVEN, _ADVISING, _QUOTING) if len(why) > room else (_PROVEN,)
+    parts = next((found.groupdict("") for shape in shapes if (found := shape.fullmatch(why))), None)
     if parts is None:
         return _shortened(why, room)
-    point = parts["point"] + (parts.groupdict().get("limit") or "")
-    room_for_sign = room - len(point) - len(" ()")
-    if room_for_sign < min(_SHORTEST_SIGN, len(parts["sign"])):
-        return _shortened(point, room)
-    return f"{point} ({_shortened(parts['sign'], room_for_sign)})"
+    point, sign, advice = parts["point"] + parts.get("limit", ""), parts["sign"], parts.get("advice", "")
+    room_for_sign = room - len(f"{point} (){advice}")
+    if room_for_sign >= min(_SHORTEST_SIGN, len(sign)):
+        return f"{point} ({_shortened(sign, room_for_sign)}){advice}"
+    return point + advice if len(point + advice) <= room else _shortened(point, room)
 
 
 def _shortened(text: str, room: int) -> str:

@@ -27,7 +27,7 @@ from retry_ladder import (
 from retry_ladder._runtime import EVENT
 from retry_ladder._runtime.announcement import announce
 from retry_ladder.combinators import _variables
-from retry_ladder.testing import check_policy
+from retry_ladder.testing import check_policy, simulate
 
 FAIL = always(Decision.fail("hopeless"))
 BUG = NameError("name 'rows' is not defined")
@@ -152,6 +152,16 @@ def test_a_long_quote_gives_way_to_the_point(caplog):
     point = "skipped 3 retries: network trouble; its limit of 0 retries is used up (psql: error: "
     assert point in caplog.messages[-1]
     assert caplog.messages[-1].endswith("Connection refused).")
+
+
+@pytest.mark.parametrize("runs", [1, 2])
+def test_the_sentence_keeps_what_earlier_runs_showed_and_what_to_do(caplog, runs):
+    broken = type("CustomerRecordMismatch", (Exception,), {})("the ledger and the export differ")
+    trace = simulate(default_ladder(), broken, earlier_runs=[broken] * runs).tries[0].trace
+    with caplog.at_level(logging.INFO, "retry_ladder"):
+        announce(TaskFailure.of(broken), trace)
+    told = "UTC, ended on this same error, and retries did not help. A clear gets all its retries."
+    assert caplog.messages[-1].endswith(told)
 
 
 def test_neither_holds_a_secret(logged):
