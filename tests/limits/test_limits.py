@@ -142,12 +142,19 @@ def decided(timeline):
     return [one for one in timeline.tries if one.action in ("retry", "reschedule")]
 
 
+def retries_asked_for(timeline):
+    """A reschedule counts even if it is past its own bound, and so is not applied."""
+    return sum(
+        one.trace.decision.unwrap().should_retry for one in timeline.tries if one.trace and one.trace.decision
+    )
+
+
 @settings(max_examples=40)
 @given(ladders(), TRIES, st.integers(0, 3))
 def test_at_most_is_the_ladder_cut_off_at_its_count(ladder, errors, count):
     free, limited = (simulate(one, errors, 9) for one in (ladder, at_most(ladder, count)))
     assume(not any(one.trace and one.trace.decision.map(is_early).value_or(False) for one in free.tries))
-    assert len(decided(limited)) == min(count, len(decided(free)))
+    assert retries_asked_for(limited) == min(count, retries_asked_for(free))
     assert limited.delays == free.delays[: len(limited.delays)]
 
 
