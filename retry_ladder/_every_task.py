@@ -6,7 +6,7 @@ from typing import Any
 
 from ._loading import NoSuchPolicy, named_policy
 from ._redaction import redact_line
-from ._support import log, probability
+from ._support import log
 from .combinators import Layer, spot_check, switchable
 from .combinators._governed import Governed
 from .combinators._switchable import Switch
@@ -33,7 +33,7 @@ def ladder_for_every_task(target: str, share: str) -> Layer | None:
 
 def _spot_checked(ladder: Layer, share: str) -> Layer:
     try:
-        return spot_check(ladder, probability(float(share), "share")) if share else spot_check(ladder)
+        return spot_check(ladder, float(share)) if share else spot_check(ladder)
     except ValueError:
         log.error(
             "[retry_ladder] spot_check is ignored, as %r is not a number from 0 to 1", redact_line(share)

@@ -82,5 +82,8 @@ class _Trying(Wrapper):
 @builds(_Trying)
 def trying_rules(layer: Layer, text: str) -> Layer:
     """The ladder as if the Variable held that text. Where it asks no such rules, they are put in front."""
-    asks = any(isinstance(part, VariableRules) and part.variable == RULES for part in layer._walk())
-    return _Trying(layer if asks else with_variable_rules(layer), text)
+    return _Trying(layer if reads_the_variable(layer) else with_variable_rules(layer), text)
+
+
+def reads_the_variable(ladder: Layer) -> bool:
+    return any(isinstance(part, VariableRules) and part.variable == RULES for part in ladder._walk())

@@ -27,5 +27,6 @@ from .replaying import Replayer
 from .report import Report
 from .rules_trial import with_and_without
 from .suggestions import Advised
+from .tables import counted
 from .try_logs import read_try
 from .views import page, show, table

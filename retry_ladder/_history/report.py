@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from .._redaction import redact_line
 from ..combinators import Layer
+from ..layers._variable_rules import reads_the_variable
 from .archive import Archive
 from .breakdown import breakdown
 from .cautions import warnings_in
@@ -22,7 +23,7 @@ from .real_decisions import fail_outcomes, real_decisions
 from .records import Instance, PastFailure, Problems, TaskHistory
 from .replaying import Replayer
 from .root_cause import root_cause
-from .rules_trial import reads_the_variable, trial
+from .rules_trial import trial
 from .shorter_delays import hurried
 from .suggestions import Advised, suggestions
 from .tally import Placed, Tally, action_of, in_source_order

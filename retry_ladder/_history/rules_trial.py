@@ -5,24 +5,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..combinators import Layer
+from ..layers._variable_rules import trying_rules
 from .change import in_all
 
 
 def with_and_without(policies: Mapping[str, Layer], rules: str, name: str) -> dict[str, Layer]:
     """Each policy, followed by itself with those rules."""
-    from ..layers._variable_rules import trying_rules
-
     pairs = (
         {title: policy, f"{title} with {name}": trying_rules(policy, rules)}
         for title, policy in policies.items()
     )
     return {title: policy for pair in pairs for title, policy in pair.items()}
-
-
-def reads_the_variable(policy: Layer) -> bool:
-    from ..layers._variable_rules.layer import RULES, VariableRules
-
-    return any(isinstance(part, VariableRules) and part.variable == RULES for part in policy._walk())
 
 
 def trial(at: int, policy: str, change: Counter[str], failures: Sequence[dict[str, Any]]) -> dict[str, Any]:

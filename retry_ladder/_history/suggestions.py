@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from .._outward import Outward
 from ..combinators import Layer
+from ..layers._variable_rules import trying_rules
 from .archive import Archive, KeptRun
 from .change import change_in, in_all
 from .effects import replayed_effects, total
@@ -33,8 +34,6 @@ class Advised(NamedTuple):
     rules: str = "[]"
 
     def with_rule(self, rule: Rule) -> Layer:
-        from ..layers._variable_rules import trying_rules
-
         others = json.loads(self.rules.removeprefix("\ufeff"))
         return trying_rules(
             self.policy, json.dumps([rule, *(others if isinstance(others, list) else [others])])

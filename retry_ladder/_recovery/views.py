@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from .._history import page_of
+from .._history import counted, page_of
 from .._redaction import redact_line
 from .causes import Trouble
 from .choices import Pace, best_probe
@@ -73,7 +73,7 @@ def describe_causes(report: Mapping[str, Any]) -> Iterator[str]:
         yield "No task is failed or retrying."
         return
     failed = sum(len(cause["tasks"]) for cause in causes)
-    yield f"{_count(failed, 'failed task')}, {_count(len(causes), 'cause')}."
+    yield f"{counted(failed, 'failed task')}, {counted(len(causes), 'cause')}."
     for cause in causes:
         tasks, retrying = cause["tasks"], cause["retrying"]
         every = [*tasks, *retrying]
@@ -128,7 +128,7 @@ def describe_outcome(outcome: Outcome, roster: Roster) -> Iterator[str]:
     )
     states = Counter(outcome.runs.values()) if not outcome.stopped else Counter()
     runs = ", ".join(f"{count:,} {state}" for state, count in sorted(states.items()))
-    yield f"\n{_count(len(having('succeeded')), 'task')} succeeded." + f" DAG runs: {runs}." * bool(runs)
+    yield f"\n{counted(len(having('succeeded')), 'task')} succeeded." + f" DAG runs: {runs}." * bool(runs)
     if outcome.stopped:
         yield f"{redact_line(outcome.stopped)} {how_to_go_on(roster)}"
 
@@ -157,7 +157,3 @@ def _left(members: Sequence[Member]) -> Iterator[str]:
     yield from _reasons("Left alone", members)
     if any(member.task.state == "failed" for member in members):
         yield "  To run one of them all the same, add --include DAG.TASK."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -18,10 +18,14 @@ class Outcome(NamedTuple):
         return as_applied(self.step.decision.value_or(None))
 
     @property
-    def decided_by(self) -> str | None:
+    def decider(self) -> Trace | None:
         """Of the decision that stands, or else of the one that was held back."""
         step = self.whole if self.whole.decision else self.step
-        return _author(self.whole, step._decider()) if step.decision else None
+        return step._decider() if step.decision else None
+
+    @property
+    def decided_by(self) -> str | None:
+        return _author(self.whole, decider) if (decider := self.decider) else None
 
 
 def outcome_of(trace: Trace) -> Outcome:

@@ -25,10 +25,8 @@ def sentence(failure: TaskFailure, outcome: Outcome) -> str:
     if outcome.mode == "off":
         return "Retry ladder is switched off, so the task's own retry settings apply."
     stands = outcome.applied if outcome.whole.decision else None
-    if decision := stands or outcome.decision:
-        why = _why(decision, (outcome.whole if stands else outcome.step)._decider())
-    else:
-        why = _why_not(outcome.step)
+    decision, decider = stands or outcome.decision, outcome.decider
+    why = _why(decision, decider) if decision and decider else _why_not(outcome.step)
     lead = f"Retry ladder {_deed(outcome, stands, left)}: "
     return f"{lead}{_fitted(redact_line(why, 900), LONGEST_SENTENCE - len(lead) - 1)}."
 
